@@ -1,0 +1,68 @@
+// Where and how a call runs.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+
+struct CUstream_st;  // cudaStream_t is a pointer to this, so no CUDA header is needed
+
+namespace axiswise {
+
+/// `cuda` is the calling thread's current GPU.
+enum class location { host, cuda };
+
+/// `cuda` where a usable GPU exists, else `host`.
+location default_location();
+
+enum class backend {
+  automatic,      ///< the dispatch table decides
+  prefer_thrust,  ///< Thrust wherever it is built in and can do the job, else the hand-written kernels
+  thrust,         ///< Thrust/CUB or an error
+  native,         ///< the hand-written kernels
+  mergesort,      ///< the hand-written kernels, sorting by odd-even blocks and bottom-up merges only
+  host,           ///< the CPU; the only backend for host tensors
+};
+
+/// "automatic", "prefer_thrust", ...: the spelling that AXISWISE_BACKEND takes.
+const char* name_of(backend which);
+
+/// A source of GPU scratch. `deallocate` comes while the work is still queued, so it must free in stream order.
+class allocator {
+ public:
+  virtual ~allocator() = default;
+  virtual void* allocate(std::size_t bytes, CUstream_st* stream) = 0;
+  virtual void deallocate(void* data, std::size_t bytes, CUstream_st* stream) noexcept = 0;
+};
+
+struct workspace {
+  void* data = nullptr;
+  std::size_t bytes = 0;
+};
+
+struct context {
+  CUstream_st* stream = nullptr;
+  axiswise::backend backend = axiswise::backend::automatic;
+  axiswise::workspace workspace = {};        ///< if given, at any alignment, the call allocates no scratch
+  axiswise::allocator* allocator = nullptr;  ///< else scratch comes from here, else from the library's pool
+};
+
+struct plan {
+  axiswise::backend backend;  ///< thrust, native, mergesort or host
+  std::string algorithm;      ///< "warp_network", "radix", ...
+  std::string reason;         ///< why the table chose it
+  std::size_t workspace_bytes;
+};
+
+/// Runs `calls` with this thread's operations checked and dispatched but not launched. Null data pointers skip the
+/// pointer checks and get the worst case (in place, unaligned). For several operations, `workspace_bytes` is enough
+/// for each in turn and the rest describes the last. Returning forms throw here.
+plan explain(const std::function<void()>& calls);
+
+/// Waits for the context's stream. Without a GPU there is nothing to wait for.
+void synchronize(const context& ctx = {});
+
+/// Empties the library's pool on the current GPU.
+void release_cached_memory();
+
+}  // namespace axiswise

@@ -1,0 +1,94 @@
+// The one mapping from (row, tile) to CUDA's grid, and the one way to launch on it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "axiswise/core/cuda_check.cuh"
+#include "axiswise/core/hardware.cuh"
+#include "axiswise/core/job.hpp"
+
+// Objects built for different architectures must not share a launcher at link time: its kernel might have no code for
+// the card. So kernels and their launchers live in an inline namespace named after the architectures.
+#define AXISWISE_JOIN_ARCHS(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, ...) \
+  arch_##a##b##c##d##e##f##g##h##i##j##k##l##m##n##o##p
+#define AXISWISE_NAME_ARCHS(...) AXISWISE_JOIN_ARCHS(__VA_ARGS__, , , , , , , , , , , , , , , , )
+#ifdef __CUDA_ARCH_LIST__
+#define AXISWISE_ARCH AXISWISE_NAME_ARCHS(__CUDA_ARCH_LIST__)
+#else
+#define AXISWISE_ARCH arch_unknown
+#endif
+
+namespace axiswise::detail {
+
+/// A 2D grid: x walks the tiles of a row and y the rows, or groups of rows; z is never used. CUDA caps y at 65,535,
+/// so beyond that each y holds several rows side by side in x. The last y may then have blocks with no row.
+class row_grid {
+ public:
+  row_grid(std::int64_t rows, std::int64_t tiles) : rows_(rows) {
+    const std::int64_t folds = ceil_div(rows, max_y);
+    if (tiles > max_x / folds) {
+      throw error(errc::unsupported,
+                  std::to_string(rows) + " rows of " + std::to_string(tiles) + " tiles exceed CUDA's grid");
+    }
+    tiles_ = static_cast<unsigned>(tiles);
+    folds_ = static_cast<unsigned>(folds);
+  }
+
+  [[nodiscard]] dim3 blocks() const { return {tiles_ * folds_, static_cast<unsigned>(ceil_div(rows_, folds_)), 1}; }
+
+  [[nodiscard]] AXISWISE_DEVICE std::int64_t row() const {
+    return std::int64_t{blockIdx.y} * folds_ + (tiles_ == 1 ? blockIdx.x : blockIdx.x / tiles_);
+  }
+  [[nodiscard]] AXISWISE_DEVICE std::int64_t tile() const { return tiles_ == 1 ? 0 : blockIdx.x % tiles_; }
+  [[nodiscard]] AXISWISE_DEVICE bool has_row() const { return row() < rows_; }
+
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t rows() const { return rows_; }
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t tiles() const { return tiles_; }
+
+ private:
+  static constexpr std::int64_t max_x = 0x7fffffff;
+  static constexpr std::int64_t max_y = 65535;
+
+  std::int64_t rows_;
+  unsigned tiles_ = 1;
+  unsigned folds_ = 1;
+};
+
+struct block_shape {
+  int threads = 0;
+  std::size_t shared_bytes = 0;
+};
+
+/// Queues `kernel(grid, parameters)` on the job's stream, unless the job is only sizing.
+template <class Parameters>
+void launch(const gpu_job& job, void (*kernel)(row_grid, Parameters), const row_grid& grid, const block_shape& block,
+            const Parameters& parameters) {
+  if (job.sizing()) return;
+  constexpr std::size_t shared_bytes_without_opt_in = std::size_t{48} << 10;
+  if (block.shared_bytes > shared_bytes_without_opt_in) {
+    // Always the card's limit, never this launch's need: another thread may be launching the same kernel.
+    check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                    static_cast<int>(job.gpu().shared_bytes_per_block)),
+               "raise a kernel's shared memory limit");
+  }
+  cudaLaunchConfig_t config = {};
+  config.gridDim = grid.blocks();
+  config.blockDim = dim3(block.threads);
+  config.dynamicSmemBytes = block.shared_bytes;
+  config.stream = job.stream();
+  check_cuda(cudaLaunchKernelEx(&config, kernel, grid, parameters), "launch a kernel");
+}
+
+/// Scratch that is zeroed on the stream, so that a graph zeroes it again at each replay.
+template <class T>
+T* take_zeroed(gpu_job& job, std::int64_t count) {
+  T* scratch = job.take<T>(count);
+  if (!job.sizing()) {
+    check_cuda(cudaMemsetAsync(scratch, 0, static_cast<std::size_t>(count) * sizeof(T), job.stream()), "clear scratch");
+  }
+  return scratch;
+}
+
+}  // namespace axiswise::detail

@@ -1,0 +1,152 @@
+// Every intrinsic and piece of PTX that the kernels use. Warp operations involve all 32 lanes.
+#pragma once
+
+#include <cuda_pipeline_primitives.h>
+#include <cuda_runtime.h>
+
+#include <cstddef>
+#include <cstdint>
+
+#include "axiswise/core/portable.hpp"
+
+#define AXISWISE_DEVICE __device__ __forceinline__
+
+namespace axiswise::detail {
+
+inline constexpr int warp_size = 32;
+inline constexpr unsigned all_lanes = 0xffffffffU;
+
+AXISWISE_DEVICE int thread_id() { return static_cast<int>(threadIdx.x); }
+AXISWISE_DEVICE int block_threads() { return static_cast<int>(blockDim.x); }
+AXISWISE_DEVICE int lane_id() { return static_cast<int>(threadIdx.x % warp_size); }
+AXISWISE_DEVICE int warp_id() { return static_cast<int>(threadIdx.x / warp_size); }
+
+/// The block's dynamic shared memory, as a T. Kernels have no static shared memory.
+template <class T>
+AXISWISE_DEVICE T* shared_memory() {
+#ifdef AXISWISE_EMULATOR
+  return static_cast<T*>(emulator::shared_memory());
+#else
+  extern __shared__ __align__(256) unsigned char axiswise_shared_bytes[];
+  return reinterpret_cast<T*>(axiswise_shared_bytes);
+#endif
+}
+
+AXISWISE_DEVICE void sync_block() { __syncthreads(); }
+AXISWISE_DEVICE bool sync_block_any(bool condition) { return __syncthreads_or(condition ? 1 : 0) != 0; }
+AXISWISE_DEVICE void sync_warp() { __syncwarp(); }
+
+AXISWISE_DEVICE unsigned ballot(bool condition) { return __ballot_sync(all_lanes, condition ? 1 : 0); }
+AXISWISE_DEVICE bool warp_any(bool condition) { return __any_sync(all_lanes, condition ? 1 : 0) != 0; }
+/// The lanes that hold the same value as this one.
+AXISWISE_DEVICE unsigned matching_lanes(unsigned value) { return __match_any_sync(all_lanes, value); }
+
+AXISWISE_DEVICE int count_bits(unsigned mask) { return __popc(mask); }
+/// The position of the lowest or highest set bit; -1 if there is none.
+AXISWISE_DEVICE int lowest_bit(unsigned mask) { return __ffs(static_cast<int>(mask)) - 1; }
+AXISWISE_DEVICE int highest_bit(std::uint32_t mask) { return 31 - __clz(static_cast<int>(mask)); }
+AXISWISE_DEVICE int highest_bit(std::uint64_t mask) { return 63 - __clzll(static_cast<long long>(mask)); }
+
+/// Moves a value of any size between lanes, 32 bits at a time.
+template <class T, class Exchange>
+AXISWISE_DEVICE T exchange_words(T value, Exchange exchange) {
+  unsigned words[(sizeof(T) + 3) / 4] = {};
+  memcpy(words, &value, sizeof(T));
+#pragma unroll
+  for (unsigned& word : words) word = exchange(word);
+  memcpy(static_cast<void*>(&value), words, sizeof(T));
+  return value;
+}
+
+template <class T>
+AXISWISE_DEVICE T shuffle(const T& value, int lane) {
+  return exchange_words(value, [=](unsigned word) { return __shfl_sync(all_lanes, word, lane); });
+}
+
+/// The value of the lane `distance` below; a lane with none that far below keeps its own.
+template <class T>
+AXISWISE_DEVICE T shuffle_up(const T& value, int distance) {
+  return exchange_words(value, [=](unsigned word) { return __shfl_up_sync(all_lanes, word, distance); });
+}
+
+template <class T>
+AXISWISE_DEVICE T shuffle_down(const T& value, int distance) {
+  return exchange_words(value, [=](unsigned word) { return __shfl_down_sync(all_lanes, word, distance); });
+}
+
+template <class T>
+AXISWISE_DEVICE T shuffle_xor(const T& value, int mask) {
+  return exchange_words(value, [=](unsigned word) { return __shfl_xor_sync(all_lanes, word, mask); });
+}
+
+/// Combines all lanes' values with a commutative operator; every lane gets the result.
+template <class T, class Combine>
+AXISWISE_DEVICE T warp_reduce(T value, Combine combine) {
+#pragma unroll
+  for (int mask = 1; mask < warp_size; mask *= 2) value = combine(value, shuffle_xor(value, mask));
+  return value;
+}
+
+template <class T>
+AXISWISE_DEVICE T warp_min(T value) {
+#if __CUDA_ARCH__ >= 800
+  if constexpr (sizeof(T) == 4) return __reduce_min_sync(all_lanes, value);
+#endif
+  return warp_reduce(value, [](T a, T b) { return lesser(a, b); });
+}
+
+template <class T>
+AXISWISE_DEVICE T warp_max(T value) {
+#if __CUDA_ARCH__ >= 800
+  if constexpr (sizeof(T) == 4) return __reduce_max_sync(all_lanes, value);
+#endif
+  return warp_reduce(value, [](T a, T b) { return greater(a, b); });
+}
+
+AXISWISE_DEVICE std::uint32_t atomic_add(std::uint32_t* counter, std::uint32_t amount) {
+  return atomicAdd(counter, amount);
+}
+
+AXISWISE_DEVICE std::uint64_t atomic_add(std::uint64_t* counter, std::uint64_t amount) {
+  return atomicAdd(reinterpret_cast<unsigned long long*>(counter), static_cast<unsigned long long>(amount));
+}
+
+// Words that blocks pass to each other carry their own state, so relaxed order at GPU scope is enough.
+
+AXISWISE_DEVICE std::uint64_t load_relaxed(const std::uint64_t* word) {
+#ifdef __CUDA_ARCH__
+  std::uint64_t value;
+  asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
+  return value;
+#else
+  return *static_cast<const volatile std::uint64_t*>(word);
+#endif
+}
+
+AXISWISE_DEVICE void store_relaxed(std::uint64_t* word, std::uint64_t value) {
+#ifdef __CUDA_ARCH__
+  asm volatile("st.relaxed.gpu.u64 [%0], %1;" : : "l"(word), "l"(value) : "memory");
+#else
+  *static_cast<volatile std::uint64_t*>(word) = value;
+#endif
+}
+
+/// Belongs in every loop that waits for another block.
+AXISWISE_DEVICE void pause() { __nanosleep(20); }
+
+/// Starts copying one item from global to shared memory. It has arrived, for this thread, after `finish_copies`.
+template <class T>
+AXISWISE_DEVICE void start_copy(T* shared, const T* global) {
+  if constexpr (alignof(T) == sizeof(T) && (sizeof(T) == 4 || sizeof(T) == 8 || sizeof(T) == 16)) {
+    __pipeline_memcpy_async(shared, global, sizeof(T));
+  } else {
+    *shared = *global;
+  }
+}
+
+AXISWISE_DEVICE void finish_copies() {
+  __pipeline_commit();
+  __pipeline_wait_prior(0);
+}
+
+}  // namespace axiswise::detail

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "axiswise/context.hpp"
+
+namespace axiswise::detail {
+
+/// What the dispatch table and the launchers know of a card.
+struct gpu_description {
+  int multiprocessors = 0;
+  std::size_t shared_bytes_per_block = 0;  ///< the most a kernel may opt in to
+};
+
+/// One call's stream, card and scratch. A launcher runs twice: first on a sizing job, which launches nothing and only
+/// counts what is taken, then on a job that has that much. So the planned scratch cannot drift from the used.
+class gpu_job {
+ public:
+  static constexpr std::size_t scratch_alignment = 256;
+
+  /// A sizing job.
+  explicit gpu_job(const gpu_description& gpu) : gpu_(gpu) {}
+
+  /// A job that launches. `scratch` has the `scratch_bytes()` of the sizing job, at any alignment.
+  gpu_job(const gpu_description& gpu, CUstream_st* stream, void* scratch)
+      : gpu_(gpu),
+        stream_(stream),
+        scratch_(static_cast<std::byte*>(scratch) + (0 - reinterpret_cast<std::uintptr_t>(scratch)) % scratch_alignment),
+        sizing_(false) {}
+
+  [[nodiscard]] const gpu_description& gpu() const { return gpu_; }
+  [[nodiscard]] CUstream_st* stream() const { return stream_; }
+  [[nodiscard]] bool sizing() const { return sizing_; }
+  [[nodiscard]] std::size_t scratch_bytes() const { return taken_ == 0 ? 0 : taken_ + scratch_alignment - 1; }
+
+  /// Uninitialised scratch that lasts for the call; null on a sizing job.
+  template <class T>
+  T* take(std::int64_t count) {
+    const std::size_t begin = taken_;
+    taken_ += (static_cast<std::size_t>(count) * sizeof(T) + scratch_alignment - 1) & ~(scratch_alignment - 1);
+    return sizing_ ? nullptr : reinterpret_cast<T*>(scratch_ + begin);
+  }
+
+ private:
+  gpu_description gpu_;
+  CUstream_st* stream_ = nullptr;
+  std::byte* scratch_ = nullptr;
+  std::size_t taken_ = 0;
+  bool sizing_ = true;
+};
+
+}  // namespace axiswise::detail

@@ -1,0 +1,67 @@
+// The little that lets one header serve the host compiler and nvcc.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#ifdef __CUDACC__
+#define AXISWISE_HOST_DEVICE __host__ __device__ __forceinline__
+#else
+#define AXISWISE_HOST_DEVICE inline
+#endif
+
+namespace axiswise::detail {
+
+/// The unsigned integer of 1, 2, 4 or 8 bytes.
+template <std::size_t Bytes>
+using bits_of_size = std::conditional_t<
+    Bytes == 1, std::uint8_t,
+    std::conditional_t<Bytes == 2, std::uint16_t, std::conditional_t<Bytes == 4, std::uint32_t, std::uint64_t>>>;
+
+/// Calls f with a zero of the unsigned integer type of 1, 2, 4 or 8 bytes.
+#ifdef __NVCC__
+#pragma nv_exec_check_disable
+#endif
+template <class F>
+AXISWISE_HOST_DEVICE void with_bits_of_size(std::size_t bytes, F&& f) {
+  if (bytes == 4) {
+    f(std::uint32_t{});
+  } else if (bytes == 8) {
+    f(std::uint64_t{});
+  } else if (bytes == 2) {
+    f(std::uint16_t{});
+  } else {
+    f(std::uint8_t{});
+  }
+}
+
+template <class To, class From>
+AXISWISE_HOST_DEVICE To bit_cast(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(&to, &from, sizeof(To));
+  return to;
+}
+
+template <class T>
+AXISWISE_HOST_DEVICE constexpr T lesser(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+AXISWISE_HOST_DEVICE constexpr T greater(T a, T b) {
+  return a < b ? b : a;
+}
+
+AXISWISE_HOST_DEVICE constexpr std::int64_t ceil_div(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
+
+/// The least n with 2^n >= value.
+AXISWISE_HOST_DEVICE constexpr int ceil_log2(std::int64_t value) {
+  int n = 0;
+  while ((std::int64_t{1} << n) < value) ++n;
+  return n;
+}
+
+}  // namespace axiswise::detail

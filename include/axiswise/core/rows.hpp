@@ -1,0 +1,80 @@
+// A tensor and an axis, seen as rows. All backends address memory through these types.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "axiswise/core/portable.hpp"
+#include "axiswise/dims.hpp"
+
+namespace axiswise::detail {
+
+/// Where the rows of one tensor lie, in items. The axes other than the one worked along are flattened into a row
+/// number, which means the same row in every tensor of a call. Axes that follow each other in memory are merged, so
+/// the last axis of a contiguous tensor has one level, and any other axis at most two: inner, then outer.
+struct row_layout {
+  static constexpr int max_levels = max_rank - 1;
+
+  std::int64_t step = 1;                 ///< from an item to the next in its row; 1 for rows of under two items
+  int levels = 1;                        ///< at least 1
+  std::int64_t extent[max_levels] = {};  ///< innermost level first; the outermost is never read
+  std::int64_t stride[max_levels] = {};  ///< for a single row, stride[0] is its length
+
+  /// Rows that follow each other with no gaps.
+  static row_layout packed(std::int64_t length) {
+    row_layout layout;
+    layout.stride[0] = length;
+    return layout;
+  }
+
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t offset(std::int64_t row) const {
+    std::int64_t sum = 0;
+    int level = 0;
+#ifdef __CUDA_ARCH__
+#pragma unroll 1
+#endif
+    for (; level + 1 < levels; ++level) {
+      const auto above = static_cast<std::int64_t>(static_cast<std::uint64_t>(row) / extent[level]);
+      sum += (row - above * extent[level]) * stride[level];
+      row = above;
+    }
+    return sum + row * stride[level];
+  }
+
+  /// Each row is contiguous, and rows are evenly spaced.
+  [[nodiscard]] AXISWISE_HOST_DEVICE bool is_pitched() const { return step == 1 && levels == 1; }
+
+  [[nodiscard]] AXISWISE_HOST_DEVICE bool is_packed(std::int64_t length) const {
+    return is_pitched() && stride[0] == length;
+  }
+
+  /// The next row is nearer in memory than the next item, so neighbouring threads should take neighbouring rows.
+  [[nodiscard]] AXISWISE_HOST_DEVICE bool is_interleaved() const {
+    return stride[0] != 0 && greater(stride[0], -stride[0]) < greater(step, -step);
+  }
+};
+
+/// Rows whose item type is known only by its size.
+struct erased_rows {
+  std::byte* data = nullptr;   ///< item 0 of row 0; null under `explain` does not mean absent
+  std::size_t item_bytes = 0;  ///< 0 when the call has no such tensor
+  row_layout layout;
+
+  [[nodiscard]] AXISWISE_HOST_DEVICE bool present() const { return item_bytes != 0; }
+
+  template <class T>
+  [[nodiscard]] AXISWISE_HOST_DEVICE T* as() const {
+    return reinterpret_cast<T*>(data);
+  }
+
+  template <class T>
+  [[nodiscard]] AXISWISE_HOST_DEVICE T* row(std::int64_t number) const {
+    return as<T>() + layout.offset(number);
+  }
+
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::byte* item(std::int64_t row, std::int64_t position) const {
+    return data + (layout.offset(row) + position * layout.step) * static_cast<std::int64_t>(item_bytes);
+  }
+};
+
+}  // namespace axiswise::detail

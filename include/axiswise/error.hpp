@@ -1,0 +1,21 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace axiswise {
+
+enum class errc { invalid_argument, invalid_data, unsupported, out_of_memory, cuda };
+
+/// What every call throws. The message names the call and the value at fault.
+class error : public std::runtime_error {
+ public:
+  error(errc code, const std::string& message) : std::runtime_error(message), code_(code) {}
+
+  [[nodiscard]] errc code() const noexcept { return code_; }
+
+ private:
+  errc code_;
+};
+
+}  // namespace axiswise

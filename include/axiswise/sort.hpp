@@ -1,0 +1,65 @@
+// Stable sorts along one axis. Among equal items the lower index comes first, descending too. -0 equals +0, all NaNs
+// are equal, and outputs keep their input's bits. An output of values may be exactly its input.
+#pragma once
+
+#include <cstdint>
+
+#include "axiswise/context.hpp"
+#include "axiswise/tensor.hpp"
+#include "axiswise/view.hpp"
+
+namespace axiswise {
+
+/// Whether NaN is greater than +inf or less than -inf.
+enum class nan_order { greatest, least };
+
+struct sort_options {
+  std::int64_t axis = -1;
+  bool descending = false;
+  nan_order nans = nan_order::greatest;
+};
+
+void sort(input x, output values, const sort_options& options = {}, const context& ctx = {});
+
+/// `indices` is i32 or i64, and counts along the axis.
+void argsort(input x, output indices, const sort_options& options = {}, const context& ctx = {});
+
+void sort_with_indices(input x, output values, output indices, const sort_options& options = {},
+                       const context& ctx = {});
+
+/// `values` may have any dtype.
+void sort_by_key(input keys, input values, output sorted_keys, output sorted_values, const sort_options& options = {},
+                 const context& ctx = {});
+
+template <class T>
+struct values_and_indices {
+  tensor<T> values;
+  tensor<std::int64_t> indices;
+};
+
+// The returning forms take a view or a tensor, and allocate their results beside it.
+
+template <class X, class T = detail::item_of<X>>
+[[nodiscard]] tensor<T> sort(const X& x, const sort_options& options = {}, const context& ctx = {}) {
+  auto values = detail::result_like<T>("sort", x, ctx);
+  axiswise::sort(input(x), output(values), options, ctx);
+  return values;
+}
+
+template <class X, class = detail::item_of<X>>
+[[nodiscard]] tensor<std::int64_t> argsort(const X& x, const sort_options& options = {}, const context& ctx = {}) {
+  auto indices = detail::result_like<std::int64_t>("argsort", x, ctx);
+  axiswise::argsort(input(x), output(indices), options, ctx);
+  return indices;
+}
+
+template <class X, class T = detail::item_of<X>>
+[[nodiscard]] values_and_indices<T> sort_with_indices(const X& x, const sort_options& options = {},
+                                                      const context& ctx = {}) {
+  values_and_indices<T> result{detail::result_like<T>("sort_with_indices", x, ctx),
+                               detail::result_like<std::int64_t>("sort_with_indices", x, ctx)};
+  axiswise::sort_with_indices(input(x), output(result.values), output(result.indices), options, ctx);
+  return result;
+}
+
+}  // namespace axiswise

@@ -1,0 +1,214 @@
+// Non-owning tensors: typed (`view`) and type-erased (`input`, `output`).
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <type_traits>
+#include <vector>
+
+#include "axiswise/context.hpp"
+#include "axiswise/dims.hpp"
+#include "axiswise/dtype.hpp"
+
+namespace axiswise {
+
+template <class T>
+class view;
+template <class T>
+class tensor;
+
+namespace detail {
+
+/// The part of a view that does not depend on its type. Construction checks that the extents are not negative, that
+/// there is a stride for each, and that sizes and offsets fit 64 bits.
+class geometry {
+ public:
+  struct shifted;
+
+  geometry();  ///< shape [0]
+  explicit geometry(const dims& shape);
+  geometry(const dims& shape, const dims& strides);
+
+  [[nodiscard]] const dims& shape() const noexcept { return shape_; }
+  [[nodiscard]] const dims& strides() const noexcept { return strides_; }
+  [[nodiscard]] std::int64_t size() const noexcept { return size_; }
+
+  [[nodiscard]] shifted select(std::int64_t axis, std::int64_t i) const;
+  [[nodiscard]] shifted slice(std::int64_t axis, std::int64_t begin, std::int64_t end) const;
+  [[nodiscard]] geometry transpose(std::int64_t a, std::int64_t b) const;
+  [[nodiscard]] geometry reshape(const dims& shape) const;
+  [[nodiscard]] geometry broadcast(const dims& shape) const;
+
+ private:
+  dims shape_;
+  dims strides_;
+  std::int64_t size_ = 0;
+};
+
+/// A geometry whose first item lies `offset` items from that of the one it was cut from.
+struct geometry::shifted {
+  geometry part;
+  std::int64_t offset;
+};
+
+/// What the erased views remember of an item's type.
+struct item_type {
+  std::optional<dtype> builtin;
+  std::size_t bytes = 0;
+  std::size_t alignment = 1;
+
+  template <class T>
+  static constexpr item_type of() {
+    return {dtype_of<T>(), sizeof(T), alignof(T)};
+  }
+};
+
+}  // namespace detail
+
+/// A type-erased, read-only view. Default-constructed, it means absent.
+class input {
+ public:
+  input() = default;
+  input(const void* data, dtype type, const dims& shape, axiswise::location where);
+  input(const void* data, dtype type, const dims& shape, const dims& strides, axiswise::location where);
+
+  template <class T>
+  input(const view<T>& x)
+      : data_(x.data()), item_(detail::item_type::of<T>()), geometry_(x.geometry_), location_(x.location()) {}
+
+  template <class T>
+  input(const tensor<T>& x) : input(x.view()) {}
+
+  /// False when absent.
+  explicit operator bool() const noexcept { return item_.bytes != 0; }
+
+  [[nodiscard]] const void* data() const noexcept { return data_; }
+  /// Throws when absent, or made from a type that has no dtype.
+  [[nodiscard]] dtype type() const;
+  [[nodiscard]] const detail::item_type& item() const noexcept { return item_; }
+  [[nodiscard]] const dims& shape() const noexcept { return geometry_.shape(); }
+  [[nodiscard]] const dims& strides() const noexcept { return geometry_.strides(); }
+  [[nodiscard]] int rank() const noexcept { return static_cast<int>(shape().size()); }
+  [[nodiscard]] std::int64_t size() const noexcept { return geometry_.size(); }
+  [[nodiscard]] axiswise::location location() const noexcept { return location_; }
+
+ private:
+  const void* data_ = nullptr;
+  detail::item_type item_;
+  detail::geometry geometry_;
+  axiswise::location location_ = axiswise::location::host;
+};
+
+/// A type-erased, writable view. Default-constructed, it means absent.
+class output : public input {
+ public:
+  output() = default;
+  output(void* data, dtype type, const dims& shape, axiswise::location where) : input(data, type, shape, where) {}
+  output(void* data, dtype type, const dims& shape, const dims& strides, axiswise::location where)
+      : input(data, type, shape, strides, where) {}
+
+  template <class T, std::enable_if_t<!std::is_const_v<T>, int> = 0>
+  output(const view<T>& x) : input(x) {}
+
+  template <class T>
+  output(tensor<T>& x) : input(x) {}
+
+  // Every constructor took writable memory.
+  [[nodiscard]] void* data() const noexcept { return const_cast<void*>(input::data()); }
+};
+
+namespace detail {
+
+/// Copies x's items to host memory in row-major order, after the work queued on the context's stream.
+void read_items(const input& x, void* destination, const context& ctx);
+
+}  // namespace detail
+
+/// Items of T in memory that someone else owns. Strides count items.
+template <class T>
+class view {
+  static_assert(std::is_trivially_copyable_v<T>, "axiswise moves items as bytes: T must be trivially copyable");
+
+ public:
+  using value_type = std::remove_cv_t<T>;
+
+  view() = default;
+  view(T* data, const detail::geometry& geometry, axiswise::location where)
+      : data_(data), geometry_(geometry), location_(where) {}
+
+  template <class U, std::enable_if_t<std::is_same_v<const U, T> && !std::is_const_v<U>, int> = 0>
+  view(const view<U>& other) : view(other.data_, other.geometry_, other.location_) {}
+
+  [[nodiscard]] T* data() const noexcept { return data_; }
+  [[nodiscard]] const dims& shape() const noexcept { return geometry_.shape(); }
+  [[nodiscard]] const dims& strides() const noexcept { return geometry_.strides(); }
+  [[nodiscard]] int rank() const noexcept { return static_cast<int>(shape().size()); }
+  [[nodiscard]] std::int64_t size() const noexcept { return geometry_.size(); }
+  [[nodiscard]] axiswise::location location() const noexcept { return location_; }
+
+  /// Position i of `axis`, which is dropped. Negative axes and positions count from the end.
+  [[nodiscard]] view select(std::int64_t axis, std::int64_t i) const { return cut(geometry_.select(axis, i)); }
+  /// Positions [begin, end) of `axis`. Negative ones count from the end.
+  [[nodiscard]] view slice(std::int64_t axis, std::int64_t begin, std::int64_t end) const {
+    return cut(geometry_.slice(axis, begin, end));
+  }
+  [[nodiscard]] view transpose(std::int64_t a, std::int64_t b) const { return cut({geometry_.transpose(a, b), 0}); }
+  /// The same items in another shape; one extent may be -1. Throws where that would need a copy.
+  [[nodiscard]] view reshape(const dims& shape) const { return cut({geometry_.reshape(shape), 0}); }
+  /// Repeats along new leading axes and axes of extent 1, as NumPy does.
+  [[nodiscard]] view broadcast(const dims& shape) const { return cut({geometry_.broadcast(shape), 0}); }
+
+  /// The items in row-major order. For a device view it waits for the context's stream.
+  [[nodiscard]] std::vector<value_type> to_vector(const context& ctx = {}) const {
+    const auto count = static_cast<std::size_t>(size());
+    if constexpr (std::is_default_constructible_v<value_type> && !std::is_same_v<value_type, bool>) {
+      std::vector<value_type> items(count);
+      detail::read_items(*this, items.data(), ctx);
+      return items;
+    } else {
+      const auto release = [count](value_type* items) { std::allocator<value_type>().deallocate(items, count); };
+      const std::unique_ptr<value_type, decltype(release)> items(std::allocator<value_type>().allocate(count), release);
+      detail::read_items(*this, items.get(), ctx);
+      return std::vector<value_type>(items.get(), items.get() + count);
+    }
+  }
+
+ private:
+  template <class U>
+  friend class view;
+  friend class input;
+
+  // Null stays null, so that `explain` can take views cut from one with no memory yet.
+  [[nodiscard]] view cut(const detail::geometry::shifted& to) const {
+    return view(data_ == nullptr ? nullptr : data_ + to.offset, to.part, location_);
+  }
+
+  T* data_ = nullptr;
+  detail::geometry geometry_;
+  axiswise::location location_ = axiswise::location::host;
+};
+
+/// Views of the caller's memory. Left out, strides are row-major.
+template <class T>
+view<T> host_view(T* data, const dims& shape) {
+  return {data, detail::geometry(shape), location::host};
+}
+
+template <class T>
+view<T> host_view(T* data, const dims& shape, const dims& strides) {
+  return {data, detail::geometry(shape, strides), location::host};
+}
+
+template <class T>
+view<T> device_view(T* data, const dims& shape) {
+  return {data, detail::geometry(shape), location::cuda};
+}
+
+template <class T>
+view<T> device_view(T* data, const dims& shape, const dims& strides) {
+  return {data, detail::geometry(shape, strides), location::cuda};
+}
+
+}  // namespace axiswise

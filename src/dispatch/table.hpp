@@ -1,0 +1,50 @@
+// The dispatch table: a pure function from a problem, a card and the build to an implementation.
+#pragma once
+
+#include <optional>
+
+#include "axiswise/core/job.hpp"
+#include "axiswise/core/problem.hpp"
+
+namespace axiswise::detail {
+
+enum class algorithm {
+  host_sort,
+  host_scan,
+  cub_radix,
+  cub_scan,
+  warp_network,
+  block_radix,
+  radix,
+  odd_even,
+  mergesort,
+  single_pass_scan,
+};
+
+/// The spelling in `plan::algorithm`.
+const char* name_of(algorithm which);
+
+/// Everything besides the problem that a choice depends on.
+struct dispatch_setting {
+  location where = location::host;
+  backend requested = backend::automatic;
+  gpu_description gpu;
+  bool thrust_built_in = false;
+};
+
+struct choice {
+  backend chosen;  ///< thrust, native, mergesort or host
+  detail::algorithm algorithm;
+  const char* reason;
+};
+
+// `ordering` and `arithmetic` are absent for a caller's own comparator or operator. Both functions throw, without
+// the call's name, when the requested backend cannot take the problem.
+
+choice choose_sort(const sort_problem& problem, const std::optional<key_ordering>& ordering,
+                   const dispatch_setting& setting);
+
+choice choose_scan(const scan_problem& problem, const std::optional<scan_arithmetic>& arithmetic,
+                   const dispatch_setting& setting);
+
+}  // namespace axiswise::detail

@@ -1,0 +1,19 @@
+// The hand-written kernels, instantiated for the built-in types.
+#pragma once
+
+#include <cstdint>
+
+#include "axiswise/core/job.hpp"
+#include "axiswise/core/problem.hpp"
+#include "dispatch/table.hpp"
+
+namespace axiswise::detail::native {
+
+void sort(algorithm which, const sort_problem& problem, const key_ordering& ordering, gpu_job& job);
+
+void scan(const scan_problem& problem, const scan_arithmetic& arithmetic, gpu_job& job);
+
+/// Copies rows of items of any size between any two layouts. It takes no scratch.
+void copy(const erased_rows& from, const erased_rows& to, std::int64_t rows, std::int64_t length, gpu_job& job);
+
+}  // namespace axiswise::detail::native
