@@ -1,0 +1,35 @@
+// From a choice of the dispatch table to its backend. Only this file knows whether Thrust is built in.
+#include "native/native.hpp"
+#include "runtime/runtime.hpp"
+#include "thrust/thrust.hpp"
+
+namespace axiswise::detail::runtime {
+namespace {
+
+// A function named only in a discarded `if constexpr` branch needs no definition.
+constexpr bool thrust_built_in = AXISWISE_HAS_THRUST != 0;
+
+}  // namespace
+
+bool has_thrust() { return thrust_built_in; }
+
+void sort(const choice& how, const sort_problem& problem, const key_ordering& ordering, gpu_job& job) {
+  if constexpr (thrust_built_in) {
+    if (how.chosen == backend::thrust) return thrust_backend::sort(problem, ordering, job);
+  }
+  native::sort(how.algorithm, problem, ordering, job);
+}
+
+void scan([[maybe_unused]] const choice& how, const scan_problem& problem, const scan_arithmetic& arithmetic,
+          gpu_job& job) {
+  if constexpr (thrust_built_in) {
+    if (how.chosen == backend::thrust) return thrust_backend::scan(problem, arithmetic, job);
+  }
+  native::scan(problem, arithmetic, job);
+}
+
+void copy(const erased_rows& from, const erased_rows& to, std::int64_t rows, std::int64_t length, gpu_job& job) {
+  native::copy(from, to, rows, length, job);
+}
+
+}  // namespace axiswise::detail::runtime

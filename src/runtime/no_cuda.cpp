@@ -1,0 +1,33 @@
+// The GPU side of a host-only build.
+#include "axiswise/error.hpp"
+#include "runtime/runtime.hpp"
+
+namespace axiswise::detail::runtime {
+namespace {
+
+[[noreturn]] void refuse() {
+  throw error(errc::unsupported,
+              "no usable GPU: axiswise was built without CUDA; use host tensors, or rebuild with AXISWISE_USE_CUDA=ON");
+}
+
+}  // namespace
+
+bool has_gpu() { return false; }
+bool has_thrust() { return false; }
+
+int current_device() { refuse(); }
+gpu_description describe_gpu() { refuse(); }
+bool can_reach(const void*, CUstream_st*) { refuse(); }
+
+void* allocate(std::size_t, CUstream_st*) { refuse(); }
+void deallocate(void*, int, CUstream_st*) noexcept {}  // nothing was ever allocated
+void trim_pool() { refuse(); }
+
+void wait(CUstream_st*) { refuse(); }
+void copy_and_wait(void*, const void*, std::size_t, CUstream_st*) { refuse(); }
+
+void sort(const choice&, const sort_problem&, const key_ordering&, gpu_job&) { refuse(); }
+void scan(const choice&, const scan_problem&, const scan_arithmetic&, gpu_job&) { refuse(); }
+void copy(const erased_rows&, const erased_rows&, std::int64_t, std::int64_t, gpu_job&) { refuse(); }
+
+}  // namespace axiswise::detail::runtime
