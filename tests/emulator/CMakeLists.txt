@@ -1,0 +1,24 @@
+# The fake CUDA: its headers stand in for the toolkit's in whatever links it.
+add_library(axiswise_emulator STATIC fiber.cpp launch.cpp memory.cpp runtime.cpp scheduler.cpp threads.cpp)
+target_include_directories(axiswise_emulator PUBLIC include)
+target_compile_definitions(axiswise_emulator PUBLIC AXISWISE_EMULATOR)
+# Kernels reuse shared memory as several types.
+target_compile_options(axiswise_emulator PUBLIC -fno-strict-aliasing)
+target_link_libraries(axiswise_emulator PUBLIC Threads::Threads)
+axiswise_set_warnings(axiswise_emulator)
+
+# The library, with its hand-written kernels and their launchers compiled as C++ against the emulator.
+file(GLOB gpu_sources CONFIGURE_DEPENDS
+  ${PROJECT_SOURCE_DIR}/src/native/*.cu ${PROJECT_SOURCE_DIR}/src/runtime/cuda/*.cpp)
+set_source_files_properties(${gpu_sources} PROPERTIES LANGUAGE CXX)
+add_library(axiswise_emulated STATIC ${gpu_sources})
+target_compile_definitions(axiswise_emulated PRIVATE AXISWISE_HAS_CUDA=1 AXISWISE_HAS_THRUST=0)
+target_link_libraries(axiswise_emulated PUBLIC axiswise_core axiswise_emulator)
+axiswise_set_warnings(axiswise_emulated)
+
+add_executable(axiswise_emulator_test emulator_test.cpp)
+target_include_directories(axiswise_emulator_test PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(axiswise_emulator_test PRIVATE axiswise_emulator GTest::gmock_main)
+axiswise_set_warnings(axiswise_emulator_test)
+add_test(NAME emulator COMMAND axiswise_emulator_test)
+set_tests_properties(emulator PROPERTIES LABELS emulated)

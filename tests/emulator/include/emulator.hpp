@@ -1,0 +1,40 @@
+// A test-only SIMT emulator: it runs the real kernels and launchers under the host compiler, one fiber a CUDA thread.
+//
+// Schedules are random but seeded. Warps race ahead of each other, lanes take their turns in any order, and a few
+// blocks are resident at a time, started in any order. Fresh memory is poisoned. A launch that breaks a rule fails
+// with cudaErrorLaunchFailure, whose string says why. Memory is sequentially consistent, so a missing fence goes
+// unseen.
+//
+// With AXISWISE_EMULATOR_TRACE set, each launch prints its shape and the address that `nm` gives its kernel.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace axiswise::emulator {
+
+// The emulated card: an H100 with few multiprocessors.
+inline constexpr int multiprocessors = 4;
+inline constexpr std::size_t shared_bytes_without_opt_in = std::size_t{48} << 10;
+inline constexpr std::size_t max_shared_bytes = std::size_t{227} << 10;
+inline constexpr std::size_t memory_bytes = std::size_t{4} << 30;
+
+/// How the lanes of a warp are served when they add to shared memory at once.
+enum class atomic_order {
+  by_lane,   ///< in step and lowest first, as current hardware does
+  shuffled,  ///< in any order, which is all that CUDA promises
+};
+
+struct settings {
+  std::uint64_t seed = 1;
+  atomic_order atomics = atomic_order::by_lane;
+  int resident_blocks = multiprocessors;
+};
+
+/// Applies to the calling host thread's later launches. The same settings and launches give the same schedules.
+void configure(const settings& chosen);
+
+/// The running block's dynamic shared memory.
+void* shared_memory();
+
+}  // namespace axiswise::emulator

@@ -1,0 +1,80 @@
+// Checks a launch against CUDA's limits and the library's own rules, then runs it.
+#include <cuda_runtime.h>
+#include <link.h>
+
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <mutex>
+#include <string>
+
+#include "last_error.hpp"
+#include "scheduler.hpp"
+
+namespace axiswise::emulator {
+namespace {
+
+std::mutex opt_in_mutex;
+std::map<const void*, std::size_t> opted_in_bytes;
+
+std::size_t shared_limit_of(const void* kernel) {
+  const std::lock_guard<std::mutex> lock(opt_in_mutex);
+  const auto found = opted_in_bytes.find(kernel);
+  return found == opted_in_bytes.end() ? shared_bytes_without_opt_in : found->second;
+}
+
+/// The address in the program's symbol table, wherever the program was loaded.
+std::uintptr_t symbol_address(const void* kernel) {
+  std::uintptr_t load_offset = 0;
+  const auto read_first_object = [](dl_phdr_info* object, std::size_t, void* result) {
+    *static_cast<std::uintptr_t*>(result) = object->dlpi_addr;
+    return 1;
+  };
+  dl_iterate_phdr(read_first_object, &load_offset);
+  return reinterpret_cast<std::uintptr_t>(kernel) - load_offset;
+}
+
+std::string describe(const cudaLaunchConfig_t& config, const void* kernel) {
+  char text[160];
+  std::snprintf(text, sizeof(text), "kernel %016zx on a grid of %u x %u, %u threads, %zu shared bytes",
+                static_cast<std::size_t>(symbol_address(kernel)), config.gridDim.x, config.gridDim.y, config.blockDim.x,
+                config.dynamicSmemBytes);
+  return text;
+}
+
+const char* find_fault(const cudaLaunchConfig_t& config, const void* kernel) {
+  const dim3& grid = config.gridDim;
+  const dim3& block = config.blockDim;
+  if (grid.x == 0 || grid.x > 0x7fffffff || grid.y == 0 || grid.y > 65535) return "the grid is beyond CUDA's limits";
+  if (grid.z != 1) return "the grid must be 2D";
+  if (block.y != 1 || block.z != 1) return "the block must be 1D";
+  if (block.x == 0 || block.x > 1024 || block.x % 32 != 0) return "the block must be 1 to 32 whole warps";
+  if (config.dynamicSmemBytes > shared_limit_of(kernel)) return "more shared memory than the kernel opted in to";
+  return nullptr;
+}
+
+}  // namespace
+
+cudaError_t opt_in_to_shared_bytes(const void* kernel, int bytes) {
+  if (bytes < 0 || static_cast<std::size_t>(bytes) > max_shared_bytes) {
+    return report(cudaErrorInvalidValue, "the card has no " + std::to_string(bytes) + " bytes of shared memory");
+  }
+  const std::lock_guard<std::mutex> lock(opt_in_mutex);
+  opted_in_bytes[kernel] = static_cast<std::size_t>(bytes);
+  return cudaSuccess;
+}
+
+cudaError_t launch(const cudaLaunchConfig_t& config, const void* kernel, const std::function<void()>& call) {
+  static const bool tracing = std::getenv("AXISWISE_EMULATOR_TRACE") != nullptr;
+  if (tracing) std::fprintf(stderr, "%s\n", describe(config, kernel).c_str());
+  if (const char* fault = find_fault(config, kernel)) {
+    return report(cudaErrorInvalidConfiguration, describe(config, kernel) + ": " + fault);
+  }
+  if (const auto failure = run_grid(config, call)) {
+    return report(cudaErrorLaunchFailure, describe(config, kernel) + ": " + *failure);
+  }
+  return cudaSuccess;
+}
+
+}  // namespace axiswise::emulator

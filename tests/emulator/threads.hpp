@@ -1,0 +1,79 @@
+// The state of a running launch. The scheduler runs a warp one round at a time: each lane that can move gets a turn,
+// which ends when it waits for something, and then hands over straight to the next lane.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "emulated_device.hpp"
+#include "fiber.hpp"
+#include "shared_arena.hpp"
+
+namespace axiswise::emulator {
+
+inline constexpr unsigned warp_size = 32;
+inline constexpr unsigned all_lanes = ~0U;
+
+struct warp;
+struct block;
+
+struct pending_copy {
+  void* shared;
+  const void* global;
+  std::size_t bytes;
+  std::size_t batch;
+};
+
+/// Runs the kernel for one block after another, so that its fiber is made only once.
+struct device_thread {
+  device_thread();
+
+  emulator::warp* warp = nullptr;
+  device_thread* next_in_round = nullptr;
+  unsigned index = 0;  ///< in the block
+  fiber stack;
+  std::vector<pending_copy> copies;
+  std::size_t committed_batches = 0;
+};
+
+struct warp {
+  emulator::block* block = nullptr;
+
+  // Masks of lanes. Between rounds, a lane that is in none of them has exited.
+  unsigned ready = all_lanes;
+  unsigned at_warp_operation = 0;
+  unsigned at_barrier = 0;
+  bool slept = false;
+  bool queued_for_add = false;
+
+  unsigned operations = 0;  ///< a bit for each warp_operation that lanes wait at
+  warp_offers arriving{};
+  warp_offers complete{};
+  std::unique_ptr<device_thread> lanes[warp_size];
+};
+
+struct block {
+  uint3 index{};
+  std::vector<std::unique_ptr<warp>> warps;  ///< empty while no block is resident here
+  std::size_t favourite_warp = 0;
+  int arriving_votes = 0;
+  int complete_votes = 0;
+  shared_arena shared;
+};
+
+/// What the threads of a launch share with its scheduler.
+struct launch_state {
+  const std::function<void()>* kernel = nullptr;
+  atomic_order atomics = atomic_order::by_lane;
+  fiber scheduler;
+  std::size_t idle_rounds = 0;  ///< since a block last finished or added to global memory
+  std::string failure;
+};
+
+/// Runs `first` and the threads chained to it. They stop early if one of them sets `launch.failure`.
+void run_turns(launch_state& launch, device_thread& first);
+
+}  // namespace axiswise::emulator
