@@ -41,6 +41,14 @@ AXISWISE_DEVICE bool warp_any(bool condition) { return __any_sync(all_lanes, con
 /// The lanes that hold the same value as this one.
 AXISWISE_DEVICE unsigned matching_lanes(unsigned value) { return __match_any_sync(all_lanes, value); }
 
+AXISWISE_DEVICE unsigned multiply_high(unsigned a, unsigned b) {
+#ifdef __CUDA_ARCH__
+  return __umulhi(a, b);
+#else
+  return static_cast<unsigned>(std::uint64_t{a} * b >> 32);
+#endif
+}
+
 AXISWISE_DEVICE int count_bits(unsigned mask) { return __popc(mask); }
 /// The position of the lowest or highest set bit; -1 if there is none.
 AXISWISE_DEVICE int lowest_bit(unsigned mask) { return __ffs(static_cast<int>(mask)) - 1; }
@@ -111,6 +119,8 @@ AXISWISE_DEVICE std::uint64_t atomic_add(std::uint64_t* counter, std::uint64_t a
   return atomicAdd(reinterpret_cast<unsigned long long*>(counter), static_cast<unsigned long long>(amount));
 }
 
+AXISWISE_DEVICE void atomic_or(std::uint32_t* word, std::uint32_t bits) { atomicOr(word, bits); }
+
 // Words that blocks pass to each other carry their own state, so relaxed order at GPU scope is enough.
 
 AXISWISE_DEVICE std::uint64_t load_relaxed(const std::uint64_t* word) {
@@ -131,13 +141,42 @@ AXISWISE_DEVICE void store_relaxed(std::uint64_t* word, std::uint64_t value) {
 #endif
 }
 
+AXISWISE_DEVICE std::uint32_t load_relaxed(const std::uint32_t* word) {
+#ifdef __CUDA_ARCH__
+  std::uint32_t value;
+  asm volatile("ld.relaxed.gpu.u32 %0, [%1];" : "=r"(value) : "l"(word) : "memory");
+  return value;
+#else
+  return *static_cast<const volatile std::uint32_t*>(word);
+#endif
+}
+
+AXISWISE_DEVICE void store_relaxed(std::uint32_t* word, std::uint32_t value) {
+#ifdef __CUDA_ARCH__
+  asm volatile("st.relaxed.gpu.u32 [%0], %1;" : : "l"(word), "r"(value) : "memory");
+#else
+  *static_cast<volatile std::uint32_t*>(word) = value;
+#endif
+}
+
+/// A hint to fetch the line of this address into L2.
+AXISWISE_DEVICE void prefetch([[maybe_unused]] const void* global) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.L2 [%0];" : : "l"(global));
+#endif
+}
+
 /// Belongs in every loop that waits for another block.
 AXISWISE_DEVICE void pause() { __nanosleep(20); }
+
+template <class T>
+inline constexpr bool copies_asynchronously =
+    alignof(T) == sizeof(T) && (sizeof(T) == 4 || sizeof(T) == 8 || sizeof(T) == 16);
 
 /// Starts copying one item from global to shared memory. It has arrived, for this thread, after `finish_copies`.
 template <class T>
 AXISWISE_DEVICE void start_copy(T* shared, const T* global) {
-  if constexpr (alignof(T) == sizeof(T) && (sizeof(T) == 4 || sizeof(T) == 8 || sizeof(T) == 16)) {
+  if constexpr (copies_asynchronously<T>) {
     __pipeline_memcpy_async(shared, global, sizeof(T));
   } else {
     *shared = *global;

@@ -1,0 +1,192 @@
+// Moving a tile of rows between global and shared memory, coalesced whatever the layout.
+#pragma once
+
+#include <cstdint>
+
+#include "axiswise/core/hardware.cuh"
+#include "axiswise/core/rows.hpp"
+
+namespace axiswise::detail {
+
+/// The part of a tensor that one block holds: positions [begin, begin + length) of `rows` rows. Position
+/// begin + i of the tile's row r has slot r * pitch + i. A tile has fewer than 2^16 slots.
+struct row_tile {
+  std::int64_t first_row;
+  std::int64_t begin;
+  int rows;
+  int length;
+  int pitch;
+  int threads;  ///< the block's size, here so that it is a constant where the kernel's is
+};
+
+/// How a tensor is cut into tiles of `rows_per_tile` rows by `span` positions.
+struct tiling {
+  std::int64_t rows = 0;
+  std::int64_t length = 0;
+  int rows_per_tile = 1;
+  int span = 1;
+
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t row_groups() const { return ceil_div(rows, rows_per_tile); }
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t tiles_per_row() const {
+    return greater<std::int64_t>(1, ceil_div(length, span));
+  }
+
+  [[nodiscard]] AXISWISE_DEVICE row_tile tile(std::int64_t group, std::int64_t number, int threads) const {
+    const std::int64_t first_row = group * rows_per_tile;
+    const std::int64_t begin = number * span;
+    return {first_row,
+            begin,
+            static_cast<int>(lesser<std::int64_t>(rows_per_tile, rows - first_row)),
+            static_cast<int>(lesser<std::int64_t>(span, length - begin)),
+            span,
+            threads};
+  }
+};
+
+// A padding maps slots to places in shared memory. It must be additive over slots that share no bit.
+
+struct no_padding {
+  AXISWISE_HOST_DEVICE static constexpr int place(int slot) { return slot; }
+};
+
+/// Lets a warp read 32 slots in a row, or every 2^n-th slot, without bank conflicts.
+struct bank_padding {
+  AXISWISE_HOST_DEVICE static constexpr int place(int slot) { return slot + (slot >> 5); }
+};
+
+/// An array in shared memory, indexed by slot.
+template <class T, class Padding>
+struct slot_array {
+  T* places;
+
+  AXISWISE_DEVICE T& operator[](int slot) const { return places[Padding::place(slot)]; }
+};
+
+/// One item of a tile: its padded place in shared memory and its offset in the tensor.
+struct tile_item {
+  int place;
+  std::int64_t offset;
+};
+
+namespace tile_walk {
+
+inline constexpr int max_batch = 8;
+
+/// Division of a slot number by a tile's side, as a multiplication.
+class small_divisor {
+ public:
+  AXISWISE_DEVICE explicit small_divisor(int divisor) : inverse_(0x7fffffffU / static_cast<unsigned>(divisor) + 1) {}
+
+  [[nodiscard]] AXISWISE_DEVICE int quotient(int dividend) const {
+    return static_cast<int>(multiply_high(2 * static_cast<unsigned>(dividend), inverse_));
+  }
+
+ private:
+  unsigned inverse_;
+};
+
+/// All of a batch's reads are in flight before its first write. Thread t has items t, t + threads, ...
+template <int Batch, class Locate, class Read, class Write>
+AXISWISE_DEVICE void move_batch(int first, int remaining, int threads, Locate locate, Read read, Write write) {
+  decltype(read(tile_item{})) values[Batch];
+#pragma unroll
+  for (int k = 0; k < Batch; ++k) {
+    if (first + k * threads < remaining) values[k] = read(locate(first + k * threads));
+  }
+#pragma unroll
+  for (int k = 0; k < Batch; ++k) {
+    if (first + k * threads < remaining) write(locate(first + k * threads), values[k]);
+  }
+}
+
+/// Slots and offsets both count up by one, so every address is a constant away from the thread's first.
+template <int Items, class Padding, class Read, class Write>
+AXISWISE_DEVICE void contiguous(const row_tile& tile, const row_layout& layout, Read read, Write write) {
+  constexpr int batch = lesser(Items, 2 * max_batch);
+  const tile_item mine{Padding::place(thread_id()), layout.offset(tile.first_row) + tile.begin + thread_id()};
+  const auto locate = [&](int ahead) { return tile_item{mine.place + Padding::place(ahead), mine.offset + ahead}; };
+  const int remaining = tile.rows * tile.length - thread_id();
+#pragma unroll
+  for (int k = 0; k < Items; k += batch) {
+    move_batch<batch>(k * tile.threads, remaining, tile.threads, locate, read, write);
+  }
+}
+
+/// Any layout. Neighbouring threads take whichever neighbours in the tile are nearer in memory.
+template <class Padding, class Read, class Write>
+AXISWISE_DEVICE void strided(const row_tile& tile, const row_layout& layout, Read read, Write write) {
+  const bool across = layout.is_interleaved();
+  const int count = tile.rows * tile.length;
+  const int minor_extent = across ? tile.rows : tile.length;
+  const small_divisor by_minor_extent(minor_extent);
+  const bool evenly_spaced = layout.levels == 1 || tile.first_row % layout.extent[0] + tile.rows <= layout.extent[0];
+  if (evenly_spaced) {
+    // Item n is n minor steps from the origin, plus a correction for each time the minor index wrapped.
+    const std::int64_t origin = layout.offset(tile.first_row) + tile.begin * layout.step;
+    const std::int64_t minor_step = across ? layout.stride[0] : layout.step;
+    const std::int64_t wrap_step = (across ? layout.step : layout.stride[0]) - minor_extent * minor_step;
+    const int minor_slots = across ? tile.pitch : 1;
+    const int wrap_slots = (across ? 1 : tile.pitch) - minor_extent * minor_slots;
+    const auto locate = [&](int n) {
+      const int wraps = by_minor_extent.quotient(n);
+      return tile_item{Padding::place(n * minor_slots + wraps * wrap_slots),
+                       origin + static_cast<unsigned>(n) * minor_step + static_cast<unsigned>(wraps) * wrap_step};
+    };
+    constexpr int batch = sizeof(read(tile_item{})) <= 4 ? max_batch : max_batch / 2;
+#pragma unroll 1
+    for (int n = thread_id(); n < count; n += batch * tile.threads) {
+      move_batch<batch>(n, count, tile.threads, locate, read, write);
+    }
+    return;
+  }
+#pragma unroll 1
+  for (int n = thread_id(); n < count; n += tile.threads) {
+    const int major = by_minor_extent.quotient(n);
+    const int minor = n - major * minor_extent;
+    const int row = across ? minor : major;
+    const int i = across ? major : minor;
+    const tile_item item{Padding::place(row * tile.pitch + i),
+                         layout.offset(tile.first_row + row) + (tile.begin + i) * layout.step};
+    write(item, read(item));
+  }
+}
+
+}  // namespace tile_walk
+
+/// Calls `write(item, read(item))` once for every item of the tile. Given the slots a thread, `Items`, it adds an
+/// unrolled path for contiguous tiles; the block's size must then be a power of two.
+template <class Padding, int Items = 0, class Read, class Write>
+AXISWISE_DEVICE void transfer_tile(const row_tile& tile, const row_layout& layout, Read read, Write write) {
+  if constexpr (Items > 0) {
+    if (tile.rows == 1 ? layout.step == 1 : tile.length == tile.pitch && layout.is_packed(tile.length)) {
+      tile_walk::contiguous<Items, Padding>(tile, layout, read, write);
+      return;
+    }
+  }
+  tile_walk::strided<Padding>(tile, layout, read, write);
+}
+
+/// Copies the tile into shared memory. A barrier must follow.
+template <int Items = 0, class T, class Padding>
+AXISWISE_DEVICE void load_tile(const row_tile& tile, const T* data, const row_layout& layout,
+                               slot_array<T, Padding> slots) {
+  if constexpr (copies_asynchronously<T>) {
+    transfer_tile<Padding, Items>(
+        tile, layout, [](tile_item) { return 0; },
+        [&](tile_item item, int) { start_copy(slots.places + item.place, data + item.offset); });
+    finish_copies();
+  } else {
+    transfer_tile<Padding, Items>(
+        tile, layout, [&](tile_item item) { return data[item.offset]; },
+        [&](tile_item item, const T& value) { slots.places[item.place] = value; });
+  }
+}
+
+template <int Items = 0, class T, class Padding>
+AXISWISE_DEVICE void store_tile(const row_tile& tile, slot_array<T, Padding> slots, T* data, const row_layout& layout) {
+  transfer_tile<Padding, Items>(
+      tile, layout, [&](tile_item item) { return slots.places[item.place]; },
+      [&](tile_item item, const T& value) { data[item.offset] = value; });
+}
+
+}  // namespace axiswise::detail

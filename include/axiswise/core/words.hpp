@@ -1,0 +1,45 @@
+// Items whose type is erased move as unsigned words.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "axiswise/core/portable.hpp"
+#include "axiswise/core/rows.hpp"
+
+namespace axiswise::detail {
+
+/// The widest word, up to `limit` bytes, that divides the items of `from` and is aligned in both tensors.
+inline int common_word_bytes(const erased_rows& from, const erased_rows& to, std::size_t limit) {
+  const std::uintptr_t bits =
+      from.item_bytes | reinterpret_cast<std::uintptr_t>(from.data) | reinterpret_cast<std::uintptr_t>(to.data) | limit;
+  return static_cast<int>(bits & (0 - bits));
+}
+
+/// Reads a word of 1, 2 or 4 bytes.
+AXISWISE_HOST_DEVICE std::uint32_t load_word(const std::byte* address, int bytes) {
+  if (bytes == 4) return *reinterpret_cast<const std::uint32_t*>(address);
+  if (bytes == 2) return *reinterpret_cast<const std::uint16_t*>(address);
+  return *reinterpret_cast<const std::uint8_t*>(address);
+}
+
+AXISWISE_HOST_DEVICE void store_word(std::byte* address, int bytes, std::uint32_t word) {
+  if (bytes == 4) {
+    *reinterpret_cast<std::uint32_t*>(address) = word;
+  } else if (bytes == 2) {
+    *reinterpret_cast<std::uint16_t*>(address) = static_cast<std::uint16_t>(word);
+  } else {
+    *reinterpret_cast<std::uint8_t*>(address) = static_cast<std::uint8_t>(word);
+  }
+}
+
+/// Writes item `offset` of an array of 4- or 8-byte indices.
+AXISWISE_HOST_DEVICE void store_index(std::byte* indices, std::size_t bytes, std::int64_t offset, std::int64_t index) {
+  if (bytes == 4) {
+    reinterpret_cast<std::uint32_t*>(indices)[offset] = static_cast<std::uint32_t>(index);
+  } else {
+    reinterpret_cast<std::int64_t*>(indices)[offset] = index;
+  }
+}
+
+}  // namespace axiswise::detail

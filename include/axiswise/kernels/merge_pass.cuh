@@ -1,0 +1,232 @@
+// One pass of the bottom-up mergesort: every four sorted runs become one. Merging four at a time halves the trips
+// through global memory; on chip it is still two levels of two-way merges.
+#pragma once
+
+#include <cstdint>
+
+#include "axiswise/block/merge_path.cuh"
+#include "axiswise/core/grid.cuh"
+#include "axiswise/kernels/staging.cuh"
+
+namespace axiswise::detail {
+inline namespace AXISWISE_ARCH {
+
+inline constexpr int merge_ways = 4;
+
+/// A position in each run of a group, counted from the start of the row.
+struct run_positions {
+  std::int64_t at[merge_ways];
+};
+
+/// How a pass cuts a row: into groups of four runs, and each group's output into tiles.
+struct merge_cuts {
+  std::int64_t length;
+  std::int64_t run_length;
+  int tile_items;
+
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t group_length() const { return merge_ways * run_length; }
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t tiles_per_group() const {
+    return ceil_div(group_length(), tile_items);
+  }
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t tiles_per_row() const {
+    return length / group_length() * tiles_per_group() + ceil_div(length % group_length(), tile_items);
+  }
+
+  /// Where run `run` of the group at `group_begin` starts, or the row ends.
+  [[nodiscard]] AXISWISE_DEVICE std::int64_t run_begin(std::int64_t group_begin, int run) const {
+    return lesser(length, group_begin + run * run_length);
+  }
+};
+
+/// The items of each run that make one tile of the output.
+struct merge_tile {
+  run_positions begin;
+  std::int64_t output_begin;
+  std::int64_t group_begin;
+};
+
+template <class Less>
+struct merge_parameters {
+  sort_buffer from;
+  sort_buffer to;
+  merge_cuts cuts;
+  merge_tile* tiles;
+  std::int64_t tiles_per_row;
+  std::int64_t rows;
+  int word_bytes;  ///< of the payload
+  Less less;
+};
+
+inline constexpr int merge_partition_threads = 64;
+
+/// Finds where each tile starts in the four runs. With k items still to pass and a stride s <= k / 4, the run whose
+/// s-th next key is least has all s among those k, because fewer than 4s keys can precede that one.
+template <class Key, class Less>
+__global__ void __launch_bounds__(merge_partition_threads)
+    merge_partition_kernel(row_grid grid, const __grid_constant__ merge_parameters<Less> p) {
+  const std::int64_t number = grid.row() * merge_partition_threads + thread_id();
+  if (number >= p.rows * p.tiles_per_row) return;
+  const Key* const keys = p.from.keys.template row<const Key>(number / p.tiles_per_row);
+  const std::int64_t tile = number % p.tiles_per_row;
+  const std::int64_t group_begin = tile / p.cuts.tiles_per_group() * p.cuts.group_length();
+  const std::int64_t diagonal = tile % p.cuts.tiles_per_group() * p.cuts.tile_items;
+  Less less = p.less;
+
+  run_positions next;
+#pragma unroll
+  for (int run = 0; run < merge_ways; ++run) next.at[run] = p.cuts.run_begin(group_begin, run);
+  for (std::int64_t remaining = diagonal; remaining > 0;) {
+    // Powers of two, so that neighbouring tiles probe the same keys.
+    const std::int64_t stride = std::int64_t{1} << highest_bit(static_cast<std::uint64_t>(remaining / merge_ways | 1));
+    Key probes[merge_ways];
+    bool in_run[merge_ways];
+#pragma unroll
+    for (int run = 0; run < merge_ways; ++run) {
+      in_run[run] = next.at[run] + stride <= p.cuts.run_begin(group_begin, run + 1);
+      probes[run] = keys[in_run[run] ? next.at[run] + stride - 1 : group_begin];
+    }
+    int winner = -1;
+    Key least = probes[0];
+#pragma unroll
+    for (int run = 0; run < merge_ways; ++run) {
+      if (in_run[run] && (winner < 0 || less(probes[run], least))) {
+        winner = run;
+        least = probes[run];
+      }
+    }
+#pragma unroll
+    for (int run = 0; run < merge_ways; ++run) next.at[run] += run == winner ? stride : 0;
+    remaining -= stride;
+  }
+  p.tiles[number] = {next, group_begin + diagonal, group_begin};
+}
+
+/// Where one tile's share of each run lies, in the row and in shared memory. The third starts on a thread's first
+/// slot, so that no thread's output spans both merges of the first level.
+template <int Items>
+struct merge_inputs {
+  run_positions begin;
+  slot_range slots[merge_ways];
+  int count;
+
+  AXISWISE_DEVICE merge_inputs(const merge_tile* tile, const merge_cuts& cuts) : begin(tile->begin) {
+    const std::int64_t remaining = cuts.run_begin(tile->group_begin, merge_ways) - tile->output_begin;
+    const bool ends_group = remaining <= cuts.tile_items;
+    count = ends_group ? static_cast<int>(remaining) : cuts.tile_items;
+    std::int64_t sizes[merge_ways];
+    bool consistent = true;
+#pragma unroll
+    for (int run = 0; run < merge_ways; ++run) {
+      sizes[run] = (ends_group ? cuts.run_begin(tile->group_begin, run + 1) : tile[1].begin.at[run]) - begin.at[run];
+      consistent = consistent && sizes[run] >= 0;
+    }
+    // A comparator that is no strict weak order can make cuts cross. The tile is then copied as it is: the result is
+    // unspecified, but every access stays in bounds.
+    if (!consistent) begin.at[0] = tile->output_begin;
+    int slot = 0;
+#pragma unroll
+    for (int run = 0; run < merge_ways; ++run) {
+      if (run == 2) slot = (slot + Items - 1) / Items * Items;
+      slots[run] = {slot, slot + (consistent ? static_cast<int>(sizes[run]) : run == 0 ? count : 0)};
+      slot = slots[run].end;
+    }
+  }
+
+  [[nodiscard]] AXISWISE_DEVICE std::int64_t position_of(int slot) const {
+    std::int64_t origin = begin.at[0];
+#pragma unroll
+    for (int run = 1; run < merge_ways; ++run) {
+      if (slot >= slots[run].begin) origin = begin.at[run] - slots[run].begin;
+    }
+    return origin + slot;
+  }
+};
+
+/// The payload goes straight from global memory to global memory; its reads fall in four short stretches.
+template <int Items, class Less>
+AXISWISE_DEVICE void move_merged_payload(const row_tile& tile, const merge_inputs<Items>& inputs,
+                                         slot_order<bank_padding> order, const merge_parameters<Less>& p) {
+  const std::byte* const from = p.from.payload.item(tile.first_row, 0);
+  const erased_rows& to = p.to.payload;
+  const auto item_bytes = static_cast<std::int64_t>(p.from.payload.item_bytes);
+  const bool widens = to.item_bytes != p.from.payload.item_bytes;
+  for (std::int64_t byte = 0; byte < item_bytes; byte += p.word_bytes) {
+    transfer_tile<bank_padding>(
+        tile, to.layout,
+        [&](tile_item item) {
+          return load_word(from + inputs.position_of(order.places[item.place]) * item_bytes + byte, p.word_bytes);
+        },
+        [&](tile_item item, std::uint32_t word) {
+          if (widens) {
+            to.as<std::int64_t>()[item.offset] = word;
+          } else {
+            store_word(to.data + item.offset * item_bytes + byte, p.word_bytes, word);
+          }
+        });
+  }
+}
+
+template <class Key, bool Tracked, class Less, class Tuning>
+__global__ void __launch_bounds__(Tuning::threads)
+    merge_pass_kernel(row_grid grid, const __grid_constant__ merge_parameters<Less> p) {
+  if (!grid.has_row()) return;
+  constexpr int items = Tuning::items;
+  const tile_sort_storage<Key, bank_padding> shared(shared_memory<std::byte>(),
+                                                    Tracked ? Tuning::slots + merge_overrun_slots : 0);
+  const merge_tile* const cut = p.tiles + grid.row() * p.tiles_per_row + grid.tile();
+  const merge_inputs<items> inputs(cut, p.cuts);
+  const row_tile tile{grid.row(), cut->output_begin, 1, inputs.count, Tuning::slots, Tuning::threads};
+  Less less = p.less;
+
+  const Key* const keys = p.from.keys.template row<const Key>(grid.row());
+#pragma unroll
+  for (int run = 0; run < merge_ways; ++run) {
+    const Key* from = keys + inputs.begin.at[run] + thread_id();
+    Key* to = &shared.keys[inputs.slots[run].begin + thread_id()];
+    for (int i = thread_id(); i < inputs.slots[run].size(); i += Tuning::threads) {
+      start_copy(to, from);
+      from += Tuning::threads;
+      to += bank_padding::place(Tuning::threads);
+    }
+  }
+  finish_copies();
+  sync_block();
+
+  const slot_range first_pair{0, inputs.slots[1].end};
+  const slot_range second_pair{inputs.slots[2].begin, inputs.slots[3].end};
+  const int first_slot = thread_id() * items;
+  const bool in_second = first_slot >= second_pair.begin;
+  merge_level<items, Tracked, false>(shared, in_second ? inputs.slots[2] : inputs.slots[0],
+                                     in_second ? inputs.slots[3] : inputs.slots[1],
+                                     first_slot - (in_second ? second_pair.begin : 0), less);
+  merge_level<items, Tracked, true>(shared, first_pair, second_pair, first_slot, less);
+
+  if (p.to.keys.present()) store_tile<items>(tile, shared.keys, p.to.keys.template as<Key>(), p.to.keys.layout);
+  if constexpr (Tracked) {
+    if (p.to.payload.present()) move_merged_payload(tile, inputs, shared.order, p);
+  }
+}
+
+template <class Tuning>
+merge_cuts cuts_of_pass(const sort_problem& problem, std::int64_t run_length) {
+  return {problem.length, run_length, Tuning::slots - Tuning::items};
+}
+
+/// Merges the runs of `cuts` in contiguous rows. `tiles` is scratch for one merge_tile a tile.
+template <class Key, bool Tracked, class Tuning, class Less>
+void merge_pass(const sort_buffer& from, const sort_buffer& to, std::int64_t rows, const merge_cuts& cuts,
+                merge_tile* tiles, const Less& less, gpu_job& job) {
+  const int word_bytes = common_word_bytes(from.payload, to.payload, sizeof(std::uint32_t));
+  const merge_parameters<Less> parameters{from, to, cuts, tiles, cuts.tiles_per_row(), rows, word_bytes, less};
+  launch(job, merge_partition_kernel<Key, Less>,
+         row_grid(ceil_div(rows * cuts.tiles_per_row(), merge_partition_threads), 1), {merge_partition_threads, 0},
+         parameters);
+  constexpr int slots = Tuning::slots + merge_overrun_slots;
+  const std::size_t shared_bytes = Tracked ? tile_sort_storage<Key, bank_padding>::bytes(slots, payload_kind::none)
+                                           : bank_padding::place(slots) * sizeof(Key);
+  launch(job, merge_pass_kernel<Key, Tracked, Less, Tuning>, row_grid(rows, cuts.tiles_per_row()),
+         {Tuning::threads, shared_bytes}, parameters);
+}
+
+}  // namespace AXISWISE_ARCH
+}  // namespace axiswise::detail

@@ -1,0 +1,84 @@
+// What the sorts of longer rows share: contiguous rows to work on, and buffers to alternate between.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "axiswise/core/problem.hpp"
+#include "axiswise/kernels/copy.cuh"
+
+namespace axiswise::detail {
+inline namespace AXISWISE_ARCH {
+
+inline erased_rows take_rows(gpu_job& job, const sort_problem& problem, std::size_t item_bytes) {
+  return {job.take<std::byte>(problem.rows * problem.length * static_cast<std::int64_t>(item_bytes)), item_bytes,
+          row_layout::packed(problem.length)};
+}
+
+/// Bytes of payload an item between passes. Indices stay narrow until the last.
+inline std::size_t carried_bytes(const sort_problem& problem) {
+  if (problem.payload != payload_kind::indices) return problem.values.item_bytes;
+  return problem.length <= (std::int64_t{1} << 32) ? 4 : 8;
+}
+
+/// The memory of contiguous rows, holding items that are as wide or narrower.
+inline erased_rows narrowed(erased_rows rows, std::size_t item_bytes) {
+  if (!rows.present()) return rows;
+  for (std::int64_t& stride : rows.layout.stride) stride *= static_cast<std::int64_t>(rows.item_bytes / item_bytes);
+  rows.item_bytes = item_bytes;
+  return rows;
+}
+
+/// Calls `sort` with a problem whose rows are all contiguous, copying in and out those tensors whose rows are not.
+/// A staged input is sorted in place, so staging costs at most one copy of the keys and of the payload.
+template <class Sort>
+void with_contiguous_rows(const sort_problem& problem, gpu_job& job, Sort sort) {
+  const auto is_strided = [](const erased_rows& rows) { return rows.present() && rows.layout.step != 1; };
+  const auto copy = [&](const erased_rows& from, const erased_rows& to) {
+    copy_rows(from, to, problem.rows, problem.length, job);
+  };
+  const auto stage = [&](erased_rows& source, erased_rows& result, std::size_t item_bytes, bool& in_place) {
+    if (is_strided(result) || (is_strided(source) && !result.present())) {
+      result = take_rows(job, problem, item_bytes);
+      in_place = false;
+    }
+    if (is_strided(source)) {
+      copy(source, result);
+      source = result;
+      in_place = true;
+    }
+  };
+
+  sort_problem staged = problem;
+  stage(staged.keys, staged.sorted_keys, problem.keys.item_bytes, staged.keys_in_place);
+  stage(staged.values, staged.sorted_payload, carried_bytes(problem), staged.values_in_place);
+  sort(staged);
+  if (is_strided(problem.sorted_keys)) copy(staged.sorted_keys, problem.sorted_keys);
+  if (is_strided(problem.sorted_payload)) copy(staged.sorted_payload, problem.sorted_payload);
+}
+
+/// Keys and their payload at one point of a sort. Before the first pass, indices are absent.
+struct sort_buffer {
+  erased_rows keys;
+  erased_rows payload;
+};
+
+/// The passes of a sort read `source`, alternate between `work` and `spare`, and end in `result`. `work` is the
+/// memory of `result`, with narrow indices.
+struct pass_buffers {
+  pass_buffers(const sort_problem& problem, bool needs_spare, gpu_job& job)
+      : source{problem.keys, problem.values}, result{problem.sorted_keys, problem.sorted_payload} {
+    if (!needs_spare) return;
+    work = {result.keys.present() ? result.keys : take_rows(job, problem, problem.keys.item_bytes),
+            narrowed(result.payload, carried_bytes(problem))};
+    spare = {take_rows(job, problem, problem.keys.item_bytes), take_rows(job, problem, carried_bytes(problem))};
+  }
+
+  sort_buffer source;
+  sort_buffer result;  ///< its keys are absent for argsort
+  sort_buffer work;
+  sort_buffer spare;
+};
+
+}  // namespace AXISWISE_ARCH
+}  // namespace axiswise::detail

@@ -1,0 +1,172 @@
+// Stable argsort of the rows in one warp's 1,024 slots.
+//
+// A network is fastest on 32-bit words, so it sorts words made of a key's leading bits and its position. The few
+// neighbours whose leading bits tie are then put right by odd-even transposition on the full keys. Where ties are too
+// many for that, the same network sorts the keys digit by digit from the least significant, which is exact.
+#pragma once
+
+#include <cstdint>
+
+#include "axiswise/block/sorted_tile.cuh"
+#include "axiswise/core/key_order.hpp"
+#include "axiswise/warp/network.cuh"
+
+namespace axiswise::detail {
+
+inline constexpr int slots_per_lane = 32;
+
+/// Each lane sorts `Items` items: 32, or 24 when rows fill no more than three quarters of their pitch.
+template <class Bits, int Items>
+class short_row_sorter {
+ public:
+  AXISWISE_DEVICE short_row_sorter(const row_tile& tile, const key_order<Bits>& by, slot_array<Bits, bank_padding> keys,
+                                   slot_order<bank_padding> order)
+      : by_(by),
+        keys_(keys),
+        order_(order),
+        pitch_(tile.pitch),
+        position_mask_(greater(tile.pitch, slots_per_lane) - 1),
+        origin_(thread_id() * slots_per_lane & ~position_mask_),
+        first_((thread_id() & (position_mask_ / slots_per_lane)) * Items),
+        real_(slots_below<Items>(tile, origin_ + first_, tile.length)),
+        has_successor_(slots_below<Items>(tile, origin_ + first_, tile.length - 1)) {}
+
+  /// Fills the warp's part of the order.
+  AXISWISE_DEVICE void sort() {
+    if (!warp_any(real_ != 0)) return;
+    make_leading_words();
+    const int digit_bits = 32 - count_bits(position_mask_);
+#pragma unroll 1
+    for (int sorted_bits = 0;; sorted_bits += digit_bits) {
+      sort_in_lane(words_, pitch_);
+      merge_lanes(words_, pitch_ / slots_per_lane);
+      if (sorted_bits == 0) {
+#pragma unroll
+        for (int j = 0; j < Items; ++j) order_.places[place(j)] = static_cast<std::uint16_t>(slot_of(words_[j]));
+        if (range_bits_ <= digit_bits || repair_ties()) return;
+      } else {
+        permute_order();
+        if (sorted_bits >= range_bits_) return;
+      }
+      make_digit_words(sorted_bits, digit_bits);
+    }
+  }
+
+ private:
+  using rank_type = typename key_order<Bits>::rank_type;
+  static constexpr int rank_bits = 8 * sizeof(rank_type);
+
+  // Past either limit, the exact sort is the shorter way.
+  static constexpr int max_swaps_per_lane = 12;
+  static constexpr int max_comparisons_per_lane = 96;
+
+  [[nodiscard]] AXISWISE_DEVICE int place(int j) const {
+    return Items == slots_per_lane ? bank_padding::place(origin_ + first_) + j
+                                   : bank_padding::place(origin_ + first_ + j);
+  }
+
+  [[nodiscard]] AXISWISE_DEVICE bool is_real(int j) const { return (real_ >> j & 1) != 0; }
+
+  [[nodiscard]] AXISWISE_DEVICE int slot_of(std::uint32_t word) const {
+    return origin_ | static_cast<int>(word & position_mask_);
+  }
+
+  /// Padding gets the greatest key bits, and its position then puts it after every real item.
+  [[nodiscard]] AXISWISE_DEVICE std::uint32_t make_word(int j, std::uint32_t key_bits) const {
+    return ((is_real(j) ? key_bits : ~0U) & ~position_mask_) + first_ + j;
+  }
+
+  /// Takes the leading bits of each key's distance from the warp's least, so that crowded keys still differ.
+  AXISWISE_DEVICE void make_leading_words() {
+    rank_type ranks[Items];
+    rank_type least = ~rank_type{0};
+    rank_type greatest = 0;
+#pragma unroll
+    for (int j = 0; j < Items; ++j) {
+      ranks[j] = by_.rank(keys_.places[place(j)]);
+      if (is_real(j)) {
+        least = lesser(least, ranks[j]);
+        greatest = greater(greatest, ranks[j]);
+      }
+    }
+    least_ = warp_min(least);
+    range_bits_ = highest_bit((warp_max(greatest) - least_) | 1) + 1;
+    const rank_type scale = rank_type{1} << (rank_bits - range_bits_);
+#pragma unroll
+    for (int j = 0; j < Items; ++j) {
+      words_[j] = make_word(j, static_cast<std::uint32_t>((ranks[j] - least_) * scale >> (rank_bits - 32)));
+    }
+  }
+
+  AXISWISE_DEVICE void make_digit_words(int shift, int digit_bits) {
+#pragma unroll
+    for (int j = 0; j < Items; ++j) {
+      const rank_type distance = by_.rank(keys_[order_.places[place(j)]]) - least_;
+      words_[j] = make_word(j, static_cast<std::uint32_t>(distance >> shift) << (32 - digit_bits));
+    }
+  }
+
+  /// After a digit's sort, positions in the words refer to the previous order.
+  AXISWISE_DEVICE void permute_order() {
+#pragma unroll
+    for (std::uint32_t& word : words_) word = order_[slot_of(word)];
+    sync_warp();
+#pragma unroll
+    for (int j = 0; j < Items; ++j) order_.places[place(j)] = static_cast<std::uint16_t>(words_[j]);
+  }
+
+  /// Returns false if it gave up. Equal keys are in position order either way.
+  AXISWISE_DEVICE bool repair_ties() {
+    const std::uint32_t next_lanes_first = shuffle_down(words_[0], 1);
+    unsigned ties = 0;
+#pragma unroll
+    for (int j = 0; j < Items; ++j) {
+      const std::uint32_t next = j + 1 < Items ? words_[(j + 1) % Items] : next_lanes_first;
+      if (((words_[j] ^ next) & ~position_mask_) == 0) ties |= 1U << j;
+    }
+    ties &= has_successor_;
+    if (!warp_any(ties != 0)) return true;
+
+    constexpr unsigned even_pairs = 0x55555555;
+    sync_warp();
+    int swaps = 0;
+    for (int comparisons = count_bits(ties);; comparisons += count_bits(ties)) {
+      const int new_swaps = transpose_pairs(ties & even_pairs) + transpose_pairs(ties & ~even_pairs);
+      if (!warp_any(new_swaps > 0)) return true;
+      swaps += new_swaps;
+      if (warp_any(swaps > max_swaps_per_lane || comparisons > max_comparisons_per_lane)) return false;
+    }
+  }
+
+  /// Orders item j and its successor for each bit j of `pairs`, and returns how many it swapped.
+  AXISWISE_DEVICE int transpose_pairs(unsigned pairs) {
+    int swaps = 0;
+    for (; pairs != 0; pairs &= pairs - 1) {
+      const int slot = origin_ + first_ + lowest_bit(pairs);
+      const std::uint16_t earlier = order_[slot];
+      const std::uint16_t later = order_[slot + 1];
+      if (by_(keys_[later], keys_[earlier])) {
+        order_[slot] = later;
+        order_[slot + 1] = earlier;
+        ++swaps;
+      }
+    }
+    sync_warp();
+    return swaps;
+  }
+
+  const key_order<Bits>& by_;
+  slot_array<Bits, bank_padding> keys_;
+  slot_order<bank_padding> order_;
+  int pitch_;
+  int position_mask_;       // positions count from `origin_`
+  int origin_;              // the first slot of the lane's row, or of the lane if it has several rows
+  int first_;               // the position of the lane's first item
+  unsigned real_;           // bit j: item j is not padding
+  unsigned has_successor_;  // bit j: item j is not the last of its row
+  rank_type least_ = 0;
+  int range_bits_ = 0;
+  std::uint32_t words_[Items] = {};
+};
+
+}  // namespace axiswise::detail
