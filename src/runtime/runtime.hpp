@@ -38,7 +38,7 @@ int current_device();
 gpu_description describe_gpu();
 
 /// Whether a kernel queued on `stream` may use this address. Memory that a graph allocates is unknown to CUDA until
-/// the graph runs, so while `stream` is being captured unknown addresses pass.
+/// the graph runs, so while `stream` is being captured every address passes.
 bool can_reach(const void* address, CUstream_st* stream);
 
 /// Memory from the library's pool, in stream order, aligned to 256 bytes. `bytes` is not 0.

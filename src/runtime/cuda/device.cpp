@@ -49,6 +49,18 @@ device_list& devices() {
   return *list;
 }
 
+bool is_mapped(const void* address, const device_state& device) {
+  cudaPointerAttributes memory = {};
+  const cudaError_t status = cudaPointerGetAttributes(&memory, address);
+  // An address that CUDA does not know is an answer. Anything else is a fault of the GPU, not of the address.
+  if (status != cudaErrorInvalidValue) check_cuda(status, "look up a pointer");
+  if (!succeeded(status) || memory.type == cudaMemoryTypeUnregistered) return device.reaches_pageable_memory;
+  if (memory.type == cudaMemoryTypeManaged) return true;
+  if (memory.type == cudaMemoryTypeDevice && memory.device == device.ordinal) return true;
+  // Pinned memory and a peer's memory must be mapped at this very address.
+  return memory.devicePointer == address || (memory.type == cudaMemoryTypeHost && device.reaches_pageable_memory);
+}
+
 }  // namespace
 
 bool has_gpu() { return !devices().states.empty(); }
@@ -72,18 +84,7 @@ device_state& current_device_state() { return devices().states[static_cast<std::
 gpu_description describe_gpu() { return current_device_state().description; }
 
 bool can_reach(const void* address, CUstream_st* stream) {
-  const device_state& device = current_device_state();
-  cudaPointerAttributes memory = {};
-  const cudaError_t status = cudaPointerGetAttributes(&memory, address);
-  // An address that CUDA does not know is an answer. Anything else is a fault of the GPU, not of the address.
-  if (status != cudaErrorInvalidValue) check_cuda(status, "look up a pointer");
-  if (!succeeded(status) || memory.type == cudaMemoryTypeUnregistered) {
-    return device.reaches_pageable_memory || is_capturing(stream);
-  }
-  if (memory.type == cudaMemoryTypeManaged) return true;
-  if (memory.type == cudaMemoryTypeDevice && memory.device == device.ordinal) return true;
-  // Pinned memory and a peer's memory must be mapped, and at this very address.
-  return memory.devicePointer == address || (memory.type == cudaMemoryTypeHost && device.reaches_pageable_memory);
+  return is_mapped(address, current_device_state()) || is_capturing(stream);
 }
 
 }  // namespace axiswise::detail::runtime

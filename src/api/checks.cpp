@@ -1,0 +1,75 @@
+#include "api/checks.hpp"
+
+#include <limits>
+
+#include "api/overlap.hpp"
+#include "runtime/runtime.hpp"
+
+namespace axiswise::detail {
+
+std::size_t checked_axis(std::int64_t axis, const dims& shape) {
+  const auto rank = static_cast<std::int64_t>(shape.size());
+  if (rank == 0) reject("axis ", axis, " is out of range for shape []: a tensor of rank 0 has no axis");
+  if (axis < -rank || axis >= rank) reject("axis ", axis, " is out of range for shape ", shape);
+  return static_cast<std::size_t>(axis < 0 ? axis + rank : axis);
+}
+
+dtype checked_dtype(const operand& x) {
+  const item_type& item = x.tensor.item();
+  if (!item.builtin) reject(x.name, " has ", item, ", which only the calls of <axiswise/custom.cuh> take");
+  return *item.builtin;
+}
+
+void check_same_shape(const operand& x, const operand& model) {
+  if (x.tensor.shape() != model.tensor.shape()) {
+    reject(x.name, " has shape ", x.tensor.shape(), ", but ", model.name, " has shape ", model.tensor.shape());
+  }
+}
+
+void check_same_type(const operand& x, const operand& model) {
+  if (!same_type(x.tensor.item(), model.tensor.item())) {
+    reject(x.name, " is ", x.tensor.item(), ", but ", model.name, " is ", model.tensor.item());
+  }
+}
+
+void check_index_type(const operand& indices, std::int64_t length) {
+  const item_type& item = indices.tensor.item();
+  if (item.builtin != dtype::i32 && item.builtin != dtype::i64) {
+    reject(indices.name, " is ", item, ", but must be i32 or i64");
+  }
+  if (item.builtin == dtype::i32 && length - 1 > std::numeric_limits<std::int32_t>::max()) {
+    reject(indices.name, " is i32, too narrow for an axis of ", length, " items; use i64");
+  }
+}
+
+void check_addresses(const operand& x, bool may_be_null) {
+  const input& tensor = x.tensor;
+  if (tensor.size() == 0) return;
+  if (tensor.data() == nullptr && !may_be_null) reject(x.name, " has shape ", tensor.shape(), " but null data");
+  if (reinterpret_cast<std::uintptr_t>(tensor.data()) % tensor.item().alignment != 0) {
+    reject(x.name, " at ", tensor.data(), " is not aligned to ", tensor.item().alignment, " bytes");
+  }
+  if (!fits_in_memory(tensor)) {
+    reject(x.name, " with shape ", tensor.shape(), " and strides ", tensor.strides(), " lies beyond any address space");
+  }
+}
+
+void check_reachable(const char* name, const void* first, std::size_t bytes, CUstream_st* stream) {
+  if (!runtime::can_reach(first, stream)) {
+    reject(name, " at ", first, " is not memory that the current GPU can reach");
+  }
+  // The length is the caller's claim, which pointer arithmetic may not take on trust.
+  const auto* last = reinterpret_cast<const void*>(  // NOLINT(performance-no-int-to-ptr)
+      reinterpret_cast<std::uintptr_t>(first) + (bytes - 1));
+  if (!runtime::can_reach(last, stream)) {
+    reject(name, " spans ", bytes, " bytes from ", first, ", and ends outside memory that the current GPU can reach");
+  }
+}
+
+void check_reachable(const operand& x, CUstream_st* stream) {
+  const byte_span span = span_of(x.tensor);
+  const auto* first = static_cast<const std::byte*>(x.tensor.data()) - span.before_data;
+  check_reachable(x.name, first, static_cast<std::size_t>(span.bytes), stream);
+}
+
+}  // namespace axiswise::detail

@@ -1,0 +1,45 @@
+// Checks of single arguments, shared by all operations. Each throws errc::invalid_argument, without the call's name.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "api/errors.hpp"
+#include "axiswise/view.hpp"
+
+namespace axiswise::detail {
+
+/// A tensor of a call, under its parameter's name.
+struct operand {
+  const char* name;
+  const input& tensor;
+};
+
+/// For enums that count from 0 to `last`.
+template <class Enum>
+void check_enum(const char* name, Enum value, Enum last) {
+  if (static_cast<unsigned>(value) > static_cast<unsigned>(last)) {
+    reject(name, " = ", static_cast<int>(value), " is not a valid value");
+  }
+}
+
+/// The axis, counted from the front.
+std::size_t checked_axis(std::int64_t axis, const dims& shape);
+
+/// The dtype of a tensor given to a call that takes no custom types.
+dtype checked_dtype(const operand& x);
+
+void check_same_shape(const operand& x, const operand& model);
+void check_same_type(const operand& x, const operand& model);
+
+/// `indices` is i32 or i64, and can hold every position of an axis of this length.
+void check_index_type(const operand& indices, std::int64_t length);
+
+/// All that can be told of a tensor's memory without asking CUDA. The functions of overlap.hpp rely on it.
+void check_addresses(const operand& x, bool may_be_null);
+
+/// The current GPU can use the first and the last of these bytes.
+void check_reachable(const char* name, const void* first, std::size_t bytes, CUstream_st* stream);
+void check_reachable(const operand& x, CUstream_st* stream);
+
+}  // namespace axiswise::detail

@@ -1,0 +1,52 @@
+// How errors are worded. Text is built only once something is wrong.
+#pragma once
+
+#include <new>
+#include <string>
+#include <type_traits>
+
+#include "axiswise/error.hpp"
+#include "axiswise/scalar.hpp"
+#include "axiswise/view.hpp"
+
+namespace axiswise::detail {
+
+inline std::string text_of(const char* text) { return text; }
+inline std::string text_of(const std::string& text) { return text; }
+inline std::string text_of(const dims& values) { return to_string(values); }
+std::string text_of(const void* address);
+std::string text_of(location where);
+std::string text_of(const item_type& item);
+std::string text_of(const scalar& number);
+
+template <class Integer, std::enable_if_t<std::is_integral_v<Integer>, int> = 0>
+std::string text_of(Integer number) {
+  return std::to_string(number);
+}
+
+/// Throws an error whose message is its parts, joined.
+template <class... Parts>
+[[noreturn, gnu::cold, gnu::noinline]] void fail(errc code, const Parts&... parts) {
+  std::string message;
+  (message.append(text_of(parts)), ...);
+  throw error(code, message);
+}
+
+template <class... Parts>
+[[noreturn]] void reject(const Parts&... parts) {
+  fail(errc::invalid_argument, parts...);
+}
+
+/// Runs the body of a public call. Nothing below knows the call's name, so this puts it in front of their errors.
+template <class Body>
+decltype(auto) as_call(const char* call, const Body& body) {
+  try {
+    return body();
+  } catch (const error& cause) {
+    fail(cause.code(), call, ": ", cause.what());
+  } catch (const std::bad_alloc&) {
+    fail(errc::out_of_memory, call, ": out of host memory");
+  }
+}
+
+}  // namespace axiswise::detail

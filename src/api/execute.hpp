@@ -1,0 +1,60 @@
+// The path that every operation takes once its arguments are checked: plan, then run.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+
+#include "api/errors.hpp"
+#include "api/explain.hpp"
+#include "api/scratch.hpp"
+#include "axiswise/core/custom_call.hpp"
+#include "dispatch/table.hpp"
+
+namespace axiswise::detail {
+
+/// What the table must know besides the problem. For the host it leaves CUDA alone.
+dispatch_setting setting_for(location where, const context& ctx);
+
+/// `function` is what the caller passed: "comparator" or "operator".
+template <class Problem>
+void check_can_run(const custom_implementation<Problem>& custom, location where, const char* function) {
+  if (where == location::host && !custom.on_host) {
+    fail(errc::unsupported, "the tensors are on the host, but the ", function, " exists only on the GPU");
+  }
+}
+
+template <class Operation>
+std::size_t scratch_bytes_of(const Operation& operation, const choice& how, const dispatch_setting& setting) {
+  if (setting.where == location::host || !operation.has_work()) return 0;
+  gpu_job sizing(setting.gpu);
+  operation.run_on_gpu(how, sizing);
+  return sizing.scratch_bytes();
+}
+
+/// An Operation is a checked problem and the ways to solve it:
+///
+///   choice choose(const dispatch_setting&) const;
+///   bool has_work() const;                           false when nothing would be written
+///   void run_on_host() const;
+///   void run_on_gpu(const choice&, gpu_job&) const;  honours a sizing job
+///   void for_each_alternative(visit) const;          the other Operations that null data may stand for
+template <class Operation>
+void execute(const Operation& operation, location where, const context& ctx) {
+  const dispatch_setting setting = setting_for(where, ctx);
+  const choice how = operation.choose(setting);
+  std::size_t bytes = scratch_bytes_of(operation, how, setting);
+  if (explaining()) {
+    operation.for_each_alternative([&](const Operation& other) {
+      bytes = std::max(bytes, scratch_bytes_of(other, other.choose(setting), setting));
+    });
+    return record_plan(how, bytes);
+  }
+
+  if (!operation.has_work()) return;
+  if (setting.where == location::host) return operation.run_on_host();
+  const scratch memory(bytes, ctx);
+  gpu_job job(setting.gpu, ctx.stream, memory.data());
+  operation.run_on_gpu(how, job);
+}
+
+}  // namespace axiswise::detail

@@ -1,0 +1,51 @@
+// The checks that concern all the tensors of a call together.
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "api/checks.hpp"
+#include "axiswise/context.hpp"
+
+namespace axiswise::detail {
+
+/// What a call reads and writes. It refers to the tensors, which must outlive it.
+class operand_list {
+ public:
+  // Each refuses a tensor that is absent, or not in the same place as the first.
+  void reads(const operand& x);
+  void writes(const operand& x);
+  /// An output of values, which may be exactly `source`.
+  void writes_or_replaces(const operand& x, const operand& source);
+
+  [[nodiscard]] location where() const { return entries_[0].tensor->location(); }
+
+  /// Null and misaligned pointers, overlap, and for a GPU call the workspace and what the GPU can reach.
+  void check_memory(const context& ctx) const;
+
+ private:
+  static constexpr std::size_t max_operands = 8;
+
+  struct entry {
+    const char* name;
+    const input* tensor;
+    bool written;
+    const input* may_replace;
+
+    [[nodiscard]] operand named() const { return {name, *tensor}; }
+    /// False when empty, and for null data under `explain`.
+    [[nodiscard]] bool has_memory() const { return tensor->size() != 0 && tensor->data() != nullptr; }
+  };
+
+  void add(const entry& added);
+  void check_overlap() const;
+  void check_workspace(const context& ctx) const;
+
+  [[nodiscard]] const entry* begin() const { return entries_.data(); }
+  [[nodiscard]] const entry* end() const { return entries_.data() + count_; }
+
+  std::array<entry, max_operands> entries_{};
+  std::size_t count_ = 0;
+};
+
+}  // namespace axiswise::detail

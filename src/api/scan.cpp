@@ -1,0 +1,150 @@
+#include "axiswise/scan.hpp"
+
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <variant>
+
+#include "api/checks.hpp"
+#include "api/execute.hpp"
+#include "api/layout.hpp"
+#include "api/operands.hpp"
+#include "axiswise/core/custom_call.hpp"
+#include "host/host.hpp"
+#include "runtime/runtime.hpp"
+
+namespace axiswise {
+namespace detail {
+namespace {
+
+using custom_scan = custom_implementation<scan_problem>;
+
+struct scan_operation {
+  scan_problem problem;
+  std::optional<scan_arithmetic> arithmetic;  ///< for a built-in operator
+  const custom_scan* custom = nullptr;        ///< for any other
+
+  [[nodiscard]] choice choose(const dispatch_setting& setting) const {
+    if (custom != nullptr) check_can_run(*custom, setting.where, "operator");
+    return choose_scan(problem, arithmetic, setting);
+  }
+
+  [[nodiscard]] bool has_work() const { return problem.rows != 0 && (problem.length != 0 || problem.totals.present()); }
+
+  void run_on_host() const { arithmetic ? host::scan(problem, *arithmetic) : custom->on_host(problem); }
+
+  void run_on_gpu(const choice& how, gpu_job& job) const {
+    arithmetic ? runtime::scan(how, problem, *arithmetic, job) : custom->on_gpu(problem, job);
+  }
+
+  /// None: a scan needs the same scratch in place as out of place.
+  template <class Visit>
+  void for_each_alternative(const Visit& /*visit*/) const {}
+};
+
+/// Whether an integer or bool type has exactly this value.
+bool holds(dtype type, const scalar& number) {
+  const bool is_signed = is_signed_integer(type);
+  const int value_bits = type == dtype::boolean ? 1 : 8 * static_cast<int>(size_of(type)) - (is_signed ? 1 : 0);
+  const std::uint64_t highest = ~std::uint64_t{0} >> (64 - value_bits);
+  if (const auto* value = std::get_if<std::uint64_t>(&number.value())) return *value <= highest;
+  if (const auto* value = std::get_if<std::int64_t>(&number.value())) {
+    return (*value >= 0 || is_signed) && static_cast<std::uint64_t>(*value < 0 ? ~*value : *value) <= highest;
+  }
+  const long double value = std::get<long double>(number.value());
+  const long double limit = std::ldexp(1.0L, value_bits);
+  return value == std::trunc(value) && value < limit && value >= (is_signed ? -limit : 0);
+}
+
+void check_arithmetic(const scan_arithmetic& arithmetic) {
+  const auto& [from, to, operation, init] = arithmetic;
+  if (is_float(to)) return;
+  if (is_float(from)) reject("x is ", name_of(from), " and y is ", name_of(to), ": floats scan only into floats");
+  if (to == dtype::boolean && operation != op::min && operation != op::max) {
+    reject("y is bool, which takes only min and max, not ", name_of(operation));
+  }
+  if (operation == op::logsumexp) reject("logsumexp needs a float output, but y is ", name_of(to));
+  if (init.has_value() && !holds(to, init)) reject("init = ", init, " is not a value of y's type, ", name_of(to));
+}
+
+void check_custom_options(const operand& x, const operand& y, const scan_options& options) {
+  check_same_type(y, x);
+  if (options.op != scan_options().op) reject("op = ", name_of(options.op), " cannot go with a custom operator");
+  if (options.init.has_value()) {
+    reject("init = ", options.init, " cannot go with a custom operator; its identity stands in for init");
+  }
+}
+
+void check_totals_shape(const operand& totals, const dims& shape, std::size_t axis) {
+  const dims wanted = without_axis(shape, axis);
+  const dims& given = totals.tensor.shape();
+  if (given != wanted && !(wanted.empty() && given == dims{1})) {
+    reject("totals has shape ", given, ", but shape ", shape, " without axis ", axis, " is ", wanted);
+  }
+}
+
+scan_problem problem_of(const input& x, const output& y, bool exclusive, const scan_options& options,
+                        std::size_t axis) {
+  const auto numbering = row_numbering::by_memory_order(x, y, axis);
+  const auto in_scan_order = [&](const input& tensor) {
+    const erased_rows rows = numbering.rows_of(tensor);
+    return options.reverse && tensor.size() != 0 ? reversed(rows, numbering.length()) : rows;
+  };
+  return {
+      numbering.rows(), numbering.length(), in_scan_order(x), in_scan_order(y), numbering.item_per_row(options.totals),
+      exclusive};
+}
+
+void check_and_scan(const scan_arguments& arguments, const custom_scan* custom, const scan_options& options,
+                    const context& ctx) {
+  const operand x{"x", arguments.x};
+  const operand y{"y", arguments.y};
+  operand_list operands;
+  operands.reads(x);
+  const std::size_t axis = checked_axis(options.axis, x.tensor.shape());
+  operands.writes_or_replaces(y, x);
+  check_same_shape(y, x);
+
+  check_enum("op", options.op, op::logsumexp);
+  std::optional<scan_arithmetic> arithmetic;
+  if (custom == nullptr) {
+    arithmetic = scan_arithmetic{checked_dtype(x), checked_dtype(y), options.op, options.init};
+    check_arithmetic(*arithmetic);
+  } else {
+    check_custom_options(x, y, options);
+  }
+  if (options.totals) {
+    const operand totals{"totals", options.totals};
+    operands.writes(totals);
+    check_totals_shape(totals, x.tensor.shape(), axis);
+    check_same_type(totals, y);
+  }
+  operands.check_memory(ctx);
+
+  execute(scan_operation{problem_of(arguments.x, arguments.y, arguments.exclusive, options, axis), arithmetic, custom},
+          operands.where(), ctx);
+}
+
+void run_scan(const scan_arguments& arguments, const scan_options& options, const context& ctx,
+              const custom_scan* custom = nullptr) {
+  as_call(arguments.call, [&] { check_and_scan(arguments, custom, options, ctx); });
+}
+
+}  // namespace
+
+void run_custom_scan(const scan_arguments& arguments, const custom_scan& implementation, const scan_options& options,
+                     const context& ctx) {
+  run_scan(arguments, options, ctx, &implementation);
+}
+
+}  // namespace detail
+
+void inclusive_scan(input x, output y, const scan_options& options, const context& ctx) {
+  detail::run_scan({"inclusive_scan", x, y, /*exclusive=*/false}, options, ctx);
+}
+
+void exclusive_scan(input x, output y, const scan_options& options, const context& ctx) {
+  detail::run_scan({"exclusive_scan", x, y, /*exclusive=*/true}, options, ctx);
+}
+
+}  // namespace axiswise

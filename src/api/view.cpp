@@ -1,0 +1,87 @@
+// Erased views, and reading any view into host memory.
+#include "axiswise/view.hpp"
+
+#include <cstring>
+
+#include "api/checks.hpp"
+#include "api/layout.hpp"
+#include "api/scratch.hpp"
+#include "runtime/runtime.hpp"
+
+namespace axiswise {
+namespace detail {
+namespace {
+
+item_type item_of_dtype(dtype type) {
+  check_enum("view: dtype", type, dtype::f64);
+  return {type, size_of(type), size_of(type)};
+}
+
+/// Row-major rows along the last axis that has several items, so that a column is one row and not many.
+row_numbering reading_order(const dims& shape) {
+  std::size_t axis = shape.empty() ? 0 : shape.size() - 1;
+  while (axis > 0 && shape[axis] == 1) --axis;
+  return {shape, axis};
+}
+
+void read_from_host(const erased_rows& from, const row_numbering& order, std::byte* to) {
+  const std::int64_t run = from.layout.step == 1 ? order.length() : 1;
+  const std::size_t run_bytes = static_cast<std::size_t>(run) * from.item_bytes;
+  for (std::int64_t row = 0; row < order.rows(); ++row) {
+    for (std::int64_t position = 0; position < order.length(); position += run, to += run_bytes) {
+      std::memcpy(to, from.item(row, position), run_bytes);
+    }
+  }
+}
+
+void read_from_gpu(const erased_rows& from, const row_numbering& order, std::byte* to, CUstream_st* stream) {
+  const std::size_t bytes = static_cast<std::size_t>(order.rows() * order.length()) * from.item_bytes;
+  if (from.layout.is_packed(order.length())) return runtime::copy_and_wait(to, from.data, bytes, stream);
+
+  runtime::wait(stream);  // refuses a capture before anything is added to it
+  // From the pool: a context's workspace is sized for its operations.
+  const scratch memory(bytes, context{stream});
+  const erased_rows packed{static_cast<std::byte*>(memory.data()), from.item_bytes, row_layout::packed(order.length())};
+  gpu_job job(current_gpu_description(), stream, nullptr);
+  runtime::copy(from, packed, order.rows(), order.length(), job);
+  runtime::copy_and_wait(to, packed.data, bytes, stream);
+}
+
+}  // namespace
+
+void read_items(const input& x, void* destination, const context& ctx) {
+  as_call("to_vector", [&] {
+    const operand source{"the view", x};
+    check_enum("location", x.location(), location::cuda);
+    check_addresses(source, /*may_be_null=*/false);
+    const bool on_gpu = x.location() == location::cuda;
+    if (x.size() == 0) {
+      if (on_gpu) runtime::wait(ctx.stream);
+      return;
+    }
+    const row_numbering order = reading_order(x.shape());
+    auto* to = static_cast<std::byte*>(destination);
+    if (on_gpu) {
+      check_reachable(source, ctx.stream);
+      read_from_gpu(order.rows_of(x), order, to, ctx.stream);
+    } else {
+      read_from_host(order.rows_of(x), order, to);
+    }
+  });
+}
+
+}  // namespace detail
+
+input::input(const void* data, dtype type, const dims& shape, axiswise::location where)
+    : data_(data), item_(detail::item_of_dtype(type)), geometry_(shape), location_(where) {}
+
+input::input(const void* data, dtype type, const dims& shape, const dims& strides, axiswise::location where)
+    : data_(data), item_(detail::item_of_dtype(type)), geometry_(shape, strides), location_(where) {}
+
+dtype input::type() const {
+  if (!*this) detail::reject("type: the tensor is absent");
+  if (!item_.builtin) detail::reject("type: ", item_, " has no dtype");
+  return *item_.builtin;
+}
+
+}  // namespace axiswise
