@@ -1,0 +1,187 @@
+// A row is read into records, sorted there, and written out, so strides and in-place work cost nothing extra.
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <memory>
+#include <vector>
+
+#include "axiswise/core/key_order.hpp"
+#include "host/host.hpp"
+#include "host/line.hpp"
+#include "host/parallel.hpp"
+#include "host/record_sort.hpp"
+
+namespace axiswise::detail::host {
+namespace {
+
+constexpr std::int64_t items_per_thread = 1 << 14;
+
+/// A radix pass has a fixed cost of 256 counters, which shorter rows than this, for each byte of key, do not repay.
+constexpr std::int64_t radix_length_per_key_byte = 16;
+
+template <class Word>
+struct bare_rank {
+  static constexpr bool has_position = false;
+  Word rank;
+};
+
+template <class Word>
+struct placed_rank {
+  static constexpr bool has_position = true;
+  Word rank;
+  Word position;
+};
+
+/// Unlike a vector's, its items are not cleared, so each page is first touched by the thread that uses it.
+template <class T>
+std::unique_ptr<T[]> uninitialised_array(std::int64_t count) {
+  return std::unique_ptr<T[]>(count == 0 ? nullptr : new T[static_cast<std::size_t>(count)]);
+}
+
+/// to[i] = from[source(i)], for items of any size.
+template <class Source>
+void gather(line from, line to, std::size_t item_bytes, share range, Source source) {
+  if (item_bytes == 1 || item_bytes == 2 || item_bytes == 4 || item_bytes == 8) {
+    with_bits_of_size(item_bytes, [=](auto zero) {
+      for (std::int64_t i = range.begin; i < range.end; ++i) to.store(i, from.load<decltype(zero)>(source(i)));
+    });
+  } else {
+    for (std::int64_t i = range.begin; i < range.end; ++i) std::memcpy(to.item(i), from.item(source(i)), item_bytes);
+  }
+}
+
+/// Sorts one row at a time, on `threads` threads. Only its constructor allocates.
+template <class Bits, class Record>
+class row_sorter {
+ public:
+  row_sorter(const sort_problem& problem, const key_ordering& ordering, int threads)
+      : problem_(problem),
+        order_(ordering),
+        threads_(threads),
+        records_(uninitialised_array<Record>(2 * problem.length)),
+        tallies_(uninitialised_array<radix_tally>(uses_radix() ? threads : 0)),
+        saved_values_(uninitialised_array<std::byte>(problem.values_in_place ? problem.length * value_bytes() : 0)) {}
+
+  void sort(std::int64_t row) noexcept {
+    Record* records = records_.get();
+    Record* spare = records + problem_.length;
+    read_keys(row, records);
+    Record* sorted = uses_radix() ? radix_sort(records, spare, problem_.length, tallies_.get(), threads_)
+                                  : merge_sort(records, spare, problem_.length);
+    if (problem_.sorted_keys.present()) write_keys(row, sorted);
+    if constexpr (Record::has_position) {
+      if (problem_.payload == payload_kind::indices) write_indices(row, sorted);
+      if (problem_.payload == payload_kind::values) write_values(row, sorted);
+    }
+  }
+
+ private:
+  using word = decltype(Record::rank);
+  using rank_type = typename key_order<Bits>::rank_type;
+
+  [[nodiscard]] bool uses_radix() const {
+    return problem_.length >= radix_length_per_key_byte * static_cast<std::int64_t>(sizeof(Bits));
+  }
+
+  [[nodiscard]] std::int64_t value_bytes() const { return static_cast<std::int64_t>(problem_.values.item_bytes); }
+
+  template <class Visit>
+  void for_each_position(const Visit& visit) const {
+    for_each_share(threads_, problem_.length, [&](share mine) noexcept {
+      const Visit local = visit;  // a copy that no store can alias stays in registers
+      for (std::int64_t i = mine.begin; i < mine.end; ++i) local(i);
+    });
+  }
+
+  void read_keys(std::int64_t row, Record* records) const {
+    for_each_position([records, keys = line::along(problem_.keys, row), order = order_](std::int64_t i) {
+      records[i].rank = static_cast<word>(order.rank(keys.load<Bits>(i)));
+      if constexpr (Record::has_position) records[i].position = static_cast<word>(i);
+    });
+  }
+
+  /// Every rank becomes its key before any is written: zeros and NaNs come from the input, which may be the output.
+  void write_keys(std::int64_t row, Record* sorted) const {
+    for_each_position([=, keys = line::along(problem_.keys, row), order = order_](std::int64_t i) {
+      const auto rank = static_cast<rank_type>(sorted[i].rank);
+      sorted[i].rank = order.key(rank);
+      if constexpr (Record::has_position) {
+        if (order.is_shared(rank)) sorted[i].rank = keys.load<Bits>(static_cast<std::int64_t>(sorted[i].position));
+      }
+    });
+    for_each_position([sorted, output = line::along(problem_.sorted_keys, row)](std::int64_t i) {
+      output.store(i, static_cast<Bits>(sorted[i].rank));
+    });
+  }
+
+  void write_indices(std::int64_t row, const Record* sorted) const {
+    const line output = line::along(problem_.sorted_payload, row);
+    if (problem_.sorted_payload.item_bytes == sizeof(std::int32_t)) {
+      for_each_position([=](std::int64_t i) { output.store(i, static_cast<std::int32_t>(sorted[i].position)); });
+    } else {
+      for_each_position([=](std::int64_t i) { output.store(i, static_cast<std::int64_t>(sorted[i].position)); });
+    }
+  }
+
+  void write_values(std::int64_t row, const Record* sorted) const {
+    line values = line::along(problem_.values, row);
+    if (problem_.values_in_place) {
+      const line saved(saved_values_.get(), value_bytes());
+      gather_values(values, saved, [](std::int64_t i) { return i; });
+      values = saved;
+    }
+    gather_values(values, line::along(problem_.sorted_payload, row),
+                  [sorted](std::int64_t i) { return static_cast<std::int64_t>(sorted[i].position); });
+  }
+
+  template <class Source>
+  void gather_values(line from, line to, Source source) const {
+    for_each_share(threads_, problem_.length,
+                   [&](share mine) noexcept { gather(from, to, problem_.values.item_bytes, mine, source); });
+  }
+
+  const sort_problem& problem_;
+  key_order<Bits> order_;
+  int threads_;
+  std::unique_ptr<Record[]> records_;
+  std::unique_ptr<radix_tally[]> tallies_;
+  std::unique_ptr<std::byte[]> saved_values_;
+};
+
+/// Threads take whole rows, unless there are too few rows and more threads can share each.
+template <class Bits, class Record>
+void sort_rows(const sort_problem& problem, const key_ordering& ordering) {
+  const int threads = threads_for(problem.rows * problem.length, items_per_thread);
+  const int threads_in_row = threads_for(problem.length, items_per_thread);
+  const bool shares_rows = threads_in_row > problem.rows;
+  const int sorter_count = shares_rows ? 1 : static_cast<int>(std::min<std::int64_t>(threads, problem.rows));
+
+  std::vector<row_sorter<Bits, Record>> sorters;
+  sorters.reserve(sorter_count);
+  for (int i = 0; i < sorter_count; ++i) sorters.emplace_back(problem, ordering, shares_rows ? threads_in_row : 1);
+
+  for_each_share(sorter_count, problem.rows, [&](share mine) noexcept {
+    for (std::int64_t row = mine.begin; row < mine.end; ++row) sorters[mine.number].sort(row);
+  });
+}
+
+template <class Bits>
+void sort_as(const sort_problem& problem, const key_ordering& ordering) {
+  if (problem.payload == payload_kind::none && !is_float(ordering.type)) {
+    sort_rows<Bits, bare_rank<Bits>>(problem, ordering);
+  } else if (problem.length <= std::numeric_limits<std::uint32_t>::max()) {
+    sort_rows<Bits, placed_rank<typename key_order<Bits>::rank_type>>(problem, ordering);
+  } else {
+    sort_rows<Bits, placed_rank<std::uint64_t>>(problem, ordering);
+  }
+}
+
+}  // namespace
+
+void sort(const sort_problem& problem, const key_ordering& ordering) {
+  with_bits_of_size(problem.keys.item_bytes, [&](auto bits) { sort_as<decltype(bits)>(problem, ordering); });
+}
+
+}  // namespace axiswise::detail::host
