@@ -1,0 +1,134 @@
+// Presents any scan to CUB as one exclusive scan by key over the items of all rows, numbered row after row.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "axiswise/core/problem.hpp"
+#include "axiswise/core/scan_ops.hpp"
+#include "thrust/items.cuh"
+
+// CUB unrolls its loops over items, so a long function is called from them and not inlined dozens of times.
+#define AXISWISE_OUTLINED __host__ __device__ __noinline__
+
+namespace axiswise::detail::thrust_backend {
+
+/// Any built-in operator, chosen at run time so that CUB is compiled once for each accumulator.
+template <class Acc>
+class any_op {
+ public:
+  explicit any_op(const scan_arithmetic& arithmetic) : op_(arithmetic.op) {
+    with_operator<Acc>(arithmetic, [this](auto combine) {
+      if constexpr (std::is_same_v<decltype(combine), extremum_op<Acc>>) extremum_ = combine;
+    });
+  }
+
+  AXISWISE_HOST_DEVICE Acc operator()(Acc a, Acc b) const {
+    if (op_ == op::sum) return sum_op<Acc>{}(a, b);
+    if (op_ == op::product) return product_op<Acc>{}(a, b);
+    if constexpr (std::is_floating_point_v<Acc>) {
+      if (op_ == op::logsumexp) return logsumexp(a, b);
+    }
+    return extremum_(a, b);
+  }
+
+ private:
+  static AXISWISE_OUTLINED Acc logsumexp(Acc a, Acc b) { return logsumexp_op<Acc>{}(a, b); }
+
+  op op_;
+  extremum_op<Acc> extremum_{};
+};
+
+/// Reads and writes items of any type and layout. It is too large for CUB to copy into each thread with its iterators,
+/// so they point to one in GPU memory.
+template <class Acc>
+struct scan_memory {
+  scan_problem problem;
+  scan_converter<Acc> converter;
+  any_op<Acc> combine;
+
+  [[nodiscard]] AXISWISE_OUTLINED Acc read(std::int64_t number) const { return item_at(place_of(number)); }
+
+  /// Takes what comes before an item. Only that item is read again, and before its output is written, so y may be x.
+  AXISWISE_OUTLINED void write(std::int64_t number, Acc prefix) const {
+    const item_place place = place_of(number);
+    const bool has_total = problem.totals.present() && place.position == problem.length - 1;
+    const Acc inclusive = has_total || !problem.exclusive ? combine(prefix, item_at(place)) : Acc{};
+    store(problem.y, place, problem.exclusive ? prefix : inclusive);
+    if (has_total) write_total(place.row, inclusive);
+  }
+
+  AXISWISE_HOST_DEVICE void write_total(std::int64_t row, Acc total) const { store(problem.totals, {row, 0}, total); }
+
+  [[nodiscard]] AXISWISE_HOST_DEVICE item_place place_of(std::int64_t number) const {
+    return item_numbering{problem.rows, problem.length}.place(number);
+  }
+
+  [[nodiscard]] AXISWISE_HOST_DEVICE Acc item_at(item_place place) const {
+    return converter.read(load_bits(problem.x.item(place.row, place.position), problem.x.item_bytes));
+  }
+
+  AXISWISE_HOST_DEVICE void store(const erased_rows& tensor, item_place place, Acc value) const {
+    store_bits(tensor.item(place.row, place.position), tensor.item_bytes, converter.write(value));
+  }
+};
+
+/// An item's key. CUB only compares neighbours, so the low bits of the row are enough.
+struct row_of_item {
+  std::uint64_t length;
+
+  AXISWISE_HOST_DEVICE std::uint32_t operator()(std::int64_t number) const {
+    return static_cast<std::uint32_t>(number / length);
+  }
+};
+
+/// For arrays of accumulators, with no totals: the same reads and writes as scan_memory's, but short enough to inline.
+template <class Acc>
+struct scan_arrays {
+  const Acc* x;
+  Acc* y;
+  bool exclusive;
+  any_op<Acc> combine;
+};
+
+/// What CUB's iterators hold: the arrays if `memory` is null.
+template <class Acc>
+struct scan_access {
+  scan_arrays<Acc> arrays;
+  const scan_memory<Acc>* memory;
+};
+
+template <class Acc>
+struct read_item {
+  scan_access<Acc> access;
+
+  AXISWISE_HOST_DEVICE Acc operator()(std::int64_t number) const {
+    return access.memory != nullptr ? access.memory->read(number) : access.arrays.x[number];
+  }
+};
+
+/// What CUB assigns an item's exclusive prefix to.
+template <class Acc>
+struct prefix_slot {
+  scan_access<Acc> access;
+  std::int64_t number;
+
+  AXISWISE_HOST_DEVICE prefix_slot& operator=(Acc prefix) {
+    const scan_arrays<Acc>& arrays = access.arrays;
+    if (access.memory != nullptr) {
+      access.memory->write(number, prefix);
+    } else {
+      arrays.y[number] = arrays.exclusive ? prefix : arrays.combine(prefix, arrays.x[number]);
+    }
+    return *this;
+  }
+};
+
+template <class Acc>
+struct slot_of_item {
+  scan_access<Acc> access;
+
+  AXISWISE_HOST_DEVICE prefix_slot<Acc> operator()(std::int64_t number) const { return {access, number}; }
+};
+
+}  // namespace axiswise::detail::thrust_backend
