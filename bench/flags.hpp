@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "suites.hpp"
+#include "workload.hpp"
+
+namespace axiswise::bench {
+
+struct flags {
+  bench::suite suite = bench::suite::scorecard;
+  std::optional<workload> own_case;  ///< runs in place of the suite
+  axiswise::backend backend = axiswise::backend::automatic;
+  std::optional<int> repetitions;
+  bool peers = true;
+};
+
+/// Throws std::invalid_argument, with a message for the user.
+flags parse_flags(const std::vector<std::string>& arguments);
+
+void print_usage();
+
+}  // namespace axiswise::bench

@@ -1,0 +1,118 @@
+// Tasks that make a case's inputs. Each item depends on its index alone, so every run sees the same data.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "items.hpp"
+
+namespace axiswise::bench {
+
+class generate_items {
+ public:
+  generate_items(const item_array& items, const row_layout& layout, distribution kind)
+      : items_(items), layout_(layout), kind_(kind) {}
+
+  [[nodiscard]] std::int64_t count() const { return layout_.items(); }
+
+  AXISWISE_HOST_DEVICE std::uint64_t operator()(std::int64_t i) const {
+    const item_format& format = items_.format;
+    const std::uint64_t bits = format.truncate(item(i));
+    items_.store(i, format.type == dtype::boolean ? bits >> 7 : bits);
+    return 0;
+  }
+
+ private:
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::uint64_t item(std::int64_t i) const {
+    const item_format& format = items_.format;
+    const std::uint64_t random = mix(i);
+    switch (kind_) {
+      case distribution::uniform:
+        return format.floating ? format.from_real(fraction(random)) : random;
+      case distribution::sorted:
+        return across_range(progress(layout_.position_of(i)));
+      case distribution::reversed:
+        return across_range(progress(layout_.length - 1 - layout_.position_of(i)));
+      case distribution::constant:
+        return one();
+      case distribution::distinct16:
+        return across_range((static_cast<double>(random % 16) + fraction(mix(random % 16))) / 16);
+      case distribution::half_nan:
+        // The NaN is positive, which CUB's radix sort also puts last.
+        return random % 2 == 0 ? format.truncate(~std::uint64_t{0}) >> 1 : normal(random);
+      case distribution::narrow:
+        return one() + (random >> (64 - format.width / 3));
+      default:
+        return normal(random);
+    }
+  }
+
+  [[nodiscard]] AXISWISE_HOST_DEVICE static double fraction(std::uint64_t random) {
+    return static_cast<double>(random >> 11) * 0x1p-53;
+  }
+
+  [[nodiscard]] AXISWISE_HOST_DEVICE double progress(std::int64_t position) const {
+    return static_cast<double>(position) / static_cast<double>(layout_.length);
+  }
+
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::uint64_t one() const {
+    return items_.format.floating ? items_.format.from_real(1) : 1;
+  }
+
+  /// Rises with `share`, in [0, 1): over [-4, 4) for floats, and over the whole type for integers.
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::uint64_t across_range(double share) const {
+    const item_format& format = items_.format;
+    if (format.floating) return format.from_real(8 * share - 4);
+    return (static_cast<std::uint64_t>(share * 0x1p64) >> (64 - format.width)) ^ format.sign_bit();
+  }
+
+  /// Box and Muller's transform, which 53 random bits keep within 9 deviations.
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::uint64_t normal(std::uint64_t random) const {
+    constexpr double two_pi = 6.283185307179586;
+    const double value = std::sqrt(-2 * std::log(1 - fraction(random))) * std::cos(two_pi * fraction(mix(random)));
+    if (items_.format.floating) return items_.format.from_real(value);
+    const std::uint64_t below_double_precision = items_.format.width == 64 ? random % 4096 : 0;
+    return across_range(0.5 + value / 18) ^ below_double_precision;
+  }
+
+  item_array items_;
+  row_layout layout_;
+  distribution kind_;
+};
+
+/// Each item's position in its row. A type too narrow for that gets the position's high bits, which still never fall
+/// along a row, so that a payload of any width shows whether a sort was stable.
+class generate_positions {
+ public:
+  generate_positions(const item_array& positions, const row_layout& layout)
+      : positions_(positions),
+        layout_(layout),
+        dropped_bits_(detail::greater(0, detail::ceil_log2(layout.length) - positions.format.width)) {}
+
+  [[nodiscard]] std::int64_t count() const { return layout_.items(); }
+
+  AXISWISE_HOST_DEVICE std::uint64_t operator()(std::int64_t i) const {
+    positions_.store(i, layout_.position_of(i) >> dropped_bits_);
+    return 0;
+  }
+
+ private:
+  item_array positions_;
+  row_layout layout_;
+  int dropped_bits_;
+};
+
+/// Where each dense row begins, and the last one ends, as CUB's segmented sorts take them.
+struct generate_offsets {
+  int* offsets;
+  row_layout layout;
+
+  [[nodiscard]] std::int64_t count() const { return layout.rows + 1; }
+
+  AXISWISE_HOST_DEVICE std::uint64_t operator()(std::int64_t row) const {
+    offsets[row] = static_cast<int>(row * layout.length);
+    return 0;
+  }
+};
+
+}  // namespace axiswise::bench

@@ -1,0 +1,42 @@
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
+
+#include <cub/device/device_scan.cuh>
+
+#include "gpu/peers.cuh"
+
+namespace axiswise::bench {
+namespace {
+
+template <class T>
+peer scan_peer(const scan_operands& scan, machine& on) {
+  using api = cub::DeviceScan;
+  const T* x = scan.x.as<T>();
+  T* y = scan.y.as<T>();
+  const auto items = static_cast<int>(scan.layout.items());
+  const bool exclusive = scan.exclusive;
+  if (scan.layout.rows == 1) {
+    return cub_peer("cub_scan", on, [=](void* scratch, std::size_t& bytes) {
+      return exclusive ? api::ExclusiveSum(scratch, bytes, x, y, items)
+                       : api::InclusiveSum(scratch, bytes, x, y, items);
+    });
+  }
+  const auto rows = thrust::make_transform_iterator(thrust::counting_iterator<unsigned>(0),
+                                                    row_of_item{static_cast<unsigned>(scan.layout.length)});
+  return cub_peer("cub_scan_by_key", on, [=](void* scratch, std::size_t& bytes) {
+    return exclusive ? api::ExclusiveSumByKey(scratch, bytes, rows, x, y, items)
+                     : api::InclusiveSumByKey(scratch, bytes, rows, x, y, items);
+  });
+}
+
+}  // namespace
+
+void add_cub_scan(const scan_operands& scan, machine& on, std::vector<peer>& peers) {
+  const dtype type = scan.x.format.type;
+  if (type != scan.y.format.type) return;
+  if (type == dtype::f32) peers.push_back(scan_peer<float>(scan, on));
+  if (type == dtype::i32 || type == dtype::u32) peers.push_back(scan_peer<std::uint32_t>(scan, on));
+  if (type == dtype::i64 || type == dtype::u64) peers.push_back(scan_peer<std::uint64_t>(scan, on));
+}
+
+}  // namespace axiswise::bench

@@ -1,0 +1,66 @@
+// Where cases run: the GPU or the CPU.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "generate.hpp"
+#include "scan_checks.hpp"
+#include "sort_checks.hpp"
+
+namespace axiswise::bench {
+
+/// A function of an index, called for every index below its count(), in any order.
+using task = std::variant<generate_items, generate_positions, generate_offsets, count_wrong_indices, count_inversions,
+                          sum_hash_changes, sum_chunks, carry_chunks, count_wrong_sums>;
+
+/// The buffers that cases take turns to use, since allocating gigabytes takes longer than sorting them.
+enum class slot { input, payload, output, output_payload, offsets, reference, scratch };
+
+enum class library { cub, thrust, standard };
+
+/// Another library's call that reads a case's inputs and writes its outputs.
+struct peer {
+  library from;
+  std::string name;
+  std::function<void()> call;
+};
+
+struct comparator_calls {
+  std::function<void()> ours;
+  std::vector<peer> peers;
+};
+
+class machine {
+ public:
+  virtual ~machine() = default;
+
+  [[nodiscard]] virtual location where() const = 0;
+  [[nodiscard]] virtual std::string description() const = 0;
+
+  /// At least `bytes`, until the slot is asked for more.
+  virtual std::byte* buffer(slot which, std::size_t bytes) = 0;
+  virtual void fill(void* data, unsigned char byte, std::size_t bytes) = 0;
+  /// `from` may be host memory.
+  virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+
+  /// The sum of the task's results, modulo 2^64.
+  virtual std::uint64_t run(const task& work) = 0;
+  virtual double seconds_for(const std::function<void()>& call) = 0;
+
+  virtual std::vector<peer> peers_for(const sort_operands& sort) = 0;
+  virtual std::vector<peer> peers_for(const scan_operands& scan) = 0;
+  virtual comparator_calls comparator_sorts(const sort_operands& sort, const workload& work) = 0;
+};
+
+std::unique_ptr<machine> make_host_machine();
+
+/// Defined only in builds with CUDA.
+std::unique_ptr<machine> make_gpu_machine();
+
+}  // namespace axiswise::bench

@@ -1,0 +1,24 @@
+// A case with its data in place. A new operation needs a function here that makes its trial, and its checks.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <vector>
+
+#include "machine.hpp"
+#include "workload.hpp"
+
+namespace axiswise::bench {
+
+struct trial {
+  std::function<void()> call;  ///< through the public API
+  std::function<bool()> outputs_are_right;
+  std::vector<item_array> outputs;
+  std::size_t bytes_moved = 0;  ///< each input read once and each output written once
+  std::vector<peer> peers;
+};
+
+/// Valid until the machine's next trial is made.
+trial make_trial(const workload& work, machine& on);
+
+}  // namespace axiswise::bench

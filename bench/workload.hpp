@@ -1,0 +1,46 @@
+// What one benchmark case does, apart from where it runs.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "axiswise/context.hpp"
+#include "axiswise/dims.hpp"
+#include "axiswise/dtype.hpp"
+
+namespace axiswise::bench {
+
+/// `sort` writes values and indices; `sort_keys` and `comparator_sort` write values only. Scans are sums.
+enum class operation { sort, sort_keys, argsort, sort_by_key, comparator_sort, scan, exclusive_scan };
+inline constexpr std::array operation_names{"sort", "sort_keys",     "argsort", "sort_by_key", "comparator_sort",
+                                            "scan", "exclusive_scan"};
+
+enum class distribution { normal, uniform, sorted, reversed, constant, distinct16, half_nan, narrow };
+inline constexpr std::array distribution_names{"normal",   "uniform",    "sorted",   "reversed",
+                                               "constant", "distinct16", "half_nan", "narrow"};
+
+struct workload {
+  operation op = operation::sort;
+  dtype type = dtype::f32;
+  dims shape = {};
+  std::int64_t axis = -1;
+  distribution data = distribution::normal;
+  std::optional<dtype> output_type = {};  ///< of a sort's indices or payload, else i32; of a scan's sums, else `type`
+  bool descending = false;
+  bool unaligned = false;  ///< every pointer is one item past an aligned address
+  axiswise::backend backend = axiswise::backend::automatic;
+  std::string file = {};  ///< raw items, in place of `data`
+
+  [[nodiscard]] bool is_scan() const { return op == operation::scan || op == operation::exclusive_scan; }
+  [[nodiscard]] bool may_hold_nan() const { return !file.empty() || data == distribution::half_nan; }
+  [[nodiscard]] std::size_t axis_from_front() const;
+  [[nodiscard]] std::int64_t length() const { return shape[axis_from_front()]; }
+  [[nodiscard]] std::int64_t items() const;
+
+  /// Such as "scan/f32/4096x65536/axis0". Settings at their default are left out.
+  [[nodiscard]] std::string name() const;
+};
+
+}  // namespace axiswise::bench
