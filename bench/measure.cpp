@@ -20,9 +20,8 @@ constexpr unsigned char poison = 0xff;
 
 double median_seconds(const std::function<void()>& call, int repetitions, double budget, machine& on) {
   std::vector<double> times;
-  for (double spent = 0; static_cast<int>(times.size()) < repetitions && spent <= budget; spent += times.back()) {
-    times.push_back(on.seconds_for(call));
-  }
+  double spent = 0;
+  for (int run = 0; run < repetitions && spent <= budget; ++run) spent += times.emplace_back(on.seconds_for(call));
   std::sort(times.begin(), times.end());
   return (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
 }
