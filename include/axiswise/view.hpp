@@ -116,6 +116,7 @@ class output : public input {
   output(tensor<T>& x) : input(x) {}
 
   // Every constructor took writable memory.
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
   [[nodiscard]] void* data() const noexcept { return const_cast<void*>(input::data()); }
 };
 

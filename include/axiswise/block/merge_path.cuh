@@ -6,13 +6,6 @@
 
 namespace axiswise::detail {
 
-struct slot_range {
-  int begin;
-  int end;
-
-  [[nodiscard]] AXISWISE_DEVICE int size() const { return end - begin; }
-};
-
 /// A merge reads, but never compares, up to this many slots past its runs.
 inline constexpr int merge_overrun_slots = 2 * warp_size;
 

@@ -43,6 +43,13 @@ struct tiling {
   }
 };
 
+struct slot_range {
+  int begin;
+  int end;
+
+  [[nodiscard]] AXISWISE_DEVICE int size() const { return end - begin; }
+};
+
 // A padding maps slots to places in shared memory. It must be additive over slots that share no bit.
 
 struct no_padding {
@@ -68,9 +75,23 @@ struct tile_item {
   std::int64_t offset;
 };
 
-namespace tile_walk {
+/// Where a tile lies when its rows are evenly spaced, as they are unless it straddles two levels of its row_layout.
+struct even_layout {
+  std::int64_t origin;
+  std::int64_t row_stride;
+  std::int64_t step;
+  bool across;  ///< rows interleave
 
-inline constexpr int max_batch = 8;
+  AXISWISE_DEVICE static bool holds(const row_tile& tile, const row_layout& layout) {
+    return layout.levels == 1 || tile.first_row % layout.extent[0] + tile.rows <= layout.extent[0];
+  }
+
+  AXISWISE_DEVICE static even_layout of(const row_tile& tile, const row_layout& layout) {
+    return {layout.offset(tile.first_row) + tile.begin * layout.step, layout.stride[0], layout.step, layout.is_interleaved()};
+  }
+};
+
+namespace tile_walk {
 
 /// Division of a slot number by a tile's side, as a multiplication.
 class small_divisor {
@@ -84,6 +105,10 @@ class small_divisor {
  private:
   unsigned inverse_;
 };
+
+/// About eight registers' worth.
+template <class Value>
+inline constexpr int batch_of = sizeof(Value) <= 4 ? 8 : sizeof(Value) <= 8 ? 4 : 2;
 
 /// All of a batch's reads are in flight before its first write. Thread t has items t, t + threads, ...
 template <int Batch, class Locate, class Read, class Write>
@@ -101,9 +126,9 @@ AXISWISE_DEVICE void move_batch(int first, int remaining, int threads, Locate lo
 
 /// Slots and offsets both count up by one, so every address is a constant away from the thread's first.
 template <int Items, class Padding, class Read, class Write>
-AXISWISE_DEVICE void contiguous(const row_tile& tile, const row_layout& layout, Read read, Write write) {
-  constexpr int batch = lesser(Items, 2 * max_batch);
-  const tile_item mine{Padding::place(thread_id()), layout.offset(tile.first_row) + tile.begin + thread_id()};
+AXISWISE_DEVICE void contiguous(const row_tile& tile, std::int64_t origin, Read read, Write write) {
+  constexpr int batch = lesser(Items, 2 * batch_of<decltype(read(tile_item{}))>);
+  const tile_item mine{Padding::place(thread_id()), origin + thread_id()};
   const auto locate = [&](int ahead) { return tile_item{mine.place + Padding::place(ahead), mine.offset + ahead}; };
   const int remaining = tile.rows * tile.length - thread_id();
 #pragma unroll
@@ -112,35 +137,35 @@ AXISWISE_DEVICE void contiguous(const row_tile& tile, const row_layout& layout, 
   }
 }
 
-/// Any layout. Neighbouring threads take whichever neighbours in the tile are nearer in memory.
+/// Item n is n minor steps from the origin, plus a correction for each time the minor index wrapped.
 template <class Padding, class Read, class Write>
-AXISWISE_DEVICE void strided(const row_tile& tile, const row_layout& layout, Read read, Write write) {
-  const bool across = layout.is_interleaved();
+AXISWISE_DEVICE void strided(const row_tile& tile, const even_layout& layout, Read read, Write write) {
   const int count = tile.rows * tile.length;
+  const int minor_extent = layout.across ? tile.rows : tile.length;
+  const small_divisor by_minor_extent(minor_extent);
+  const std::int64_t minor_step = layout.across ? layout.row_stride : layout.step;
+  const std::int64_t wrap_step = (layout.across ? layout.step : layout.row_stride) - minor_extent * minor_step;
+  const int minor_slots = layout.across ? tile.pitch : 1;
+  const int wrap_slots = (layout.across ? 1 : tile.pitch) - minor_extent * minor_slots;
+  const auto locate = [&](int n) {
+    const int wraps = by_minor_extent.quotient(n);
+    return tile_item{Padding::place(n * minor_slots + wraps * wrap_slots),
+                     layout.origin + static_cast<unsigned>(n) * minor_step + static_cast<unsigned>(wraps) * wrap_step};
+  };
+  constexpr int batch = batch_of<decltype(read(tile_item{}))>;
+#pragma unroll 1
+  for (int n = thread_id(); n < count; n += batch * tile.threads) {
+    move_batch<batch>(n, count, tile.threads, locate, read, write);
+  }
+}
+
+template <class Padding, class Read, class Write>
+AXISWISE_DEVICE void irregular(const row_tile& tile, const row_layout& layout, Read read, Write write) {
+  const bool across = layout.is_interleaved();
   const int minor_extent = across ? tile.rows : tile.length;
   const small_divisor by_minor_extent(minor_extent);
-  const bool evenly_spaced = layout.levels == 1 || tile.first_row % layout.extent[0] + tile.rows <= layout.extent[0];
-  if (evenly_spaced) {
-    // Item n is n minor steps from the origin, plus a correction for each time the minor index wrapped.
-    const std::int64_t origin = layout.offset(tile.first_row) + tile.begin * layout.step;
-    const std::int64_t minor_step = across ? layout.stride[0] : layout.step;
-    const std::int64_t wrap_step = (across ? layout.step : layout.stride[0]) - minor_extent * minor_step;
-    const int minor_slots = across ? tile.pitch : 1;
-    const int wrap_slots = (across ? 1 : tile.pitch) - minor_extent * minor_slots;
-    const auto locate = [&](int n) {
-      const int wraps = by_minor_extent.quotient(n);
-      return tile_item{Padding::place(n * minor_slots + wraps * wrap_slots),
-                       origin + static_cast<unsigned>(n) * minor_step + static_cast<unsigned>(wraps) * wrap_step};
-    };
-    constexpr int batch = sizeof(read(tile_item{})) <= 4 ? max_batch : max_batch / 2;
 #pragma unroll 1
-    for (int n = thread_id(); n < count; n += batch * tile.threads) {
-      move_batch<batch>(n, count, tile.threads, locate, read, write);
-    }
-    return;
-  }
-#pragma unroll 1
-  for (int n = thread_id(); n < count; n += tile.threads) {
+  for (int n = thread_id(); n < tile.rows * tile.length; n += tile.threads) {
     const int major = by_minor_extent.quotient(n);
     const int minor = n - major * minor_extent;
     const int row = across ? minor : major;
@@ -153,23 +178,32 @@ AXISWISE_DEVICE void strided(const row_tile& tile, const row_layout& layout, Rea
 
 }  // namespace tile_walk
 
-/// Calls `write(item, read(item))` once for every item of the tile. Given the slots a thread, `Items`, it adds an
-/// unrolled path for contiguous tiles; the block's size must then be a power of two.
+/// Calls `write(item, read(item))` once for every item of the tile. Neighbouring threads take whichever neighbours in
+/// the tile are nearer in memory. Given the slots a thread, `Items`, it adds an unrolled path for contiguous tiles;
+/// the block's size must then be a power of two.
 template <class Padding, int Items = 0, class Read, class Write>
-AXISWISE_DEVICE void transfer_tile(const row_tile& tile, const row_layout& layout, Read read, Write write) {
+AXISWISE_DEVICE void transfer_tile(const row_tile& tile, const even_layout& layout, Read read, Write write) {
   if constexpr (Items > 0) {
-    if (tile.rows == 1 ? layout.step == 1 : tile.length == tile.pitch && layout.is_packed(tile.length)) {
-      tile_walk::contiguous<Items, Padding>(tile, layout, read, write);
+    if (layout.step == 1 && (tile.rows == 1 || (tile.length == tile.pitch && layout.row_stride == tile.length))) {
+      tile_walk::contiguous<Items, Padding>(tile, layout.origin, read, write);
       return;
     }
   }
   tile_walk::strided<Padding>(tile, layout, read, write);
 }
 
+template <class Padding, int Items = 0, class Read, class Write>
+AXISWISE_DEVICE void transfer_tile(const row_tile& tile, const row_layout& layout, Read read, Write write) {
+  if (even_layout::holds(tile, layout)) {
+    transfer_tile<Padding, Items>(tile, even_layout::of(tile, layout), read, write);
+  } else {
+    tile_walk::irregular<Padding>(tile, layout, read, write);
+  }
+}
+
 /// Copies the tile into shared memory. A barrier must follow.
-template <int Items = 0, class T, class Padding>
-AXISWISE_DEVICE void load_tile(const row_tile& tile, const T* data, const row_layout& layout,
-                               slot_array<T, Padding> slots) {
+template <int Items = 0, class T, class Layout, class Padding>
+AXISWISE_DEVICE void load_tile(const row_tile& tile, const T* data, const Layout& layout, slot_array<T, Padding> slots) {
   if constexpr (copies_asynchronously<T>) {
     transfer_tile<Padding, Items>(
         tile, layout, [](tile_item) { return 0; },
@@ -182,8 +216,8 @@ AXISWISE_DEVICE void load_tile(const row_tile& tile, const T* data, const row_la
   }
 }
 
-template <int Items = 0, class T, class Padding>
-AXISWISE_DEVICE void store_tile(const row_tile& tile, slot_array<T, Padding> slots, T* data, const row_layout& layout) {
+template <int Items = 0, class T, class Layout, class Padding>
+AXISWISE_DEVICE void store_tile(const row_tile& tile, slot_array<T, Padding> slots, T* data, const Layout& layout) {
   transfer_tile<Padding, Items>(
       tile, layout, [&](tile_item item) { return slots.places[item.place]; },
       [&](tile_item item, const T& value) { data[item.offset] = value; });

@@ -49,6 +49,23 @@ AXISWISE_DEVICE unsigned multiply_high(unsigned a, unsigned b) {
 #endif
 }
 
+AXISWISE_DEVICE unsigned byte_of(std::uint32_t word, int byte) {
+#ifdef __CUDA_ARCH__
+  return __byte_perm(word, 0, 0x4440 + byte);
+#else
+  return word >> (8 * byte) & 0xff;
+#endif
+}
+
+/// Makes the compiler forget what it knows of a word. Otherwise it may keep everything derived from the word in
+/// registers, across loops and barriers, and spill.
+template <class Word>
+AXISWISE_DEVICE void hide_from_optimizer([[maybe_unused]] Word& word) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+r"(word));
+#endif
+}
+
 AXISWISE_DEVICE int count_bits(unsigned mask) { return __popc(mask); }
 /// The position of the lowest or highest set bit; -1 if there is none.
 AXISWISE_DEVICE int lowest_bit(unsigned mask) { return __ffs(static_cast<int>(mask)) - 1; }

@@ -19,18 +19,27 @@ inline constexpr int radix_digits = 256;
 inline constexpr int radix_batch_items = 128;  ///< a warp ranks four items a lane at a time
 inline constexpr int radix_max_batches = 8;    ///< for each warp; sets the kernels' register use
 
-/// Shared memory of a block that ranks digits: a row of counters for each warp, and three for the block.
-constexpr std::size_t radix_counter_bytes(int warps) {
+/// Shared memory of a block that ranks digits: a row of counters for each warp, and two for the block.
+AXISWISE_HOST_DEVICE constexpr std::size_t radix_counter_bytes(int warps) {
   return (warps + 2) * (radix_digits * sizeof(std::uint32_t)) + 64;
 }
 
-/// As many warps' worth of items as fit in shared memory, each item with its 16-bit position.
+/// The counters, a 16-bit order, and a buffer for the items with room to align it.
+constexpr std::size_t radix_tile_bytes(int warps, std::size_t slots, std::size_t slot_bytes) {
+  return radix_counter_bytes(warps) + slots * (sizeof(std::uint16_t) + slot_bytes) + 16;
+}
+
+/// On chip, values pass through the keys' buffer four bytes at a time.
+constexpr std::size_t tile_slot_bytes(const sort_problem& problem) {
+  return greater(problem.keys.item_bytes, problem.payload == payload_kind::values ? sizeof(std::uint32_t) : 0);
+}
+
+/// As many warps' worth of items as fit in shared memory.
 constexpr std::int64_t block_radix_max_length(const sort_problem& problem, const gpu_description& gpu) {
   constexpr std::size_t items_per_warp = std::size_t{radix_batch_items} * radix_max_batches;
-  const std::size_t slot_bytes =
-      greater(problem.keys.item_bytes, problem.payload == payload_kind::values ? sizeof(std::uint32_t) : 0) + 2;
+  const std::size_t slot_bytes = tile_slot_bytes(problem);
   int warps = 32;
-  while (radix_counter_bytes(warps) + warps * items_per_warp * slot_bytes > gpu.shared_bytes_per_block) --warps;
+  while (radix_tile_bytes(warps, warps * items_per_warp, slot_bytes) > gpu.shared_bytes_per_block) --warps;
   return static_cast<std::int64_t>(warps * items_per_warp);
 }
 

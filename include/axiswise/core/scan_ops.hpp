@@ -14,22 +14,19 @@
 
 namespace axiswise::detail {
 
-/// Marks an operator that may be given any bits, so kernels need not keep padding from it.
-struct builtin_op {};
-
 template <class Acc>
-struct sum_op : builtin_op {
+struct sum_op {
   AXISWISE_HOST_DEVICE Acc operator()(Acc a, Acc b) const { return a + b; }
 };
 
 template <class Acc>
-struct product_op : builtin_op {
+struct product_op {
   AXISWISE_HOST_DEVICE Acc operator()(Acc a, Acc b) const { return a * b; }
 };
 
 /// min or max. Among equals, and among NaNs, the earlier operand wins, so any grouping gives the same bits.
 template <class Acc>
-struct extremum_op : builtin_op {
+struct extremum_op {
   /// Turns the wanted order into "greater wins": a mask to xor for integers, +1 or -1 to multiply for floats.
   Acc flip;
 
@@ -43,7 +40,7 @@ struct extremum_op : builtin_op {
 };
 
 template <class Acc>
-struct logsumexp_op : builtin_op {
+struct logsumexp_op {
   AXISWISE_HOST_DEVICE Acc operator()(Acc a, Acc b) const {
     const Acc gap = a == b ? Acc{0} : std::fabs(a - b);  // equal infinities have no difference
     return greater(a, b) + std::log1p(std::exp(-gap));
@@ -181,11 +178,11 @@ void with_operator(const scan_arithmetic& arithmetic, F&& f) {
     f(product_op<Acc>{});
   } else if constexpr (std::is_integral_v<Acc>) {
     const Acc sign = is_signed_integer(arithmetic.output) ? Acc{1} << (8 * sizeof(Acc) - 1) : 0;
-    f(extremum_op<Acc>{{}, is_min ? ~sign : sign});
+    f(extremum_op<Acc>{is_min ? ~sign : sign});
   } else if (arithmetic.op == op::logsumexp) {
     f(logsumexp_op<Acc>{});
   } else {
-    f(extremum_op<Acc>{{}, is_min ? Acc{-1} : Acc{1}});
+    f(extremum_op<Acc>{is_min ? Acc{-1} : Acc{1}});
   }
 }
 

@@ -33,12 +33,18 @@ AXISWISE_HOST_DEVICE void store_word(std::byte* address, int bytes, std::uint32_
   }
 }
 
-/// Writes item `offset` of an array of 4- or 8-byte indices.
-AXISWISE_HOST_DEVICE void store_index(std::byte* indices, std::size_t bytes, std::int64_t offset, std::int64_t index) {
-  if (bytes == 4) {
-    reinterpret_cast<std::uint32_t*>(indices)[offset] = static_cast<std::uint32_t>(index);
+/// Item `offset` of an array of items of 1, 2, 4 or 8 bytes, zero-extended.
+AXISWISE_HOST_DEVICE std::uint64_t load_bits(const std::byte* items, std::size_t bytes, std::int64_t offset) {
+  const std::byte* const address = items + offset * static_cast<int>(bytes);
+  return bytes == 8 ? *reinterpret_cast<const std::uint64_t*>(address) : load_word(address, static_cast<int>(bytes));
+}
+
+AXISWISE_HOST_DEVICE void store_bits(std::byte* items, std::size_t bytes, std::int64_t offset, std::uint64_t bits) {
+  std::byte* const address = items + offset * static_cast<int>(bytes);
+  if (bytes == 8) {
+    *reinterpret_cast<std::uint64_t*>(address) = bits;
   } else {
-    reinterpret_cast<std::int64_t*>(indices)[offset] = index;
+    store_word(address, static_cast<int>(bytes), static_cast<std::uint32_t>(bits));
   }
 }
 

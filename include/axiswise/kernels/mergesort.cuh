@@ -72,17 +72,14 @@ void mergesort(const sort_problem& problem, const Less& less, gpu_job& job) {
     }
     const pass_buffers buffers(contiguous, true, job);
     auto* const tiles = job.take<merge_tile>(problem.rows * most_tiles);
-    const auto with_passes_left = [&](int left) -> const sort_buffer& {
-      return left == 0 ? buffers.result : left % 2 == 0 ? buffers.work : buffers.spare;
-    };
 
     // A block reads its whole tile before it writes, so this stage may run in place.
     sort_problem first_stage = contiguous;
-    first_stage.sorted_keys = with_passes_left(passes).keys;
-    first_stage.sorted_payload = with_passes_left(passes).payload;
+    first_stage.sorted_keys = buffers.with_moves_left(passes).keys;
+    first_stage.sorted_payload = buffers.with_moves_left(passes).payload;
     block_mergesort<Key, Tracked, BlockTuning>(first_stage, less, job);
     for (std::int64_t run = BlockTuning::slots; passes > 0; run *= merge_ways, --passes) {
-      merge_pass<Key, Tracked, PassTuning>(with_passes_left(passes), with_passes_left(passes - 1), problem.rows,
+      merge_pass<Key, Tracked, PassTuning>(buffers.with_moves_left(passes), buffers.with_moves_left(passes - 1), problem.rows,
                                            cuts_of_pass<PassTuning>(problem, run), tiles, less, job);
     }
   });

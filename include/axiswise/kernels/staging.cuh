@@ -72,12 +72,19 @@ struct pass_buffers {
     work = {result.keys.present() ? result.keys : take_rows(job, problem, problem.keys.item_bytes),
             narrowed(result.payload, carried_bytes(problem))};
     spare = {take_rows(job, problem, problem.keys.item_bytes), take_rows(job, problem, carried_bytes(problem))};
+    finished = {work.keys, result.payload};
+  }
+
+  /// Where the items are when they have this many moves to go.
+  [[nodiscard]] AXISWISE_HOST_DEVICE const sort_buffer& with_moves_left(int moves) const {
+    return moves == 0 ? result : moves % 2 == 0 ? work : spare;
   }
 
   sort_buffer source;
   sort_buffer result;  ///< its keys are absent for argsort
   sort_buffer work;
   sort_buffer spare;
+  sort_buffer finished;  ///< `result`, with keys even for argsort
 };
 
 }  // namespace AXISWISE_ARCH

@@ -40,6 +40,8 @@ class short_row_sorter {
     for (int sorted_bits = 0;; sorted_bits += digit_bits) {
       sort_in_lane(words_, pitch_);
       merge_lanes(words_, pitch_ / slots_per_lane);
+      hide_from_optimizer(real_);
+      hide_from_optimizer(first_);
       if (sorted_bits == 0) {
 #pragma unroll
         for (int j = 0; j < Items; ++j) order_.places[place(j)] = static_cast<std::uint16_t>(slot_of(words_[j]));

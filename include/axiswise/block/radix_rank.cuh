@@ -1,0 +1,192 @@
+// One counting sort of a tile by an 8-bit digit. The keys stay where they were loaded; only their 16-bit slots move.
+//
+// Each warp takes a contiguous share of the tile, counts its digits, and after a block-wide prefix sum claims a
+// position for each item with a shared-memory atomicAdd. That is stable only if colliding lanes are served in lane
+// order, which CUDA does not promise. So callers check the order they get, and sort again with `exact` if it is wrong.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "axiswise/core/key_order.hpp"
+#include "axiswise/core/limits.hpp"
+#include "axiswise/warp/scan.cuh"
+
+namespace axiswise::detail {
+
+inline constexpr int radix_batch_per_lane = radix_batch_items / warp_size;
+
+/// The digit of the slots that pad a tile to whole batches. Being last already, they stay last.
+inline constexpr unsigned padding_digit = radix_digits - 1;
+
+template <class Rank>
+AXISWISE_DEVICE unsigned digit_of(Rank rank, int place) {
+  return static_cast<unsigned>(rank >> (8 * place)) & (radix_digits - 1);
+}
+
+/// A warp's share of a tile, in batches of 128 slots.
+class warp_share {
+ public:
+  AXISWISE_DEVICE explicit warp_share(int items) {
+    const int batches = (items + radix_batch_items - 1) / radix_batch_items;
+    const int warps = block_threads() / warp_size;
+    const int first_batch = warp_id() * batches / warps;
+    first_slot_ = first_batch * radix_batch_items;
+    batches_ = (warp_id() + 1) * batches / warps - first_batch;
+  }
+
+  [[nodiscard]] AXISWISE_DEVICE int first_slot() const { return first_slot_; }
+
+  /// The slot of this lane's item j of a batch.
+  [[nodiscard]] AXISWISE_DEVICE int slot(int batch, int j) const {
+    return first_slot_ + lane_id() + batch * radix_batch_items + j * warp_size;
+  }
+
+  /// Unrolled, so that `visit` can index registers by batch.
+  template <class Visit>
+  AXISWISE_DEVICE void for_each_batch(Visit visit) const {
+#pragma unroll
+    for (int batch = 0; batch < radix_max_batches; ++batch) {
+      if (batch >= batches_) break;
+      visit(batch);
+    }
+  }
+
+ private:
+  int first_slot_;
+  int batches_;
+};
+
+/// A lane's digits, a batch to a register.
+class packed_digits {
+ public:
+  AXISWISE_DEVICE void set(int batch, const unsigned (&digits)[radix_batch_per_lane]) {
+    words_[batch] = digits[0] + (digits[1] << 8) + (digits[2] << 16) + (digits[3] << 24);
+    hide_from_optimizer(words_[batch]);
+  }
+
+  [[nodiscard]] AXISWISE_DEVICE unsigned get(int batch, int j) const { return byte_of(words_[batch], j); }
+
+ private:
+  std::uint32_t words_[radix_max_batches] = {};
+};
+
+/// The counters of one counting sort, in `radix_counter_bytes` of shared memory.
+class digit_sorter {
+ public:
+  AXISWISE_DEVICE explicit digit_sorter(std::byte* memory)
+      : totals_(reinterpret_cast<std::uint32_t*>(memory)),
+        starts_(totals_ + radix_digits),
+        group_sums_(starts_ + radix_digits),
+        counters_(group_sums_ + 16),
+        mine_(counters_ + warp_id() * radix_digits) {}
+
+  /// A word of that memory that the sorter leaves alone.
+  AXISWISE_DEVICE static std::uint32_t* spare_word(std::byte* memory) {
+    return reinterpret_cast<std::uint32_t*>(memory) + 2 * radix_digits + radix_digits / warp_size;
+  }
+
+  /// Step 1. `digit_at(batch, j)` gives the digit of an item of this lane.
+  template <class DigitAt>
+  AXISWISE_DEVICE void count(const warp_share& share, DigitAt digit_at) {
+#pragma unroll
+    for (int digit = 0; digit < radix_digits; digit += warp_size) mine_[digit + lane_id()] = 0;
+    sync_warp();
+    share.for_each_batch([&](int batch) {
+      unsigned digits[radix_batch_per_lane];
+#pragma unroll
+      for (int j = 0; j < radix_batch_per_lane; ++j) digits[j] = digit_at(batch, j);
+#pragma unroll
+      for (const unsigned digit : digits) atomic_add(mine_ + digit, 1);
+      digits_.set(batch, digits);
+    });
+    sync_block();
+  }
+
+  /// Step 2. Turns counts into each warp's first position for each digit. One thread a digit calls
+  /// `on_total(digit, count)` as soon as that is known.
+  template <class OnTotal>
+  AXISWISE_DEVICE void sum_counts(OnTotal on_total) {
+    const int warps = block_threads() / warp_size;
+    for (int digit = thread_id(); digit < radix_digits; digit += block_threads()) {
+      std::uint32_t total = 0;
+#pragma unroll 4
+      for (int warp = 0; warp < warps; ++warp) total += counters_[warp * radix_digits + digit];
+      on_total(digit, total);
+      const std::uint32_t through = warp_inclusive_sum(total);
+      totals_[digit] = total;
+      starts_[digit] = through - total;
+      if (lane_id() == warp_size - 1) group_sums_[digit / warp_size] = through;
+    }
+    sync_block();
+    for (int digit = thread_id(); digit < radix_digits; digit += block_threads()) {
+      std::uint32_t position = starts_[digit];
+#pragma unroll
+      for (int group = 0; group + 1 < radix_digits / warp_size; ++group) {
+        if (group < digit / warp_size) position += group_sums_[group];
+      }
+      starts_[digit] = position;
+#pragma unroll 4
+      for (int warp = 0; warp < warps; ++warp) {
+        const std::uint32_t count = counters_[warp * radix_digits + digit];
+        counters_[warp * radix_digits + digit] = position;
+        position += count;
+      }
+    }
+    sync_block();
+  }
+
+  /// Step 3. Writes `origin_at(batch, j)` of each item to its position in `order`. A barrier must follow.
+  template <class OriginAt>
+  AXISWISE_DEVICE void scatter(const warp_share& share, bool exact, std::uint16_t* order, OriginAt origin_at) {
+    const auto scatter_by = [&](auto claim) {
+      share.for_each_batch([&](int batch) {
+        std::uint32_t positions[radix_batch_per_lane];
+#pragma unroll
+        for (int j = 0; j < radix_batch_per_lane; ++j) {
+          positions[j] = claim(digits_.get(batch, j));
+          sync_warp();
+        }
+#pragma unroll
+        for (int j = 0; j < radix_batch_per_lane; ++j) {
+          order[positions[j]] = static_cast<std::uint16_t>(origin_at(batch, j));
+        }
+      });
+    };
+    if (exact || is_crowded()) {
+      scatter_by([&](unsigned digit) { return claim_with_peers(digit); });
+    } else {
+      scatter_by([&](unsigned digit) { return atomic_add(mine_ + digit, 1); });
+    }
+  }
+
+  /// After step 2: how many items have a digit, and the position of the first.
+  [[nodiscard]] AXISWISE_DEVICE std::uint32_t total(int digit) const { return totals_[digit]; }
+  [[nodiscard]] AXISWISE_DEVICE std::uint32_t start(int digit) const { return starts_[digit]; }
+
+ private:
+  /// Atomics on one address take turns, so a warp whose first items mostly agree finds peers instead.
+  [[nodiscard]] AXISWISE_DEVICE bool is_crowded() const {
+    constexpr int crowd = 14;
+    return warp_any(count_bits(matching_lanes(digits_.get(0, 0))) >= crowd);
+  }
+
+  /// One lane claims positions for all that share its digit, so no atomics collide.
+  AXISWISE_DEVICE std::uint32_t claim_with_peers(unsigned digit) {
+    const unsigned peers = matching_lanes(digit);
+    const int leader = highest_bit(peers);
+    const int below = count_bits(peers & ((1U << lane_id()) - 1));
+    std::uint32_t first = 0;
+    if (lane_id() == leader) first = atomic_add(mine_ + digit, below + 1);
+    return shuffle(first, leader) + below;
+  }
+
+  std::uint32_t* totals_;
+  std::uint32_t* starts_;
+  std::uint32_t* group_sums_;  // of each 32 digits
+  std::uint32_t* counters_;    // [warp][digit]
+  std::uint32_t* mine_;
+  packed_digits digits_;
+};
+
+}  // namespace axiswise::detail

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "axiswise/core/hardware.cuh"
+
+namespace axiswise::detail {
+
+/// The widest unit of a memory access.
+struct alignas(16) packet {
+  std::uint32_t words[4];
+};
+
+/// Starts copying contiguous bytes of any alignment into `buffer`, which has room for one packet more. Returns where
+/// the first byte lands: the copy is shifted so that whole packets line up. `finish_copies` and a barrier must follow.
+AXISWISE_DEVICE std::byte* start_loading_span(packet* buffer, const std::byte* source, int bytes) {
+  constexpr int packet_bytes = sizeof(packet);
+  const auto shift = static_cast<int>(reinterpret_cast<std::uintptr_t>(source) % packet_bytes);
+  std::byte* const destination = reinterpret_cast<std::byte*>(buffer) + shift;
+  const int head = lesser(bytes, -shift & (packet_bytes - 1));
+  const int packets = (bytes - head) / packet_bytes;
+  for (int i = thread_id(); i < packets; i += block_threads()) {
+    start_copy(reinterpret_cast<packet*>(destination + head) + i, reinterpret_cast<const packet*>(source + head) + i);
+  }
+  const int edge_byte = thread_id() < head ? thread_id() : thread_id() + packets * packet_bytes;
+  if (edge_byte < bytes) destination[edge_byte] = source[edge_byte];
+  return destination;
+}
+
+/// Asks for contiguous bytes to be brought into L2, ahead of a load.
+AXISWISE_DEVICE void prefetch_span(const std::byte* source, int bytes) {
+  constexpr int line_bytes = 128;
+  for (int i = thread_id() * line_bytes; i < bytes; i += block_threads() * line_bytes) prefetch(source + i);
+}
+
+}  // namespace axiswise::detail

@@ -1,0 +1,105 @@
+// Counts every digit of every row in one read of the keys, and notes which digit places vary.
+#pragma once
+
+#include <cstdint>
+
+#include "axiswise/block/span.cuh"
+#include "axiswise/core/grid.cuh"
+#include "axiswise/kernels/radix_state.cuh"
+
+namespace axiswise::detail {
+inline namespace AXISWISE_ARCH {
+
+inline constexpr int histogram_max_threads = 1024;
+
+template <class Bits>
+struct histogram_parameters {
+  radix_parameters<Bits> sort;
+  std::int64_t items_per_block;
+  int columns;  ///< copies of each counter; with one a lane there are no bank conflicts
+};
+
+/// Calls `visit` on each of `count` keys, reading whole packets where it can.
+template <class Bits, class Visit>
+AXISWISE_DEVICE void for_each_key(const Bits* keys, int count, Visit visit) {
+  constexpr int per_packet = sizeof(packet) / sizeof(Bits);
+  constexpr int packets_in_flight = 4;
+  struct alignas(packet) key_packet {
+    Bits keys[per_packet];
+  };
+  const int head = lesser<int>(count, (0 - reinterpret_cast<std::uintptr_t>(keys)) % sizeof(packet) / sizeof(Bits));
+  const int packets = (count - head) / per_packet;
+  const auto* const aligned = reinterpret_cast<const key_packet*>(keys + head);
+  for (int first = thread_id(); first < packets; first += packets_in_flight * block_threads()) {
+    key_packet loaded[packets_in_flight];
+#pragma unroll
+    for (int k = 0; k < packets_in_flight; ++k) loaded[k] = aligned[lesser(first + k * block_threads(), packets - 1)];
+#pragma unroll
+    for (int k = 0; k < packets_in_flight; ++k) {
+      if (first + k * block_threads() >= packets) break;
+#pragma unroll
+      for (const Bits key : loaded[k].keys) visit(key);
+    }
+  }
+  const int edge = thread_id() < head ? thread_id() : thread_id() + packets * per_packet;
+  if (edge < count) visit(keys[edge]);
+}
+
+template <class Bits>
+__global__ void __launch_bounds__(histogram_max_threads)
+    radix_histogram_kernel(row_grid grid, const __grid_constant__ histogram_parameters<Bits> p) {
+  if (!grid.has_row()) return;
+  constexpr int places = sizeof(Bits);
+  auto* const counters = shared_memory<std::uint32_t>();  // [place][digit][column]
+  for (int i = thread_id(); i < places * radix_digits * p.columns; i += block_threads()) counters[i] = 0;
+  const Bits* const row = p.sort.buffers.source.keys.template row<const Bits>(grid.row());
+  const auto first_rank = p.sort.by.rank(row[0]);
+  sync_block();
+
+  const std::int64_t begin = grid.tile() * p.items_per_block;
+  std::uint32_t* const column = counters + (lane_id() & (p.columns - 1));
+  for_each_key(row + begin, static_cast<int>(lesser(p.items_per_block, p.sort.length - begin)), [&](Bits key) {
+    const auto rank = p.sort.by.rank(key);
+#pragma unroll
+    for (int place = 0; place < places; ++place) {
+      const unsigned digit = byte_of(static_cast<std::uint32_t>(rank >> (place / 4 * 32)), place % 4);
+      atomic_add(column + place * radix_digits * p.columns + digit * p.columns, 1);
+    }
+  });
+  sync_block();
+
+  for (int bin = thread_id(); bin < places * radix_digits; bin += block_threads()) {
+    std::uint32_t count = 0;
+    for (int i = 0; i < p.columns; ++i) count += counters[bin * p.columns + ((i + lane_id()) & (p.columns - 1))];
+    if (count != 0) {
+      p.sort.histograms.with_counts(p.sort.histogram_of(grid.row(), 0) + bin, [&](auto* total) { atomic_add(total, count); });
+    }
+    const int place = bin / radix_digits;
+    const bool varies = count != 0 && static_cast<unsigned>(bin % radix_digits) != digit_of(first_rank, place);
+    if (warp_any(varies) && lane_id() == 0) atomic_or(&p.sort.rows[grid.row()].varying_places, 1U << place);
+  }
+}
+
+template <class Bits>
+void count_digits(const radix_parameters<Bits>& sort, std::int64_t rows, gpu_job& job) {
+  // Clearing and summing a column a lane pays only for a block with about this many keys.
+  constexpr std::int64_t keys_for_columns = 100'000;
+  constexpr std::int64_t fewest_keys = 4096;
+  constexpr std::int64_t most_keys = std::int64_t{1} << 30;
+  constexpr std::size_t column_bytes = sizeof(Bits) * radix_digits * sizeof(std::uint32_t);
+
+  const std::int64_t keys_per_multiprocessor = rows * sort.length / job.gpu().multiprocessors;
+  const bool use_columns = lesser(keys_per_multiprocessor, sort.length) >= keys_for_columns;
+  int columns = use_columns ? warp_size : 1;
+  while (columns * column_bytes > job.gpu().shared_bytes_per_block) columns /= 2;
+
+  const std::int64_t waves = use_columns ? lesser<std::int64_t>(keys_per_multiprocessor / keys_for_columns, 8) : 2;
+  const std::int64_t blocks_per_row = greater<std::int64_t>(waves * job.gpu().multiprocessors / rows, 1);
+  const std::int64_t items_per_block = lesser(greater(ceil_div(sort.length, blocks_per_row), fewest_keys), most_keys);
+  launch(job, radix_histogram_kernel<Bits>, row_grid(rows, ceil_div(sort.length, items_per_block)),
+         {use_columns ? histogram_max_threads : histogram_max_threads / 2, columns * column_bytes},
+         histogram_parameters<Bits>{sort, items_per_block, columns});
+}
+
+}  // namespace AXISWISE_ARCH
+}  // namespace axiswise::detail

@@ -1,0 +1,282 @@
+// One pass of the long-row radix sort, over all rows. A block sorts a tile by one digit on chip, learns from the tiles
+// before it where each digit's items go (decoupled look-back), and writes them there.
+//
+// Keys and payload take turns in one buffer. That makes tiles larger, so each digit's stretch of output is longer.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "axiswise/block/span.cuh"
+#include "axiswise/core/grid.cuh"
+#include "axiswise/kernels/radix_state.cuh"
+
+namespace axiswise::detail {
+inline namespace AXISWISE_ARCH {
+
+inline constexpr int radix_pass_max_threads = 1024;
+
+template <class Bits>
+struct radix_pass_parameters {
+  radix_parameters<Bits> sort;
+  radix_stage stage;
+  int pass;
+  int tile_items;  ///< whole batches
+  std::int64_t tiles_per_row;
+  count_array statuses;  ///< [row][tile][digit], without each row's last tile
+  int payload_offset;
+  int prefetch_distance;
+};
+
+/// Shared memory that a pass needs besides `radix_tile_bytes`.
+struct alignas(packet) radix_pass_header {
+  std::int64_t destinations[radix_digits];  ///< for each digit, a position in the row minus a position in the tile
+  std::uint32_t ticket;
+};
+
+/// The status words of one digit, tile after tile. A word holds the tile's own count, or once it is `inclusive` the
+/// position in the row after the tile's last such item. Words left by the pass before have the other parity, so the
+/// array is cleared only once.
+template <class Word>
+class digit_chain {
+ public:
+  AXISWISE_DEVICE digit_chain(Word* words, unsigned parity) : words_(words), current_(parity != 0 ? parity_bit : 0) {}
+
+  AXISWISE_DEVICE void publish(std::int64_t tile, std::int64_t count, bool inclusive) const {
+    store_relaxed(words_ + tile * radix_digits, static_cast<Word>(count) | current_ | (inclusive ? inclusive_bit : 0));
+  }
+
+  /// The position of this tile's first item with the digit. Tile 0 publishes inclusive words only, which ends the walk.
+  [[nodiscard]] AXISWISE_DEVICE std::int64_t look_back(std::int64_t tile) const {
+    constexpr int window = 32 / sizeof(Word);
+    Word sum = 0;
+    for (auto unread = static_cast<int>(tile);; pause()) {
+      const Word* const nearest = words_ + std::int64_t{unread - 1} * radix_digits;
+      Word words[window];
+#pragma unroll
+      for (int k = 0; k < window; ++k) words[k] = k < unread ? load_relaxed(nearest - k * radix_digits) : 0;
+#pragma unroll
+      for (const Word word : words) {
+        if ((word & parity_bit) != current_) break;
+        sum += word;
+        if ((word & inclusive_bit) != 0) return static_cast<std::int64_t>(sum & (inclusive_bit - 1));
+        --unread;
+      }
+    }
+  }
+
+ private:
+  static constexpr Word parity_bit = Word{1} << (8 * sizeof(Word) - 1);
+  static constexpr Word inclusive_bit = parity_bit / 2;
+
+  Word* words_;
+  Word current_;
+};
+
+template <class Bits>
+class tile_pass {
+ public:
+  AXISWISE_DEVICE tile_pass(const radix_pass_parameters<Bits>& p, const pass_role& role, std::int64_t row,
+                            std::int64_t tile)
+      : p_(p),
+        role_(role),
+        row_(row),
+        tile_(tile),
+        count_(static_cast<int>(lesser<std::int64_t>(p.tile_items, p.sort.length - begin()))),
+        share_(count_),
+        header_(shared_memory<radix_pass_header>()),
+        order_(reinterpret_cast<std::uint16_t*>(counters() + radix_counter_bytes(block_threads() / warp_size))) {}
+
+  AXISWISE_DEVICE void run() {
+    const erased_rows& payload = role_.from->payload;
+    const Bits* const keys = reinterpret_cast<const Bits*>(start_loading(role_.from->keys, 0));
+    const std::byte* values = nullptr;
+    if (payload.present() && p_.payload_offset != 0) values = start_loading(payload, p_.payload_offset);
+    if (payload.present() && p_.payload_offset == 0 && p_.prefetch_distance >= 0) prefetch_span(payload.item(row_, begin()), bytes_of(payload));
+    if (p_.prefetch_distance > 0 && tile_ + p_.prefetch_distance + 1 < p_.tiles_per_row) {
+      prefetch_span(role_.from->keys.item(row_, begin() + std::int64_t{p_.prefetch_distance} * p_.tile_items), bytes_of(role_.from->keys));
+    }
+    if (tile_ == 0 && thread_id() < radix_digits) header_->destinations[thread_id()] = digit_start_in_row();
+    finish_copies();
+    sync_block();
+
+    // An order that fails its check went to the right places, only shuffled, so the exact one overwrites all of it.
+#pragma unroll 1
+    for (bool exact = false;; exact = true) {
+      sort_tile(keys, exact);
+      if (!sync_block_any(write_keys(keys))) break;
+    }
+
+    if (payload.present()) {
+      if (p_.payload_offset == 0) {
+        values = start_loading(payload, 0);
+        finish_copies();
+        sync_block();
+      }
+      write_values(values, payload.item_bytes);
+    } else if (p_.sort.payload == payload_kind::indices) {
+      write_payload([&](int origin) { return static_cast<std::uint64_t>(begin() + origin); });
+    }
+  }
+
+ private:
+  [[nodiscard]] AXISWISE_DEVICE std::int64_t begin() const { return tile_ * p_.tile_items; }
+  [[nodiscard]] AXISWISE_DEVICE std::byte* counters() const { return reinterpret_cast<std::byte*>(header_ + 1); }
+  [[nodiscard]] AXISWISE_DEVICE int bytes_of(const erased_rows& items) const {
+    return count_ * static_cast<int>(items.item_bytes);
+  }
+
+  AXISWISE_DEVICE std::byte* start_loading(const erased_rows& items, int offset) const {
+    return start_loading_span(reinterpret_cast<packet*>(order_ + p_.tile_items) + offset, items.item(row_, begin()), bytes_of(items));
+  }
+
+  [[nodiscard]] AXISWISE_DEVICE unsigned digit(Bits key) const { return digit_of(p_.sort.by.rank(key), role_.place); }
+
+  /// The exclusive sum of the row's histogram, for the digit of this thread.
+  [[nodiscard]] AXISWISE_DEVICE std::int64_t digit_start_in_row() const {
+    return p_.sort.histograms.with_counts(p_.sort.histogram_of(row_, role_.place), [](const auto* counts) {
+      std::int64_t earlier = 0;
+#pragma unroll
+      for (int group = 0; group + 1 < radix_digits / warp_size; ++group) {
+        if (group < warp_id()) earlier += counts[group * warp_size + lane_id()];
+      }
+      const auto mine = static_cast<std::int64_t>(counts[thread_id()]);
+      return warp_reduce(earlier, [](std::int64_t a, std::int64_t b) { return a + b; }) + warp_inclusive_sum(mine) - mine;
+    });
+  }
+
+  template <class F>
+  AXISWISE_DEVICE auto with_chain(F f) const {
+    return p_.statuses.with_counts(row_ * (p_.tiles_per_row - 1) * radix_digits + thread_id(), [&](auto* words) {
+      return f(digit_chain<std::remove_pointer_t<decltype(words)>>(words, role_.parity));
+    });
+  }
+
+  AXISWISE_DEVICE void publish(std::int64_t count, bool inclusive) const {
+    if (tile_ + 1 < p_.tiles_per_row) with_chain([&](const auto& chain) { chain.publish(tile_, count, inclusive); });
+  }
+
+  /// Fills the order and, the first time, the destinations. Ends with a barrier.
+  AXISWISE_DEVICE void sort_tile(const Bits* keys, bool exact) {
+    digit_sorter sorter(counters());
+    sorter.count(share_, [&](int batch, int j) {
+      const int slot = share_.slot(batch, j);
+      const unsigned key_digit = digit(keys[slot]);
+      return slot < count_ ? key_digit : padding_digit;
+    });
+    sorter.sum_counts([&](int digit, std::uint32_t total) {
+      if (!exact) publish(tile_ == 0 ? header_->destinations[digit] + total : total, tile_ == 0);
+    });
+    sorter.scatter(share_, exact, order_, [&](int batch, int j) { return share_.slot(batch, j); });
+    if (!exact && thread_id() < radix_digits) {
+      std::int64_t& destination = header_->destinations[thread_id()];
+      if (tile_ > 0) {
+        destination = with_chain([&](const auto& chain) { return chain.look_back(tile_); });
+        publish(destination + sorter.total(thread_id()), true);
+      }
+      destination -= sorter.start(thread_id());
+    }
+    sync_block();
+  }
+
+  /// Returns whether any neighbours were out of (digit, origin) order.
+  AXISWISE_DEVICE bool write_keys(const Bits* keys) {
+    const auto tag_of = [&](int origin, unsigned key_digit) { return (origin < count_ ? key_digit : padding_digit) << 16 | origin; };
+    const int origin_before = order_[greater(share_.first_slot() - 1, 0)];
+    predecessors<unsigned> tag_before(tag_of(origin_before, digit(keys[origin_before])));
+    const bool keeps_keys = role_.to->keys.present();
+    Bits* const sorted = role_.to->keys.template row<Bits>(row_);
+    bool inverted = false;
+    share_.for_each_batch([&](int batch) {
+      unsigned digits[radix_batch_per_lane];
+#pragma unroll
+      for (int j = 0; j < radix_batch_per_lane; ++j) {
+        const int slot = share_.slot(batch, j);
+        const int origin = order_[slot];
+        const Bits key = keys[origin];
+        digits[j] = digit(key);
+        const std::int64_t position = header_->destinations[digits[j]] + slot;
+        // Padding stands before `count_` only in an order that fails the check.
+        if (keeps_keys && greater(slot, origin) < count_) sorted[position] = key;
+        const unsigned tag = tag_of(origin, digits[j]);
+        inverted |= tag_before(tag) > tag;
+      }
+      sorted_digits_.set(batch, digits);
+    });
+    return inverted;
+  }
+
+  AXISWISE_DEVICE void write_values(const std::byte* values, std::size_t bytes) const {
+    if (bytes == 4 && role_.to->payload.item_bytes == 4) {
+      write_payload_as<std::uint32_t>([&](int origin) { return reinterpret_cast<const std::uint32_t*>(values)[origin]; });
+    } else {
+      write_payload([&](int origin) { return load_bits(values, bytes, origin); });
+    }
+  }
+
+  template <class ValueOf>
+  AXISWISE_DEVICE void write_payload(ValueOf value_of) const {
+    const std::size_t bytes = role_.to->payload.item_bytes;
+    std::byte* const sorted = role_.to->payload.item(row_, 0);
+    for_each_sorted(value_of, [&](std::int64_t position, std::uint64_t value) { store_bits(sorted, bytes, position, value); });
+  }
+
+  template <class Value, class ValueOf>
+  AXISWISE_DEVICE void write_payload_as(ValueOf value_of) const {
+    Value* const sorted = role_.to->payload.template row<Value>(row_);
+    for_each_sorted(value_of, [&](std::int64_t position, Value value) { sorted[position] = value; });
+  }
+
+  template <class ValueOf, class Store>
+  AXISWISE_DEVICE void for_each_sorted(ValueOf value_of, Store store) const {
+    share_.for_each_batch([&](int batch) {
+      decltype(value_of(0)) values[radix_batch_per_lane];
+      std::int64_t positions[radix_batch_per_lane];
+#pragma unroll
+      for (int j = 0; j < radix_batch_per_lane; ++j) {
+        values[j] = value_of(order_[share_.slot(batch, j)]);
+        positions[j] = header_->destinations[sorted_digits_.get(batch, j)] + share_.slot(batch, j);
+      }
+#pragma unroll
+      for (int j = 0; j < radix_batch_per_lane; ++j) {
+        if (share_.slot(batch, j) < count_) store(positions[j], values[j]);
+      }
+    });
+  }
+
+  const radix_pass_parameters<Bits>& p_;
+  const pass_role& role_;
+  std::int64_t row_;
+  std::int64_t tile_;
+  int count_;
+  warp_share share_;
+  radix_pass_header* header_;
+  std::uint16_t* order_;
+  packed_digits sorted_digits_;
+};
+
+/// Blocks take a row's tiles by ticket, so a tile waits only for blocks that are already running. A row may have
+/// fewer blocks than tiles, which keeps a pass with no work cheap. Needs at least a thread a digit.
+template <class Bits>
+__global__ void __launch_bounds__(radix_pass_max_threads)
+    radix_pass_kernel(row_grid grid, const __grid_constant__ radix_pass_parameters<Bits> p) {
+  if (!grid.has_row()) return;
+  radix_row& row = p.sort.rows[grid.row()];
+  std::uint32_t& ticket = shared_memory<radix_pass_header>()->ticket;
+  const auto draw_ticket = [&] {
+    if (thread_id() == 0) ticket = atomic_add(&row.tickets[static_cast<int>(p.stage)][p.pass], 1);
+  };
+  draw_ticket();
+  const pass_role role = role_of_pass(p.sort, row, p.stage, p.pass);
+  if (!role.has_work) return;
+  for (;;) {
+    sync_block();
+    if (ticket >= p.tiles_per_row) return;
+    tile_pass<Bits>(p, role, grid.row(), ticket).run();
+    if (grid.tiles() == p.tiles_per_row) return;
+    draw_ticket();
+  }
+}
+
+}  // namespace AXISWISE_ARCH
+}  // namespace axiswise::detail

@@ -1,0 +1,290 @@
+// Single-pass scan of rows of any length and layout.
+//
+// A block loads a tile of rows into shared memory, where each row gets a power-of-two number of threads. A thread folds
+// its items, the row's threads scan those folds, and the thread then scans its items from its prefix. Rows longer than
+// a tile are chained by look-back. How a row is cut depends on its length and on whether rows interleave, never on
+// the other rows or on alignment, and that is why float results repeat.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "axiswise/block/look_back.cuh"
+#include "axiswise/block/scan_tile.cuh"
+#include "axiswise/core/grid.cuh"
+#include "axiswise/core/scan_ops.hpp"
+#include "axiswise/warp/scan.cuh"
+
+namespace axiswise::detail {
+inline namespace AXISWISE_ARCH {
+
+struct scan_tuning {
+  static constexpr int threads = 256;
+  static constexpr int max_threads = 512;
+  /// From here a row fills the card by itself, and fewer, larger tiles shorten the look-back.
+  static constexpr std::int64_t length_for_large_tiles = std::int64_t{1} << 21;
+  /// Interleaved rows a tile: one 128-byte line of 4-byte items.
+  static constexpr int rows_across = 32;
+};
+
+template <class T, class Combine, class Converter>
+struct scan_parameters {
+  scan_problem problem;
+  tiling tiles;
+  tile_status<T>* statuses;  ///< [tile][row], without the last tile; the ticket counter comes before
+  T init;
+  Combine combine;
+  Converter converter;
+  int window;
+};
+
+/// Shared memory that comes before the tile.
+template <class T>
+struct alignas(greater(alignof(T), alignof(packet))) scan_header {
+  T warp_totals[scan_tuning::max_threads / warp_size];
+  T carries[scan_tuning::max_threads / warp_size];
+  std::uint64_t ticket;
+};
+
+template <class T, class Combine, class Converter>
+class tile_scanner {
+ public:
+  using shape = scan_tile_shape<T>;
+  static constexpr int items = shape::items;
+
+  AXISWISE_DEVICE tile_scanner(const scan_parameters<T, Combine, Converter>& p, const row_tile& tile,
+                               std::int64_t tile_number, typename shape::vector* mine)
+      : p_(p),
+        combine_(p.combine),
+        tile_(tile),
+        tile_number_(tile_number),
+        mine_(mine),
+        row_(thread_id() * items >> highest_bit(static_cast<std::uint32_t>(tile.pitch))),
+        first_(thread_id() * items & (tile.pitch - 1)) {}
+
+  AXISWISE_DEVICE void scan() {
+    if (tile_.pitch < items) {
+      scan_whole_rows();
+    } else {
+      const int count = row_ < tile_.rows ? lesser(tile_.length - first_, items) : 0;
+      scan_from(tile_.pitch == items ? p_.init : prefix_of_thread(count), count);
+    }
+  }
+
+  AXISWISE_DEVICE static void write_total(const scan_parameters<T, Combine, Converter>& p, std::int64_t row, const T& total) {
+    const erased_rows& totals = p.problem.totals;
+    if constexpr (std::is_same_v<Converter, no_conversion>) {
+      *totals.row<T>(row) = total;
+    } else {
+      store_bits(totals.data, totals.item_bytes, totals.layout.offset(row), p.converter.write(total));
+    }
+  }
+
+ private:
+  using vector = typename shape::vector;
+
+  /// Combines `item` into `running`, and leaves the item's result in its place.
+  AXISWISE_DEVICE void step(T& running, T& item) {
+    const T next = combine_(running, item);
+    item = p_.problem.exclusive ? running : next;
+    running = next;
+  }
+
+  /// The thread has several short rows to itself.
+  AXISWISE_DEVICE void scan_whole_rows() {
+    const int rows = lesser(items / tile_.pitch, tile_.rows - row_);
+    T running = p_.init;
+    int position = 0;
+    int row = 0;
+#pragma unroll 1
+    for (int v = 0; v < shape::vectors; ++v) {
+      vector values = mine_[v];
+#pragma unroll
+      for (T& item : values.items) {
+        if (position < tile_.length && row < rows) step(running, item);
+        if (++position < tile_.pitch) continue;
+        if (p_.problem.totals.present() && row < rows) write_total(p_, tile_.first_row + row_ + row, running);
+        running = p_.init;
+        position = 0;
+        ++row;
+      }
+      mine_[v] = values;
+    }
+  }
+
+  /// Only the folds of full threads are ever used: a thread with fewer items is the last of its row.
+  AXISWISE_DEVICE T fold_items() {
+    vector values = mine_[0];
+    T fold = values.items[0];
+#pragma unroll
+    for (int j = 1; j < shape::vector_items; ++j) fold = combine_(fold, values.items[j]);
+#pragma unroll unroll
+    for (int v = 1; v < shape::vectors; ++v) {
+      values = mine_[v];
+#pragma unroll
+      for (const T& item : values.items) fold = combine_(fold, item);
+    }
+    return fold;
+  }
+
+  /// Everything in the row before the thread's first item, combined.
+  AXISWISE_DEVICE T prefix_of_thread(int count) {
+    auto& shared = *shared_memory<scan_header<T>>();
+    const int row_threads = tile_.pitch / items;
+    const int lanes = lesser(row_threads, warp_size);
+    const int member = thread_id() & (row_threads - 1);
+    const int first_warp = (thread_id() - member) / warp_size;
+    const bool is_full = count == items;
+
+    const T through_thread = scan_lanes(is_full ? fold_items() : p_.init, lanes, is_full, combine_);
+    const T before_thread = shuffle_up(through_thread, 1);
+    if (row_threads > warp_size) {
+      if (lane_id() == warp_size - 1) shared.warp_totals[warp_id()] = through_thread;
+      sync_block();
+    }
+    const auto fold_warps = [&](int end_warp) {
+      T fold = shared.warp_totals[first_warp];
+      for (int warp = first_warp + 1; warp < end_warp; ++warp) fold = combine_(fold, shared.warp_totals[warp]);
+      return fold;
+    };
+
+    T prefix = p_.init;
+    if (p_.tiles.length > p_.tiles.span) {
+      if (member < warp_size) {
+        const T last_lane = shuffle(through_thread, lane_id() | (lanes - 1));
+        prefix = carry_into_tile(lanes, [&] { return row_threads > warp_size ? fold_warps(first_warp + row_threads / warp_size) : last_lane; });
+      }
+      if (row_threads > warp_size) {
+        if (member == 0) shared.carries[first_warp] = prefix;
+        sync_block();
+        prefix = shared.carries[first_warp];
+      }
+    }
+    if (count > 0 && member >= warp_size) prefix = combine_(prefix, fold_warps(warp_id()));
+    if (count > 0 && member % warp_size > 0) prefix = combine_(prefix, before_thread);
+    return prefix;
+  }
+
+  /// Called by the warp that holds each row's first threads.
+  template <class Total>
+  AXISWISE_DEVICE T carry_into_tile(int lanes, Total total_of_tile) {
+    const bool has_row = row_ < tile_.rows;
+    const bool publishes = has_row && first_ == 0 && tile_.begin + tile_.length < p_.tiles.length;
+    const status_chain<T> chain{p_.statuses + tile_.first_row + row_, p_.tiles.rows};
+    const T total = publishes ? total_of_tile() : p_.init;
+    T carry = p_.init;
+    if (tile_number_ > 0) {
+      if (publishes) chain[tile_number_].publish(tile_state::total, total);
+      carry = look_back(chain, tile_number_, lanes, p_.window, has_row, combine_);
+    }
+    if (publishes) chain[tile_number_].publish(tile_state::inclusive, combine_(carry, total));
+    return carry;
+  }
+
+  AXISWISE_DEVICE void scan_from(T running, int count) {
+    const int whole_vectors = count / shape::vector_items;
+#pragma unroll unroll
+    for (int v = 0; v < whole_vectors; ++v) {
+      vector values = mine_[v];
+#pragma unroll
+      for (T& item : values.items) step(running, item);
+      mine_[v] = values;
+    }
+#pragma unroll 1
+    for (int j = 0; j < count % shape::vector_items; ++j) step(running, mine_[whole_vectors].items[j]);
+    const bool ends_row = count > 0 && tile_.begin + first_ + count == p_.tiles.length;
+    if (ends_row && p_.problem.totals.present()) write_total(p_, tile_.first_row + row_, running);
+  }
+
+  /// Cheap operators are worth unrolling.
+  static constexpr int unroll = std::is_same_v<Combine, sum_op<T>> ? 4 : 1;
+
+  const scan_parameters<T, Combine, Converter>& p_;
+  Combine combine_;
+  row_tile tile_;
+  std::int64_t tile_number_;
+  vector* mine_;
+  int row_;    // the thread's (first) row in the tile
+  int first_;  // the position of its first item in that row
+};
+
+template <class T, class Combine, class Converter>
+__global__ void __launch_bounds__(scan_tuning::max_threads, sizeof(T) <= 8 ? 3 : 1)
+    scan_kernel(row_grid grid, const __grid_constant__ scan_parameters<T, Combine, Converter> p) {
+  if (!grid.has_row()) return;
+  using scanner = tile_scanner<T, Combine, Converter>;
+  auto* const header = shared_memory<scan_header<T>>();
+  std::int64_t group = grid.row();
+  std::int64_t number = 0;
+  if (grid.tiles() > 1) {
+    // Tickets make a tile wait only for blocks that are already running. They cover all rows' first tiles before any
+    // second, so with many rows there is no wait at all.
+    if (thread_id() == 0) header->ticket = atomic_add(reinterpret_cast<std::uint64_t*>(p.statuses) - 1, 1);
+    sync_block();
+    number = static_cast<std::int64_t>(header->ticket / grid.rows());
+    group = static_cast<std::int64_t>(header->ticket) - number * grid.rows();
+  }
+  const row_tile tile = p.tiles.tile(group, number, block_threads());
+  if (tile.length == 0) {
+    for (int row = thread_id(); row < tile.rows; row += block_threads()) scanner::write_total(p, tile.first_row + row, p.init);
+    return;
+  }
+
+  const scan_tile<T> items(tile, header + 1);
+  items.load(p.problem.x, p.converter);
+  sync_block();
+  scanner(p, tile, number, items.thread_vectors()).scan();
+  sync_block();
+  items.store(p.problem.y, p.converter);
+}
+
+/// The block and the tile for a problem.
+template <class T>
+struct scan_geometry {
+  using shape = scan_tile_shape<T>;
+
+  block_shape block;
+  tiling tiles;
+
+  scan_geometry(const scan_problem& problem, const gpu_description& gpu) {
+    const row_layout& layout = problem.x.layout;
+    const std::int64_t neighbours = layout.levels > 1 ? layout.extent[0] : problem.rows;
+    const auto rows_across =
+        static_cast<int>(layout.is_interleaved() ? lesser<std::int64_t>(neighbours, knob("SC_ACROSS", scan_tuning::rows_across)) : 1);
+    const int row_shares = 1 << ceil_log2(rows_across);
+
+    const std::int64_t small_span = scan_tuning::threads * shape::items / row_shares;
+    const bool wants_large = problem.length > small_span &&
+                             (problem.length <= 2 * small_span || problem.length * rows_across >= scan_tuning::length_for_large_tiles);
+    const bool large = wants_large && shared_bytes(scan_tuning::max_threads) <= gpu.shared_bytes_per_block;
+    const int threads = knob("SC_THREADS", large ? scan_tuning::max_threads : scan_tuning::threads);
+    const int slots = threads * shape::items;
+    const int span = 1 << ceil_log2(lesser<std::int64_t>(problem.length, slots / row_shares));
+    block = {threads, shared_bytes(threads)};
+    tiles = {problem.rows, problem.length, span * row_shares == slots ? rows_across : slots / span, span};
+  }
+
+  static std::size_t shared_bytes(int threads) {
+    return sizeof(scan_header<T>) + shape::item_padding::place(threads * shape::items) * sizeof(T);
+  }
+};
+
+/// `converter` is a scan_converter<T>, or no_conversion.
+template <class T, class Combine, class Converter>
+void single_pass_scan(const scan_problem& problem, const T& init, const Combine& combine, const Converter& converter,
+                      gpu_job& job) {
+  const scan_geometry<T> geometry(problem, job.gpu());
+  const tiling& tiles = geometry.tiles;
+  tile_status<T>* statuses = nullptr;
+  if (tiles.tiles_per_row() > 1) {
+    auto* const ticket = take_zeroed<std::uint64_t>(job, 1 + (tiles.tiles_per_row() - 1) * tiles.rows * tile_status<T>::parts);
+    if (job.sizing()) return;
+    statuses = reinterpret_cast<tile_status<T>*>(ticket + 1);
+  }
+  launch(job, scan_kernel<T, Combine, Converter>, row_grid(tiles.row_groups(), tiles.tiles_per_row()), geometry.block,
+         scan_parameters<T, Combine, Converter>{problem, tiles, statuses, init, combine, converter, knob("SC_WINDOW", 64)});
+}
+
+}  // namespace AXISWISE_ARCH
+}  // namespace axiswise::detail

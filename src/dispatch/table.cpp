@@ -1,0 +1,129 @@
+#include "dispatch/table.hpp"
+
+#include <array>
+#include <string>
+
+#include "axiswise/core/limits.hpp"
+#include "axiswise/error.hpp"
+
+namespace axiswise::detail {
+namespace {
+
+/// A problem as the table's conditions see it.
+template <class Problem>
+struct query {
+  const Problem& problem;
+  bool builtin;  ///< a built-in type with the library's own order or operator
+  const gpu_description& gpu;
+};
+
+template <class Problem>
+struct entry {
+  backend family;
+  detail::algorithm algorithm;
+  bool (*applies)(const query<Problem>&);
+  const char* reason;
+};
+
+using sort_query = query<sort_problem>;
+using scan_query = query<scan_problem>;
+
+// In order of priority: the first entry that applies, and that the requested backend admits, is chosen. An entry
+// stands above Thrust's only where the benchmark's sweep shows it faster (docs/performance.md).
+
+constexpr std::array<entry<sort_problem>, 6> sort_table{{
+    {backend::native, algorithm::warp_network,
+     [](const sort_query& q) { return q.builtin && q.problem.length <= warp_network_max_length; },
+     "a row fits one warp's registers"},
+    {backend::native, algorithm::block_radix,
+     [](const sort_query& q) { return q.builtin && q.problem.length <= block_radix_max_length(q.problem, q.gpu); },
+     "a row fits one block's shared memory"},
+    {backend::native, algorithm::radix, [](const sort_query& q) { return q.builtin; },
+     "a row needs several blocks"},
+    {backend::thrust, algorithm::cub_radix, [](const sort_query& q) { return q.builtin; },
+     "Thrust is built in and keeps the contract for built-in keys"},
+    {backend::mergesort, algorithm::odd_even,
+     [](const sort_query& q) { return q.problem.length <= odd_even_max_length; }, "a comparison sort of short rows"},
+    {backend::mergesort, algorithm::mergesort, [](const sort_query&) { return true; },
+     "a comparison sort of rows too long for odd-even transposition alone"},
+}};
+
+constexpr std::array<entry<scan_problem>, 2> scan_table{{
+    {backend::native, algorithm::single_pass_scan, [](const scan_query&) { return true; },
+     "the hand-written scan takes every layout and operator, and its float results repeat"},
+    {backend::thrust, algorithm::cub_scan, [](const scan_query& q) { return q.builtin; },
+     "Thrust is built in and keeps the contract for built-in operators, except that float results may not repeat"},
+}};
+
+/// The first entry that applies and that `admits` lets through, or null.
+template <class Table, class Problem, class Admits>
+const entry<Problem>* first_entry(const Table& table, const query<Problem>& q, Admits admits) {
+  for (const entry<Problem>& candidate : table) {
+    if (admits(candidate) && candidate.applies(q)) return &candidate;
+  }
+  return nullptr;
+}
+
+template <class Table, class Problem>
+choice choose_on_gpu(const Table& table, const query<Problem>& q, const dispatch_setting& setting) {
+  const auto first_of = [&](backend family) {
+    return first_entry(table, q, [&](const entry<Problem>& e) { return e.family == family; });
+  };
+  const auto* const by_hand = first_entry(table, q, [](const entry<Problem>& e) { return e.family != backend::thrust; });
+  const auto* const by_thrust = setting.thrust_built_in ? first_of(backend::thrust) : nullptr;
+
+  const entry<Problem>* chosen = by_hand;
+  switch (setting.requested) {
+    case backend::automatic:
+      if (by_thrust != nullptr && by_thrust < by_hand) chosen = by_thrust;
+      break;
+    case backend::prefer_thrust:
+      if (by_thrust != nullptr) chosen = by_thrust;
+      break;
+    case backend::thrust:
+      if (by_thrust == nullptr) {
+        throw error(errc::unsupported, setting.thrust_built_in
+                                           ? "backend thrust does not take a custom comparator or operator"
+                                           : "backend thrust is not built in (AXISWISE_USE_THRUST=OFF)");
+      }
+      chosen = by_thrust;
+      break;
+    case backend::mergesort:
+      if (const auto* const by_merging = first_of(backend::mergesort)) chosen = by_merging;
+      break;
+    case backend::native:
+      break;
+    case backend::host:
+      throw error(errc::invalid_argument, "backend host cannot take tensors on the GPU");
+  }
+  return {chosen->family, chosen->algorithm, chosen->reason};
+}
+
+choice choose_on_host(algorithm which, backend requested) {
+  if (requested != backend::automatic && requested != backend::prefer_thrust && requested != backend::host) {
+    throw error(errc::invalid_argument, std::string("backend ") + name_of(requested) + " cannot take tensors on the host");
+  }
+  return {backend::host, which, "the tensors are in host memory"};
+}
+
+}  // namespace
+
+const char* name_of(algorithm which) {
+  constexpr std::array names{"host_sort",   "host_scan", "cub_radix", "cub_scan",  "warp_network",
+                             "block_radix", "radix",     "odd_even",  "mergesort", "single_pass_scan"};
+  return names.at(static_cast<std::size_t>(which));
+}
+
+choice choose_sort(const sort_problem& problem, const std::optional<key_ordering>& ordering,
+                   const dispatch_setting& setting) {
+  if (setting.where == location::host) return choose_on_host(algorithm::host_sort, setting.requested);
+  return choose_on_gpu(sort_table, sort_query{problem, ordering.has_value(), setting.gpu}, setting);
+}
+
+choice choose_scan(const scan_problem& problem, const std::optional<scan_arithmetic>& arithmetic,
+                   const dispatch_setting& setting) {
+  if (setting.where == location::host) return choose_on_host(algorithm::host_scan, setting.requested);
+  return choose_on_gpu(scan_table, scan_query{problem, arithmetic.has_value(), setting.gpu}, setting);
+}
+
+}  // namespace axiswise::detail
