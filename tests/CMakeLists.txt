@@ -1,1 +1,80 @@
+# One set of suites, compiled once and linked into two programs: axiswise_test has the real library, and
+# axiswise_emulated_test has the hand-written kernels over the emulator. README.md has the labels and the switches.
 add_subdirectory(emulator)
+
+set(CMAKE_CXX_STANDARD 20)
+
+function(axiswise_set_test_options target)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src .)
+  target_link_libraries(${target} PRIVATE GTest::gtest)
+  axiswise_set_warnings(${target})
+endfunction()
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+list(FILTER support_sources EXCLUDE REGEX "/platform_[a-z]+\\.cpp$")
+file(GLOB suite_sources CONFIGURE_DEPENDS conformance/*_test.cpp)
+file(GLOB gpu_suite_sources CONFIGURE_DEPENDS gpu/*_test.cpp)
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*_test.cpp)
+
+# The time goes into the library and support/. Optimising GoogleTest's macros would only double the build.
+set_source_files_properties(${suite_sources} ${gpu_suite_sources} ${unit_sources} custom/custom_test.cpp
+  PROPERTIES COMPILE_OPTIONS -Og)
+
+add_library(axiswise_suites OBJECT ${support_sources} ${suite_sources})
+axiswise_set_test_options(axiswise_suites)
+
+add_library(axiswise_custom_suite OBJECT custom/custom_test.cpp custom/trials.cpp)
+axiswise_set_test_options(axiswise_custom_suite)
+
+add_executable(axiswise_test support/platform_real.cpp)
+axiswise_set_test_options(axiswise_test)
+target_link_libraries(axiswise_test PRIVATE axiswise_suites axiswise)
+set_source_files_properties(support/platform_real.cpp PROPERTIES COMPILE_DEFINITIONS
+  "AXISWISE_HAS_CUDA=$<BOOL:${AXISWISE_USE_CUDA}>;AXISWISE_HAS_THRUST=$<BOOL:${AXISWISE_USE_THRUST}>")
+if(AXISWISE_USE_CUDA)
+  target_sources(axiswise_test PRIVATE ${gpu_suite_sources} gpu/huge_patterns.cu custom/calls.cu)
+  target_link_libraries(axiswise_test PRIVATE axiswise_custom_suite CUDA::cudart_static)
+endif()
+
+add_executable(axiswise_emulated_test support/platform_emulated.cpp custom/calls_emulated.cpp)
+axiswise_set_test_options(axiswise_emulated_test)
+target_link_libraries(axiswise_emulated_test PRIVATE axiswise_suites axiswise_custom_suite axiswise_emulated)
+
+add_executable(axiswise_unit_test ${unit_sources})
+axiswise_set_test_options(axiswise_unit_test)
+target_link_libraries(axiswise_unit_test PRIVATE axiswise GTest::gtest_main)
+
+# axiswise_add_tests(<name> <program> FILTER <gtest filter> LABELS <label>... [SHARDS <count>])
+function(axiswise_add_tests name program)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "FILTER;SHARDS" "LABELS")
+  if(NOT arg_SHARDS)
+    set(arg_SHARDS 1)
+  endif()
+  foreach(number RANGE 1 ${arg_SHARDS})
+    set(test ${name})
+    if(arg_SHARDS GREATER 1)
+      set(test ${name}_${number}_of_${arg_SHARDS})
+    endif()
+    math(EXPR index "${number} - 1")
+    add_test(NAME ${test} COMMAND ${program} --gtest_filter=${arg_FILTER})
+    set_tests_properties(${test} PROPERTIES
+      LABELS "${arg_LABELS}"
+      ENVIRONMENT "GTEST_TOTAL_SHARDS=${arg_SHARDS};GTEST_SHARD_INDEX=${index};OMP_WAIT_POLICY=passive"
+      SKIP_RETURN_CODE 77
+      TIMEOUT 1800)
+  endforeach()
+endfunction()
+
+axiswise_add_tests(unit axiswise_unit_test FILTER "*" LABELS unit)
+axiswise_add_tests(host axiswise_test FILTER "*/host" LABELS host)
+axiswise_add_tests(emulated axiswise_emulated_test FILTER "*" LABELS emulated SHARDS 4)
+add_test(NAME emulated_kernel_coverage
+  COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:axiswise_emulated_test> -DNM=${CMAKE_NM}
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/emulator/kernel_coverage.cmake)
+set_tests_properties(emulated_kernel_coverage PROPERTIES LABELS emulated)
+if(AXISWISE_USE_CUDA)
+  axiswise_add_tests(gpu axiswise_test FILTER "-*/host:sanitize_*:huge.*" LABELS gpu SHARDS 8)
+  axiswise_add_tests(sanitize axiswise_test FILTER "sanitize_*" LABELS sanitize)
+  axiswise_add_tests(huge axiswise_test FILTER "huge.*" LABELS huge)
+  set_tests_properties(huge PROPERTIES RUN_SERIAL ON)
+endif()

@@ -1,0 +1,159 @@
+// Kinds of fault that other libraries have shipped, with their answers spelled out, through the typed calls.
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <numbers>
+#include <numeric>
+#include <vector>
+
+#include "axiswise/axiswise.hpp"
+#include "support/fixture.hpp"
+#include "support/items.hpp"
+
+namespace axiswise::test {
+namespace {
+
+using floats = std::vector<float>;
+using indices = std::vector<std::int64_t>;
+
+constexpr float nan = std::numeric_limits<float>::quiet_NaN();
+constexpr float infinity = std::numeric_limits<float>::infinity();
+
+/// One for each kind of kernel.
+constexpr int lengths[] = {32, 33, 128, 129, 1025, 5000, 40000};
+
+class known_faults : public backend_test {
+ protected:
+  template <class T>
+  static tensor<T> make(const std::vector<T>& items) {
+    return tensor<T>::from(items, {items.size()}, where());
+  }
+
+  static indices counting(std::int64_t count) {
+    indices numbers(static_cast<std::size_t>(count));
+    std::iota(numbers.begin(), numbers.end(), 0);
+    return numbers;
+  }
+};
+
+TEST_P(known_faults, more_rows_than_the_grid_has_in_y) {
+  const auto x = tensor<float>::from(floats(210000, 2), {70000, 3}, where());
+  floats expected;
+  for (int row = 0; row < 70000; ++row) expected.insert(expected.end(), {2, 4, 8});
+  EXPECT_EQ(inclusive_scan(x, {.op = op::product}, ctx()).to_vector(), expected);
+}
+
+TEST_P(known_faults, nan_breaks_a_merge) {
+  floats x(256);
+  for (int i = 0; i < 256; ++i) x[i] = static_cast<float>(37 * i % 256);
+  x[69] = nan;
+  indices expected;
+  for (int value = 0; value < 256; ++value) {
+    if (const int i = value * 173 % 256; i != 69) expected.push_back(i);  // 37 * 173 = 1 mod 256
+  }
+  expected.push_back(69);
+  EXPECT_EQ(argsort(make(x), {}, ctx()).to_vector(), expected);
+}
+
+TEST_P(known_faults, nan_order_changes_with_length) {
+  for (const int length : lengths) {
+    indices expected = counting(length);
+    floats x(expected.begin(), expected.end());
+    std::fill_n(x.begin(), 6, -nan);
+    std::rotate(expected.begin(), expected.begin() + 6, expected.end());
+    EXPECT_EQ(argsort(make(x), {}, ctx()).to_vector(), expected) << length;
+  }
+}
+
+TEST_P(known_faults, signed_zeros_are_told_apart_or_lose_their_signs) {
+  const auto x = make<float>({0.0F, -0.0F, 0.0F});
+  for (const bool descending : {false, true}) {
+    const auto sorted = sort_with_indices(x, {.descending = descending}, ctx());
+    EXPECT_EQ(sorted.indices.to_vector(), (indices{0, 1, 2}));
+    const floats values = sort(x, {.descending = descending}, ctx()).to_vector();
+    EXPECT_TRUE(!std::signbit(values[0]) && std::signbit(values[1]) && !std::signbit(values[2]));
+  }
+}
+
+TEST_P(known_faults, descending_is_reversed_ascending) {
+  EXPECT_EQ(argsort(make<std::int64_t>({1, 2, 3, 3, 2, 1}), {.descending = true}, ctx()).to_vector(),
+            (indices{2, 3, 1, 4, 0, 5}));
+}
+
+TEST_P(known_faults, padding_is_mistaken_for_data) {
+  for (const dtype type : all_types) {
+    for (const int length : {33, 1025, 40000}) {
+      // Broadcast, so that one item serves every type and length.
+      const auto greatest = make<std::uint64_t>({greatest_bits(type)});
+      tensor<std::int64_t> order({length}, where());
+      argsort(input(greatest.data(), type, {length}, {0}, where()), order, {}, ctx());
+      EXPECT_EQ(order.to_vector(), counting(length)) << name_of(type) << ' ' << length;
+    }
+  }
+}
+
+TEST_P(known_faults, totals_are_transposed) {
+  const auto x = tensor<std::int64_t>::from(counting(24), {2, 3, 4}, where());
+  tensor<std::int64_t> totals({3, 4}, where());
+  (void)inclusive_scan(x, {.axis = 0, .totals = totals}, ctx());
+  EXPECT_EQ(totals.to_vector(), (indices{12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 34}));
+}
+
+TEST_P(known_faults, init_is_dropped) {
+  tensor<float> total(dims{}, where());
+  EXPECT_EQ(exclusive_scan(make<float>({1, 2, 3}), {.init = 10, .totals = total}, ctx()).to_vector(),
+            (floats{10, 11, 13}));
+  EXPECT_EQ(total.to_vector(), floats{16});
+}
+
+TEST_P(known_faults, init_goes_through_a_double) {
+  constexpr std::int64_t init = std::numeric_limits<std::int64_t>::max() - 10;
+  EXPECT_EQ(inclusive_scan(make<std::int64_t>({1, 2}), {.init = init}, ctx()).to_vector(),
+            (indices{init + 1, init + 3}));
+}
+
+TEST_P(known_faults, exclusive_is_made_by_subtraction) {
+  EXPECT_EQ(exclusive_scan(make<float>({1, 1e30F, 1}), {}, ctx()).to_vector(), (floats{0, 1, 1e30F}));
+}
+
+TEST_P(known_faults, halves_are_summed_in_half) {
+  const auto x = make<float16>({{0x6800}, {0x3c00}, {0}, {0x3c00}, {0xe800}});  // 2048, 1, 0, 1, -2048
+  EXPECT_EQ(inclusive_scan(x, {}, ctx()).to_vector().back().bits, 0x4000);
+}
+
+TEST_P(known_faults, a_float_scan_changes_between_runs) {
+  if (requested() == backend::thrust || requested() == backend::prefer_thrust) GTEST_SKIP() << "not asked of Thrust";
+  floats items(1000000);
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    const double multiple = static_cast<double>(i) * std::numbers::pi;
+    items[i] = static_cast<float>(multiple - std::floor(multiple));
+  }
+  const auto x = make(items);
+  const floats first = inclusive_scan(x, {}, ctx()).to_vector();
+  // Only a real GPU's timing differs from run to run.
+  const int reruns = where() == location::cuda && !platform::is_emulated() ? 100 : 2;
+  for (int rerun = 0; rerun < reruns; ++rerun) {
+    platform::use_schedule(0, random.bits());
+    ASSERT_EQ(inclusive_scan(x, {}, ctx()).to_vector(), first);
+  }
+}
+
+TEST_P(known_faults, leading_minus_infinity_makes_nan) {
+  const floats y = inclusive_scan(make<float>({-infinity, -infinity, 1, 1}), {.op = op::logsumexp}, ctx()).to_vector();
+  EXPECT_EQ(y[0], -infinity);
+  EXPECT_EQ(y[1], -infinity);
+  EXPECT_EQ(y[2], 1);
+  EXPECT_NEAR(y[3], 1.693147, 1e-6);
+}
+
+TEST_P(known_faults, columns_of_one_matrix_are_taken_to_overlap) {
+  auto matrix = tensor<float>::from({3, 0, 1, 0, 2, 0}, {3, 2}, where());
+  sort(matrix.select(1, 0), matrix.select(1, 1), {}, ctx());
+  EXPECT_EQ(matrix.to_vector(), (floats{3, 1, 1, 2, 2, 3}));
+}
+
+AXISWISE_RUN_ON(known_faults, all_targets());
+
+}  // namespace
+}  // namespace axiswise::test

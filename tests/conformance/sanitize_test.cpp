@@ -1,0 +1,61 @@
+// The fewest and smallest cases that launch every kernel, for compute-sanitizer. For the hand-written kernels,
+// emulator/kernel_coverage.cmake checks that none is missed.
+#include <cstdint>
+
+#include "support/fixture.hpp"
+#include "support/scan_trial.hpp"
+#include "support/sort_trial.hpp"
+
+namespace axiswise::test {
+namespace {
+
+using sanitize_sorts = sanitize_test;
+using sanitize_scans = sanitize_test;
+
+TEST_P(sanitize_sorts, every_kernel) {
+  constexpr sort_form keys_only{sort_call::sort};
+  constexpr sort_form with_indices{sort_call::sort_with_indices, dtype::i64};
+  constexpr sort_form by_key{sort_call::sort_by_key, dtype::f64};
+  // Only the hand-written radix sort needs a row this long to use several blocks.
+  const std::int64_t long_row = requested() == backend::native ? 33001 : 9001;
+  for (const dtype type : {dtype::u8, dtype::f16, dtype::f32, dtype::i64}) {
+    expect_right(sort_case{rows_of(9, 21), type, keys_only});
+    expect_right(sort_case{rows_of(3, 250), type, by_key, distribution::crowded_with_outliers});
+    expect_right(sort_case{columns_of(2, 1100), type, with_indices});
+    expect_right(sort_case{rows_of(1, 1500), type, by_key, distribution::half_nan});
+    expect_right(sort_case{rows_of(1, long_row), type, type == dtype::f16 ? keys_only : with_indices});
+  }
+  // Thrust has paths of its own for plain u32 keys, and for narrow keys whose row number and position need 64 bits.
+  if (requested() != backend::thrust) return;
+  for (const std::int64_t length : {100, 9001}) {
+    expect_right(sort_case{rows_of(1, length), dtype::u32, keys_only});
+    expect_right(sort_case{.size = rows_of(1, length),
+                           .type = dtype::f64,
+                           .form = by_key,
+                           .keys_in_place = true,
+                           .values_in_place = true});
+  }
+  expect_right(sort_case{rows_of(1, 9001), dtype::i64, keys_only});
+  expect_right(sort_case{rows_of(30, 3000), dtype::f16, with_indices});
+}
+
+AXISWISE_RUN_ON(sanitize_sorts, targets({backend::thrust, backend::native, backend::mergesort}));
+
+TEST_P(sanitize_scans, every_kernel) {
+  for (const dtype type : {dtype::u32, dtype::i64, dtype::f32, dtype::f64}) {
+    for (const op operation : all_ops) {
+      if (operation == op::min || !is_allowed(type, type, operation)) continue;  // max has the same kernels
+      expect_right(any_scan(rows_of(2, 300), type, type, operation, random));
+    }
+    expect_right(scan_case{rows_of(1, 20001), {type}});
+    expect_right(scan_case{rows_of(1, 100), {.input = type, .exclusive = true}});
+    expect_right(scan_case{.size = columns_of(20, 600), .scan = {dtype::i8, type}, .totals = layout{}});
+    expect_right(scan_case{.size = rows_of(50, 3), .scan = {.input = type, .reverse = true}});
+    expect_right(scan_case{.size = rows_of(3, 0), .scan = {type}, .totals = layout{}});
+  }
+}
+
+AXISWISE_RUN_ON(sanitize_scans, targets({backend::thrust, backend::native}));
+
+}  // namespace
+}  // namespace axiswise::test

@@ -1,0 +1,191 @@
+// Where a GPU call's scratch comes from, and how much of it there is.
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "runtime/runtime.hpp"
+#include "support/errors.hpp"
+#include "support/fixture.hpp"
+#include "support/planner.hpp"
+#include "support/sizes.hpp"
+
+namespace axiswise::test {
+namespace {
+
+/// Hands out guarded memory, and keeps it to be checked.
+class recording_allocator : public allocator {
+ public:
+  explicit recording_allocator(const site& place) : site_(place) {}
+
+  void* allocate(std::size_t bytes, CUstream_st*) override { return lent.emplace_back(site_, bytes).get().data; }
+  void deallocate(void* data, std::size_t bytes, CUstream_st*) noexcept override { returned.push_back({data, bytes}); }
+
+  std::deque<guarded_workspace> lent;
+  std::vector<workspace> returned;
+
+ private:
+  site site_;
+};
+
+class scratch : public backend_test {
+ protected:
+  using check = void (*)(trial& prepared, std::size_t planned_bytes);
+
+  template <class Case>
+  void check_with_plan(const Case& tested, check body) {
+    check_case(to_string(tested), [&](std::uint64_t seed) {
+      typename Case::trial_type prepared(tested, place);
+      random_source data(seed);
+      prepared.generate(data);
+      prepared.upload();
+      const std::size_t bytes = explain([&] { prepared.call(ctx()); }).workspace_bytes;
+      calls_with_scratch_ += bytes != 0 ? 1 : 0;
+      body(prepared, bytes);
+    });
+  }
+
+  void check_sorts_and_scans(check body) {
+    for (const extents& size : {rows_of(9, 50), rows_of(1, 70001), rows_of(2, 40000), columns_of(3, 20001)}) {
+      for (const sort_form form : {sort_form{sort_call::sort}, sort_form{sort_call::argsort, dtype::i64}}) {
+        sort_case tested = any_sort(size, random);
+        tested.form = form;
+        tested.keys_in_place = tested.has_sorted_keys() && random.one_in(2);
+        check_with_plan(tested, body);
+      }
+      check_with_plan(any_scan(size, random), body);
+    }
+    EXPECT_GT(calls_with_scratch_, 0);
+  }
+
+ private:
+  int calls_with_scratch_ = 0;
+};
+
+TEST_P(scratch, the_planned_bytes_are_enough_and_one_fewer_is_an_error) {
+  check_sorts_and_scans([](trial& prepared, std::size_t bytes) {
+    guarded_workspace space(prepared.place(), bytes);
+    recording_allocator unused(prepared.place());
+    context given{.backend = requested(), .workspace = space.get(), .allocator = &unused};
+    if (bytes != 0) {
+      given.workspace.bytes = bytes - 1;
+      const auto refused = refuses(errc::invalid_argument, std::to_string(bytes), [&] { prepared.call(given); });
+      require(refused, std::string("with one byte fewer: ") + refused.message());
+      prepared.check_nothing_written();
+      given.workspace.bytes = bytes;
+    }
+    for (int use = 0; use < 2; ++use) {  // the second finds what the first left behind
+      prepared.upload();
+      prepared.call(given);
+      prepared.check();
+    }
+    space.check_guards();
+    require(unused.lent.empty(), "the allocator was used beside a workspace");
+  });
+}
+
+TEST_P(scratch, an_allocator_lends_it_and_gets_it_back) {
+  check_sorts_and_scans([](trial& prepared, std::size_t bytes) {
+    recording_allocator source(prepared.place());
+    prepared.call({.backend = requested(), .allocator = &source});
+    prepared.check();
+    require(source.lent.size() == (bytes == 0 ? 0 : 1), std::to_string(source.lent.size()) + " allocations");
+    require(source.returned.size() == source.lent.size(), "the scratch was not given back");
+    if (bytes == 0) return;
+    const workspace lent = source.lent[0].get();
+    require(lent.bytes == bytes, "the allocator was asked for other than the planned bytes");
+    require(source.returned[0].data == lent.data && source.returned[0].bytes == bytes, "other memory was given back");
+    source.lent[0].check_guards();
+  });
+}
+
+TEST_P(scratch, the_pool_works_after_it_is_emptied) {
+  for (int use = 0; use < 2; ++use) {
+    expect_right(sort_case{.size = rows_of(1, 40000 + use)});
+    release_cached_memory();
+  }
+}
+
+AXISWISE_RUN_ON(scratch, targets({backend::automatic, backend::thrust, backend::native, backend::mergesort}));
+
+/// The documented limits on the scratch of the hand-written kernels.
+class scratch_limits : public backend_test {
+ protected:
+  static constexpr std::int64_t most_items = std::int64_t{1} << 23;
+
+  static std::vector<extents> sizes_of_about(std::int64_t items) {
+    std::vector<extents> sizes;
+    for (const std::int64_t length : lengths_around_tiles(items - 1)) {
+      for (const std::int64_t rows : {std::int64_t{1}, items / length}) {
+        sizes.push_back(rows_of(rows, length));
+        if (rows > 1) sizes.push_back(columns_of(rows, length));
+      }
+    }
+    return sizes;
+  }
+
+  static bool is_dense(const extents& size) { return size.axis == -1; }
+
+  void expect_within_limit(planner& plan_of, const sort_case& sorted) {
+    check_case(to_string(sorted), [&](std::uint64_t) {
+      const plan planned = plan_of(sorted);
+      const std::size_t index_bytes = sorted.has_payload() ? 4 : 0;
+      const std::size_t item_bytes =
+          size_of(sorted.type) + (sorted.has_values() ? size_of(sorted.form.payload) : index_bytes);
+      const std::size_t one_copy = item_bytes * static_cast<std::size_t>(sorted.size.rows() * sorted.size.length());
+      const bool doubled = !sorted.has_sorted_keys() || !is_dense(sorted.size) || sorted.keys_in_place;
+      const bool in_one_block = sorted.size.length() <= 1024 || planned.algorithm == "block_radix";
+      const std::size_t limit =
+          in_one_block && is_dense(sorted.size) ? 0 : (one_copy + one_copy / 10 + (1 << 20)) * (doubled ? 2 : 1);
+      require(planned.workspace_bytes <= limit, planned.algorithm + " takes " +
+                                                    std::to_string(planned.workspace_bytes) +
+                                                    " bytes, over the limit of " + std::to_string(limit));
+    });
+  }
+};
+
+TEST_P(scratch_limits, a_sort_takes_about_one_copy_or_two) {
+  const detail::scoped_gpu_description full_size_card({132, 227 << 10});
+  planner with_memory(where(), requested(), most_items);
+  for (const extents& size : sizes_of_about(most_items)) {
+    for (const sort_form form : all_sort_forms) {
+      for (const dtype type : {dtype::u8, dtype::f16, dtype::f32, dtype::i64}) {
+        expect_within_limit(with_memory, {.size = size, .type = type, .form = form});
+      }
+    }
+  }
+}
+
+TEST_P(scratch_limits, a_sort_in_place_takes_about_two_copies) {
+  planner worst_case(where(), requested(), 0);
+  for (const extents& size : sizes_of_about(std::int64_t{1} << 30)) {
+    for (const sort_form form : main_sort_forms) {
+      for (const dtype type : {dtype::u8, dtype::f16, dtype::f32, dtype::i64}) {
+        expect_within_limit(worst_case,
+                            {.size = size, .type = type, .form = form, .keys_in_place = true, .values_in_place = true});
+      }
+    }
+  }
+}
+
+TEST_P(scratch_limits, a_dense_scan_takes_a_hundredth_of_its_input) {
+  planner worst_case(where(), requested(), 0);
+  for (const extents& size : sizes_of_about(std::int64_t{1} << 30)) {
+    if (!is_dense(size)) continue;
+    for (const scan_definition& scan : {scan_definition{dtype::u8}, scan_definition{dtype::u8, dtype::i64},
+                                        scan_definition{dtype::f32}, scan_definition{dtype::f64}}) {
+      const scan_case scanned{size, scan};
+      check_case(to_string(scanned), [&](std::uint64_t) {
+        const std::size_t input_bytes = size_of(scan.input) * static_cast<std::size_t>(size.rows() * size.length());
+        const std::size_t bytes = worst_case(scanned).workspace_bytes;
+        require(bytes <= input_bytes / 100 + (64 << 10), "it takes " + std::to_string(bytes) + " bytes");
+      });
+    }
+  }
+}
+
+AXISWISE_RUN_ON(scratch_limits, targets({backend::native, backend::mergesort}));
+
+}  // namespace
+}  // namespace axiswise::test

@@ -1,0 +1,2 @@
+// The same calls, compiled as C++ against the emulator.
+#include "custom/calls.cu"  // NOLINT(bugprone-suspicious-include)

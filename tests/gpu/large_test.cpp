@@ -1,0 +1,94 @@
+// Cases that fill a GPU, so that blocks really wait for each other. The reference takes far longer than the GPU, so
+// each case is a test of its own, to spread over shards, and one answer serves all backends.
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/fixture.hpp"
+#include "support/scan_trial.hpp"
+#include "support/sort_trial.hpp"
+
+namespace axiswise::test {
+namespace {
+
+constexpr std::int64_t mebi = std::int64_t{1} << 20;
+
+class large_on_gpu : public gpu_test {
+ protected:
+  template <class Case>
+  void expect_right(const Case& tested, const std::vector<backend>& backends) {
+    std::optional<typename Case::trial_type> prepared;
+    for (const target& each : targets(backends)) {
+      check_case(to_string(each) + ": " + to_string(tested), [&](std::uint64_t seed) {
+        if (!prepared) prepared.emplace(tested, site{location::cuda}).generate(random);
+        run(*prepared, each.requested, scratch_source::pool, seed);
+      });
+    }
+  }
+
+  void expect_right(const sort_case& tested) {
+    expect_right(tested, {backend::native, backend::thrust, backend::mergesort});
+  }
+  void expect_right(const scan_case& tested) { expect_right(tested, {backend::native, backend::thrust}); }
+};
+
+TEST_F(large_on_gpu, flat_f32_with_indices) { expect_right(sort_case{rows_of(1, 8 * mebi + 77)}); }
+
+TEST_F(large_on_gpu, flat_u32_keys) {
+  expect_right(sort_case{rows_of(1, 8 * mebi), dtype::u32, {sort_call::sort}, distribution::random_bits});
+}
+
+TEST_F(large_on_gpu, flat_u64_keys_in_clusters) {
+  expect_right(sort_case{rows_of(1, 4 * mebi + 1), dtype::u64, {sort_call::sort}, distribution::tight_clusters});
+}
+
+TEST_F(large_on_gpu, flat_f64_by_key_in_place) {
+  expect_right(sort_case{.size = rows_of(1, 4 * mebi + 5),
+                         .type = dtype::f64,
+                         .form = {sort_call::sort_by_key, dtype::i64},
+                         .descending = true,
+                         .keys_in_place = true,
+                         .values_in_place = true});
+}
+
+TEST_F(large_on_gpu, argsort_of_131_vocabularies) {
+  expect_right(sort_case{.size = rows_of(131, 128256), .form = {sort_call::argsort, dtype::i32}, .descending = true});
+}
+
+TEST_F(large_on_gpu, rows_of_a_block_each) {
+  expect_right(sort_case{rows_of(1031, 8191), dtype::f32, {}, distribution::short_mantissas});
+}
+
+TEST_F(large_on_gpu, batched_i64_with_ties) {
+  expect_right(
+      sort_case{rows_of(9, mebi / 2 + 3), dtype::i64, {sort_call::argsort, dtype::i64}, distribution::small_integers});
+}
+
+TEST_F(large_on_gpu, short_rows_of_bf16) {
+  expect_right(sort_case{rows_of(mebi + 1, 32), dtype::bf16, {sort_call::sort}});
+}
+
+TEST_F(large_on_gpu, long_columns) { expect_right(sort_case{columns_of(64, 65537)}); }
+
+TEST_F(large_on_gpu, a_middle_axis) { expect_right(sort_case{{{16, 128, 2049}, 1}}); }
+
+TEST_F(large_on_gpu, flat_integer_scan) {
+  expect_right(scan_case{rows_of(1, 32 * mebi + 1), {dtype::u32}, distribution::random_bits});
+}
+
+TEST_F(large_on_gpu, flat_f64_scan) {
+  expect_right(
+      scan_case{rows_of(1, 8 * mebi + 1), {.input = dtype::f64, .exclusive = true}, distribution::small_integers});
+}
+
+TEST_F(large_on_gpu, batched_f32_scan) {
+  expect_right(scan_case{.size = rows_of(64, 128256), .data = distribution::small_integers, .totals = layout{}});
+}
+
+TEST_F(large_on_gpu, scan_of_long_columns) {
+  expect_right(scan_case{columns_of(64, 131073), {.input = dtype::i32, .reverse = true}, distribution::random_bits});
+}
+
+}  // namespace
+}  // namespace axiswise::test

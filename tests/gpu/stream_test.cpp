@@ -1,0 +1,175 @@
+// Streams and graphs, which only a real GPU has.
+#include <cuda_runtime.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <numeric>
+#include <optional>
+#include <type_traits>
+#include <vector>
+
+#include "axiswise/axiswise.hpp"
+#include "axiswise/core/cuda_check.cuh"
+#include "support/concurrent.hpp"
+#include "support/errors.hpp"
+#include "support/fixture.hpp"
+#include "support/scan_trial.hpp"
+#include "support/sort_trial.hpp"
+
+namespace axiswise::test {
+namespace {
+
+using detail::check_cuda;
+
+template <class Handle>
+using owned = std::unique_ptr<std::remove_pointer_t<Handle>, cudaError_t (*)(Handle)>;
+
+/// It does not wait for the default stream, so work that strays there races.
+owned<cudaStream_t> make_stream() {
+  cudaStream_t stream = nullptr;
+  check_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
+  return {stream, cudaStreamDestroy};
+}
+
+/// Captured in the strictest mode, in which any wait for the GPU is an error.
+class graph {
+ public:
+  graph(cudaStream_t stream, const std::function<void()>& calls) : stream_(stream) {
+    check_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), "begin a capture");
+    try {
+      calls();
+    } catch (...) {
+      end_capture();
+      cudaGetLastError();
+      throw;
+    }
+    check_cuda(end_capture(), "end the capture");
+    cudaGraphExec_t executable = nullptr;
+    check_cuda(cudaGraphInstantiate(&executable, graph_.get(), 0), "instantiate the graph");
+    executable_.reset(executable);
+  }
+
+  void launch() const { check_cuda(cudaGraphLaunch(executable_.get(), stream_), "launch the graph"); }
+
+  [[nodiscard]] bool allocates() const {
+    std::size_t count = 0;
+    check_cuda(cudaGraphGetNodes(graph_.get(), nullptr, &count), "count the graph's nodes");
+    std::vector<cudaGraphNode_t> nodes(count);
+    check_cuda(cudaGraphGetNodes(graph_.get(), nodes.data(), &count), "list the graph's nodes");
+    return std::any_of(nodes.begin(), nodes.end(), [](cudaGraphNode_t node) {
+      cudaGraphNodeType type{};
+      check_cuda(cudaGraphNodeGetType(node, &type), "read a node's type");
+      return type == cudaGraphNodeTypeMemAlloc;
+    });
+  }
+
+ private:
+  cudaError_t end_capture() {
+    cudaGraph_t captured = nullptr;
+    const cudaError_t status = cudaStreamEndCapture(stream_, &captured);
+    graph_.reset(captured);
+    return status;
+  }
+
+  cudaStream_t stream_;
+  owned<cudaGraph_t> graph_{nullptr, cudaGraphDestroy};
+  owned<cudaGraphExec_t> executable_{nullptr, cudaGraphExecDestroy};
+};
+
+class streams : public backend_test {
+ protected:
+  template <class Case>
+  void expect_replays(const Case& tested, scratch_source scratch) {
+    check_case(to_string(tested), [&](std::uint64_t seed) {
+      const auto stream = make_stream();
+      const site on_stream{location::cuda, stream.get()};
+      random_source data(seed);
+      typename Case::trial_type prepared(tested, on_stream);
+      prepared.generate(data);
+      prepared.upload();
+
+      context given{.stream = stream.get(), .backend = requested()};
+      const std::size_t bytes = explain([&] { prepared.call(given); }).workspace_bytes;
+      std::optional<guarded_workspace> space;
+      if (scratch == scratch_source::exact_workspace) given.workspace = space.emplace(on_stream, bytes).get();
+      const graph captured(stream.get(), [&] { prepared.call(given); });
+      require(!space || !captured.allocates(), "the graph allocates though it has a workspace");
+      prepared.check_nothing_written();
+
+      for (int replay = 0; replay < 2; ++replay) {
+        prepared.generate(data);
+        prepared.upload();
+        captured.launch();
+        prepared.check();
+      }
+      if (space) space->check_guards();
+    });
+  }
+
+  void expect_all_replay(scratch_source scratch) {
+    for (const extents& size : {rows_of(501, 128), rows_of(2, 3001), rows_of(1, 100003), columns_of(3, 40000)}) {
+      expect_replays(any_sort(size, dtype::f32, random), scratch);
+      expect_replays(any_sort(size, dtype::i64, random), scratch);
+      expect_replays(any_scan(size, random), scratch);
+    }
+    expect_replays(
+        sort_case{.size = rows_of(1, 50000), .type = dtype::u32, .form = {sort_call::sort}, .keys_in_place = true},
+        scratch);
+    expect_replays(scan_case{rows_of(1, 100003), {dtype::i32}}, scratch);
+  }
+};
+
+TEST_P(streams, a_graph_with_a_workspace_replays_and_allocates_nothing) {
+  expect_all_replay(scratch_source::exact_workspace);
+}
+
+TEST_P(streams, a_graph_with_scratch_from_the_pool_replays) { expect_all_replay(scratch_source::pool); }
+
+TEST_P(streams, a_graph_of_returning_forms_replays) {
+  constexpr std::int64_t length = 50000;
+  const auto stream = make_stream();
+  const context given{.stream = stream.get(), .backend = requested()};
+  tensor<std::int32_t> x({length}, location::cuda, given);
+  tensor<std::int32_t> y({length}, location::cuda, given);
+  const graph captured(stream.get(), [&] {
+    const auto sorted = sort(x, {}, given);
+    inclusive_scan(sorted, y, {}, given);
+  });
+  for (int replay = 0; replay < 2; ++replay) {
+    std::vector<std::int32_t> items(length);
+    for (std::int32_t& item : items) item = static_cast<std::int32_t>(random.below(1000));
+    check_cuda(cudaMemcpyAsync(x.data(), items.data(), length * sizeof(std::int32_t), cudaMemcpyDefault, stream.get()),
+               "write x");
+    captured.launch();
+    const auto result = y.to_vector();
+    std::sort(items.begin(), items.end());
+    std::partial_sum(items.begin(), items.end(), items.begin());
+    EXPECT_EQ(result, items);
+  }
+}
+
+TEST_P(streams, waiting_during_a_capture_is_refused_and_spoils_nothing) {
+  const auto stream = make_stream();
+  const context given{.stream = stream.get(), .backend = requested()};
+  auto x = tensor<float>::from({3, 1, 2}, {3}, location::cuda, given);
+  const graph captured(stream.get(), [&] {
+    EXPECT_TRUE(refuses(errc::invalid_argument, "captured", [&] { synchronize(given); }));
+    sort(x, x, {}, given);
+  });
+  captured.launch();
+  EXPECT_EQ(x.to_vector(), (std::vector<float>{1, 2, 3}));
+}
+
+TEST_P(streams, several_threads_each_with_its_own) {
+  std::vector<owned<cudaStream_t>> own_streams;
+  std::vector<site> sites;
+  while (sites.size() < 4) sites.push_back({location::cuda, own_streams.emplace_back(make_stream()).get()});
+  check_case("four threads", [&](std::uint64_t seed) { run_in_threads(sites, requested(), seed); });
+}
+
+AXISWISE_RUN_ON(streams, targets({backend::automatic, backend::thrust, backend::native, backend::mergesort}));
+
+}  // namespace
+}  // namespace axiswise::test

@@ -1,0 +1,105 @@
+// The fixtures of the suites. A test loops over cases; a failure prints its case and how to run that one alone.
+//
+//   AXISWISE_REQUIRE_GPU=1   a missing GPU fails the GPU tests instead of skipping them
+//   AXISWISE_TEST_SEED=text  other cases, data and emulator schedules
+//   AXISWISE_TEST_CASE=n     only case n of each test
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <cstdint>
+#include <functional>
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "axiswise/context.hpp"
+#include "support/random.hpp"
+#include "support/trial.hpp"
+
+namespace axiswise::test {
+
+/// Where the tensors are, and the backend asked for.
+struct target {
+  location where = location::host;
+  backend requested = backend::automatic;
+};
+
+/// "host", "gpu_native", "emulated_mergesort": test filters rely on these.
+std::string to_string(const target& tested);
+inline std::ostream& operator<<(std::ostream& out, const target& tested) { return out << to_string(tested); }
+
+/// Those of the backends that are worth running in this program.
+std::vector<target> targets(const std::vector<backend>& backends);
+std::vector<target> all_targets();
+/// `mergesort` scans as `native` does.
+std::vector<target> scan_targets();
+
+/// The case that this thread is running, for a crash report.
+const char* running_case();
+
+class case_test : public testing::Test {
+ protected:
+  case_test();
+
+  /// Skips or fails the test if there is no GPU. For SetUp.
+  static void require_gpu();
+
+  /// Runs one case, whose failure is an exception. After a few failures the test's other cases are left out.
+  void check_case(const std::string& description, const std::function<void(std::uint64_t seed)>& body);
+
+  /// The same for a test on every backend.
+  random_source random;
+
+ private:
+  int cases_ = 0;
+  int failures_ = 0;
+};
+
+class gpu_test : public case_test {
+ protected:
+  void SetUp() override { require_gpu(); }
+};
+
+class backend_test : public case_test, public testing::WithParamInterface<target> {
+ protected:
+  void SetUp() override;
+
+  static location where() { return GetParam().where; }
+  static backend requested() { return GetParam().requested; }
+  static context ctx() { return {.backend = requested()}; }
+
+  /// Generates a case's data, makes its call and checks everything that it wrote.
+  template <class Case>
+  void expect_right(const Case& tested) {
+    check_case(to_string(tested), [&](std::uint64_t seed) {
+      if (is_left_out(seed)) return;
+      typename Case::trial_type prepared(tested, place);
+      random_source data(seed);
+      prepared.generate(data);
+      run(prepared, requested(), seed % 4 == 0 ? scratch_source::exact_workspace : scratch_source::pool, seed);
+    });
+  }
+
+  site place{where()};
+
+ private:
+  /// On a GPU, `automatic` and `prefer_thrust` only pick among backends that run every case, so they get a sample.
+  static bool is_left_out(std::uint64_t seed) {
+    const bool only_picks = requested() == backend::automatic || requested() == backend::prefer_thrust;
+    return only_picks && where() == location::cuda && seed % 5 != 0;
+  }
+};
+
+/// For the suites named sanitize_*, which run under compute-sanitizer.
+class sanitize_test : public backend_test {
+ protected:
+  sanitize_test() { place.allocation_per_tensor = true; }
+};
+
+}  // namespace axiswise::test
+
+/// Runs a suite of `backend_test`s on each of the targets.
+#define AXISWISE_RUN_ON(suite, targets)                                                             \
+  INSTANTIATE_TEST_SUITE_P(, suite, testing::ValuesIn(targets), testing::PrintToStringParamName()); \
+  GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(suite)

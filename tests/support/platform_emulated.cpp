@@ -1,0 +1,24 @@
+#include <string>
+
+#include "emulator.hpp"
+#include "support/platform.hpp"
+#include "support/random.hpp"
+
+namespace axiswise::test::platform {
+
+bool is_emulated() { return true; }
+bool has_cuda() { return true; }
+bool has_thrust() { return false; }
+
+// Radix kernels have a fast path for atomics served in lane order, and a fallback for any other.
+int schedule_count(const plan& planned) { return planned.algorithm.find("radix") != std::string::npos ? 2 : 1; }
+
+void use_schedule(int number, std::uint64_t seed) {
+  random_source random(seed + number);
+  emulator::configure({.seed = random.bits(),
+                       .atomics = number == 0 ? emulator::atomic_order::by_lane : emulator::atomic_order::shuffled,
+                       // More than a warp of them makes a look-back cross its window.
+                       .resident_blocks = random.one_in(16) ? 48 : random.pick({1, 2, 3, 4, 4, 6})});
+}
+
+}  // namespace axiswise::test::platform

@@ -1,0 +1,133 @@
+#include "support/scan_trial.hpp"
+
+#include <sstream>
+
+namespace axiswise::test {
+namespace {
+
+/// Data whose scan keeps changing, and overflows in no grouping of its floats.
+distribution data_for(const scan_definition& scan, random_source& random) {
+  using enum distribution;
+  if (scan.op == op::min || scan.op == op::max) {
+    // A trend in the operator's direction brings a new record at every item.
+    const distribution trend = (scan.op == op::max) != scan.reverse ? sorted : reversed;
+    return random.pick({trend, trend, normal, rare_specials, signed_zeros, random_bits});
+  }
+  if (!is_float(scan.output)) return scan.op == op::product ? odd_bits : random_bits;
+  if (scan.op == op::product) return random.pick({exact_factors, exact_factors, near_one});
+  // Small integers sum exactly, so one item out of place shows even in a long row.
+  if (scan.op == op::sum) return random.pick({small_integers, small_integers, small_integers, normal, rare_specials});
+  return random.pick({normal, sorted, small_integers, rare_specials});
+}
+
+}  // namespace
+
+std::string to_string(const scan_case& scanned) {
+  const scan_definition& scan = scanned.scan;
+  std::ostringstream text;
+  text << (scan.exclusive ? "exclusive " : "inclusive ") << name_of(scan.op) << ' ' << to_string(scanned.size) << ' '
+       << name_of(scanned.data) << (scan.reverse ? " reverse" : "");
+  if (scan.init) text << " init " << *scan.init;
+  text << ", " << name_of(scan.input) << ' ' << to_string(scanned.x);
+  text << (scanned.in_place ? " in place" : " to " + (name_of(scan.output) + (' ' + to_string(scanned.y))));
+  if (scanned.totals) text << ", totals " << to_string(*scanned.totals);
+  return text.str();
+}
+
+bool is_allowed(dtype input, dtype output, op operation) {
+  if (is_float(output)) return true;
+  if (is_float(input) || operation == op::logsumexp) return false;
+  return output != dtype::boolean || operation == op::min || operation == op::max;
+}
+
+scan_case any_scan(const extents& size, dtype input, dtype output, op operation, random_source& random) {
+  scan_case scanned{.size = size,
+                    .scan = {input, output, operation, /*exclusive=*/random.one_in(2), /*reverse=*/random.one_in(3)}};
+  scanned.data = data_for(scanned.scan, random);
+  if (random.one_in(3)) scanned.totals = layout{};
+  if (random.one_in(3)) {
+    const bool has_sign = is_float(output) || is_signed_integer(output);
+    scanned.scan.init = output == dtype::boolean ? random.pick({0, 1}) : random.pick({3, has_sign ? -1 : 101});
+  }
+  return scanned;
+}
+
+scan_case any_scan(const extents& size, dtype type, random_source& random) {
+  for (;;) {
+    const op operation = random.one_in(2) ? op::sum : random.pick(all_ops);
+    if (is_allowed(type, type, operation)) return any_scan(size, type, type, operation, random);
+  }
+}
+
+scan_case any_scan(const extents& size, random_source& random) {
+  for (;;) {
+    const dtype output = random.pick(all_types);
+    if (random.one_in(2)) return any_scan(size, output, random);
+    const dtype input = random.pick(all_types);
+    const op operation = random.pick(all_ops);
+    if (is_allowed(input, output, operation)) return any_scan(size, input, output, operation, random);
+  }
+}
+
+void call_scan(const scan_case& scanned, const raw_tensor& x, const raw_tensor& y, const output& totals,
+               const context& ctx) {
+  const scan_definition& scan = scanned.scan;
+  scan_options options{.axis = scanned.size.axis, .op = scan.op, .reverse = scan.reverse, .totals = totals};
+  if (scan.init) options.init = *scan.init;
+  if (scan.exclusive) {
+    exclusive_scan(x.as(scan.input), y.as(scan.output), options, ctx);
+  } else {
+    inclusive_scan(x.as(scan.input), y.as(scan.output), options, ctx);
+  }
+}
+
+extents totals_extents(const extents& size) {
+  dims shape = size.without_axis();
+  shape.push_back(1);
+  return {shape};
+}
+
+raw_tensor without_last_axis(const raw_tensor& totals) {
+  return {totals.data, extents{totals.shape}.without_axis(), extents{totals.strides}.without_axis(), totals.where};
+}
+
+scan_trial::scan_trial(const scan_case& scanned, const site& place) : trial(place), case_(scanned) {
+  const std::size_t output_bytes = size_of(scanned.scan.output);
+  x_ = &add({"x", size_of(scanned.scan.input), scanned.size, scanned.x, /*guarded=*/scanned.in_place});
+  y_ = scanned.in_place ? x_ : &add({"y", output_bytes, scanned.size, scanned.y});
+  if (scanned.totals) totals_ = &add({"totals", output_bytes, totals_extents(scanned.size), *scanned.totals});
+}
+
+void scan_trial::generate(random_source& random) {
+  set_input(test::generate(case_.scan.input, case_.data, case_.size.rows(), case_.size.length(), random));
+}
+
+void scan_trial::call(const context& ctx) const {
+  const output totals = totals_ != nullptr ? without_last_axis(totals_->raw()).as(case_.scan.output) : output();
+  call_scan(case_, x_->raw(), y_->raw(), totals, ctx);
+}
+
+void scan_trial::check_outputs() {
+  result_ = y_->take_result();
+  std::optional<item_rows> totals;
+  if (totals_ != nullptr) totals = totals_->take_result();
+  check_scan(case_.scan, input_, result_, totals ? &*totals : nullptr);
+  const bool is_extremum = case_.scan.op == op::min || case_.scan.op == op::max;
+  if (is_extremum && is_float(case_.scan.output)) check_against_host(totals ? &*totals : nullptr);
+}
+
+/// The reference leaves open which zero and which NaN wins, but all backends must choose the same.
+void scan_trial::check_against_host(const item_rows* totals) {
+  const std::int64_t rows = input_.rows();
+  item_rows y(result_.item_bytes(), rows, input_.length());
+  item_rows host_totals(result_.item_bytes(), rows, 1);
+  scan_case packed = case_;
+  packed.size = {{rows, input_.length()}};
+  const dims strides{input_.length(), 1};
+  call_scan(packed, {input_.at(0, 0), packed.size.shape, strides}, {y.at(0, 0), packed.size.shape, strides},
+            output(host_totals.at(0, 0), case_.scan.output, {rows}, location::host), {});
+  check_same_bits("against the host backend, y", result_, y);
+  if (totals != nullptr) check_same_bits("against the host backend, totals", *totals, host_totals);
+}
+
+}  // namespace axiswise::test

@@ -1,0 +1,89 @@
+#include "support/trial.hpp"
+
+#include <algorithm>
+#include <exception>
+#include <optional>
+#include <string>
+
+namespace axiswise::test {
+namespace {
+
+void check_backend(const plan& planned, backend requested, location where) {
+  const auto is_allowed = [&](backend chosen) {
+    if (where == location::host) return chosen == backend::host;
+    if (chosen == backend::thrust) {
+      return platform::has_thrust() && requested != backend::native && requested != backend::mergesort;
+    }
+    return (chosen == backend::native || chosen == backend::mergesort) && requested != backend::thrust;
+  };
+  if (!is_allowed(planned.backend))
+    throw wrong_result(std::string("the plan's backend is ") + name_of(planned.backend));
+}
+
+}  // namespace
+
+placed_tensor& trial::add(const tensor_description& description) {
+  if (memories_.empty() || site_.allocation_per_tensor) memories_.emplace_back(site_.where, site_.stream);
+  return tensors_.emplace_back(memories_.back(), description);
+}
+
+void trial::upload() {
+  for (test_memory& memory : memories_) memory.upload();
+}
+
+void trial::download() {
+  for (test_memory& memory : memories_) memory.download();
+}
+
+void trial::check_untouched() const {
+  for (const placed_tensor& tensor : tensors_) tensor.check_untouched();
+}
+
+void trial::check() {
+  download();
+  check_outputs();
+  check_untouched();
+}
+
+void trial::check_nothing_written() {
+  download();
+  check_untouched();
+}
+
+guarded_workspace::guarded_workspace(const site& place, std::size_t bytes)
+    : memory_(place.where, place.stream),
+      bytes_(memory_, {.name = "the workspace", .size = {{bytes}}, .placement = {.misalignment = 1}}) {
+  item_rows filling(1, 1, static_cast<std::int64_t>(bytes));
+  std::fill_n(filling.at(0, 0), bytes, std::byte{0xff});
+  bytes_.store(std::move(filling));
+  memory_.upload();
+}
+
+void guarded_workspace::check_guards() {
+  memory_.download();
+  bytes_.take_result();
+  bytes_.check_untouched();
+}
+
+void run(trial& prepared, backend requested, scratch_source scratch, std::uint64_t seed) {
+  context ctx{.stream = prepared.place().stream, .backend = requested};
+  const plan planned = explain([&] { prepared.call(ctx); });
+  check_backend(planned, requested, prepared.place().where);
+  for (int schedule = 0; schedule < platform::schedule_count(planned); ++schedule) {
+    try {
+      platform::use_schedule(schedule, seed);
+      std::optional<guarded_workspace> space;
+      if (scratch == scratch_source::exact_workspace && planned.workspace_bytes != 0) {
+        ctx.workspace = space.emplace(prepared.place(), planned.workspace_bytes).get();
+      }
+      prepared.upload();
+      prepared.call(ctx);
+      prepared.check();
+      if (space) space->check_guards();
+    } catch (const std::exception& failure) {
+      throw wrong_result(planned.algorithm + (schedule == 0 ? ": " : " with shuffled atomics: ") + failure.what());
+    }
+  }
+}
+
+}  // namespace axiswise::test

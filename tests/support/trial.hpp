@@ -1,0 +1,75 @@
+// One call, with its memory, its data and its right answer.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+
+#include "axiswise/context.hpp"
+#include "support/placed_tensor.hpp"
+#include "support/platform.hpp"
+#include "support/random.hpp"
+
+namespace axiswise::test {
+
+struct site {
+  location where = location::host;
+  CUstream_st* stream = nullptr;
+  /// Sanitizers see only accesses outside an allocation, but each allocation costs two waits for a real GPU.
+  bool allocation_per_tensor = where == location::host || platform::is_emulated();
+};
+
+class trial {
+ public:
+  explicit trial(const site& place) : site_(place) {}
+  trial(const trial&) = delete;
+  trial& operator=(const trial&) = delete;
+  virtual ~trial() = default;
+
+  /// Makes new inputs, which the next `upload` puts in the same memory.
+  virtual void generate(random_source& random) = 0;
+
+  /// Writes the inputs, and guard bytes over the outputs.
+  void upload();
+
+  virtual void call(const context& ctx) const = 0;
+
+  // These wait for the call, and throw `wrong_result`.
+  void check();
+  void check_nothing_written();
+
+  [[nodiscard]] const site& place() const { return site_; }
+
+ protected:
+  placed_tensor& add(const tensor_description& description);
+
+ private:
+  /// Takes each output's result and checks it.
+  virtual void check_outputs() = 0;
+
+  void download();
+  void check_untouched() const;
+
+  site site_;
+  std::deque<test_memory> memories_;
+  std::deque<placed_tensor> tensors_;
+};
+
+/// Scratch full of 0xFF, between guard bytes, at an odd address.
+class guarded_workspace {
+ public:
+  guarded_workspace(const site& place, std::size_t bytes);
+
+  [[nodiscard]] workspace get() const { return {bytes_.raw().data, static_cast<std::size_t>(bytes_.raw().shape[0])}; }
+  void check_guards();
+
+ private:
+  test_memory memory_;
+  placed_tensor bytes_;
+};
+
+enum class scratch_source { pool, exact_workspace };
+
+/// Checks that the plan names a backend that the request allows, then runs and checks the trial under each schedule.
+void run(trial& prepared, backend requested, scratch_source scratch, std::uint64_t seed);
+
+}  // namespace axiswise::test
