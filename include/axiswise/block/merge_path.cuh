@@ -32,7 +32,9 @@ AXISWISE_DEVICE void merge_share(slot_array<Key, bank_padding> keys, slot_range 
   Key key_b = keys[next_b];
 #pragma unroll
   for (int j = 0; j < Items; ++j) {
-    const bool take_b = next_b < b.end && (next_a >= a.end || less(key_b, key_a));
+    const bool has_b = next_b < b.end;
+    bool take_b = has_b;
+    if (has_b & (next_a < a.end)) take_b = less(key_b, key_a);
     const int taken = take_b ? next_b : next_a;
     run.keys[j] = take_b ? key_b : key_a;
     run.origins[j] = taken;

@@ -16,9 +16,6 @@ namespace axiswise::detail {
 
 inline constexpr int radix_batch_per_lane = radix_batch_items / warp_size;
 
-/// The digit of the slots that pad a tile to whole batches. Being last already, they stay last.
-inline constexpr unsigned padding_digit = radix_digits - 1;
-
 template <class Rank>
 AXISWISE_DEVICE unsigned digit_of(Rank rank, int place) {
   return static_cast<unsigned>(rank >> (8 * place)) & (radix_digits - 1);
@@ -36,6 +33,8 @@ class warp_share {
   }
 
   [[nodiscard]] AXISWISE_DEVICE int first_slot() const { return first_slot_; }
+
+  [[nodiscard]] AXISWISE_DEVICE int end_slot() const { return first_slot_ + batches_ * radix_batch_items; }
 
   /// The slot of this lane's item j of a batch.
   [[nodiscard]] AXISWISE_DEVICE int slot(int batch, int j) const {

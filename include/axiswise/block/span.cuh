@@ -12,13 +12,17 @@ struct alignas(16) packet {
   std::uint32_t words[4];
 };
 
-/// Starts copying contiguous bytes of any alignment into `buffer`, which has room for one packet more. Returns where
-/// the first byte lands: the copy is shifted so that whole packets line up. `finish_copies` and a barrier must follow.
+/// Where the first byte of a span lands in `buffer`: shifted, so that whole packets line up.
+AXISWISE_DEVICE std::byte* span_start(packet* buffer, const std::byte* source) {
+  return reinterpret_cast<std::byte*>(buffer) + reinterpret_cast<std::uintptr_t>(source) % sizeof(packet);
+}
+
+/// Starts copying contiguous bytes of any alignment into `buffer`, which has room for one packet more, and returns
+/// their `span_start`. `finish_copies` and a barrier must follow.
 AXISWISE_DEVICE std::byte* start_loading_span(packet* buffer, const std::byte* source, int bytes) {
   constexpr int packet_bytes = sizeof(packet);
-  const auto shift = static_cast<int>(reinterpret_cast<std::uintptr_t>(source) % packet_bytes);
-  std::byte* const destination = reinterpret_cast<std::byte*>(buffer) + shift;
-  const int head = lesser(bytes, -shift & (packet_bytes - 1));
+  std::byte* const destination = span_start(buffer, source);
+  const int head = lesser(bytes, static_cast<int>((0 - reinterpret_cast<std::uintptr_t>(source)) % packet_bytes));
   const int packets = (bytes - head) / packet_bytes;
   for (int i = thread_id(); i < packets; i += block_threads()) {
     start_copy(reinterpret_cast<packet*>(destination + head) + i, reinterpret_cast<const packet*>(source + head) + i);

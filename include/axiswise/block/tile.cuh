@@ -58,7 +58,7 @@ struct no_padding {
 
 /// Lets a warp read 32 slots in a row, or every 2^n-th slot, without bank conflicts.
 struct bank_padding {
-  AXISWISE_HOST_DEVICE static constexpr int place(int slot) { return slot + (slot >> 5); }
+  AXISWISE_HOST_DEVICE static constexpr int place(int slot) { return slot + static_cast<int>(static_cast<unsigned>(slot) / 32); }
 };
 
 /// An array in shared memory, indexed by slot.
@@ -106,34 +106,25 @@ class small_divisor {
   unsigned inverse_;
 };
 
-/// About eight registers' worth.
-template <class Value>
-inline constexpr int batch_of = sizeof(Value) <= 4 ? 8 : sizeof(Value) <= 8 ? 4 : 2;
-
 /// All of a batch's reads are in flight before its first write. Thread t has items t, t + threads, ...
 template <int Batch, class Locate, class Read, class Write>
-AXISWISE_DEVICE void move_batch(int first, int remaining, int threads, Locate locate, Read read, Write write) {
+AXISWISE_DEVICE void move_batch(int first, int threads, Locate locate, Read read, Write write) {
   decltype(read(tile_item{})) values[Batch];
 #pragma unroll
-  for (int k = 0; k < Batch; ++k) {
-    if (first + k * threads < remaining) values[k] = read(locate(first + k * threads));
-  }
+  for (int k = 0; k < Batch; ++k) values[k] = read(locate(first + k * threads));
 #pragma unroll
-  for (int k = 0; k < Batch; ++k) {
-    if (first + k * threads < remaining) write(locate(first + k * threads), values[k]);
-  }
+  for (int k = 0; k < Batch; ++k) write(locate(first + k * threads), values[k]);
 }
 
-/// Slots and offsets both count up by one, so every address is a constant away from the thread's first.
+/// A full tile whose slots and offsets both count up by one: every address is a constant away from the thread's first.
 template <int Items, class Padding, class Read, class Write>
 AXISWISE_DEVICE void contiguous(const row_tile& tile, std::int64_t origin, Read read, Write write) {
-  constexpr int batch = lesser(Items, 2 * batch_of<decltype(read(tile_item{}))>);
+  constexpr int batch = lesser(Items, 64 >> ceil_log2(lesser(greater<int>(sizeof(read(tile_item{})), 4), 64)));
   const tile_item mine{Padding::place(thread_id()), origin + thread_id()};
   const auto locate = [&](int ahead) { return tile_item{mine.place + Padding::place(ahead), mine.offset + ahead}; };
-  const int remaining = tile.rows * tile.length - thread_id();
 #pragma unroll
   for (int k = 0; k < Items; k += batch) {
-    move_batch<batch>(k * tile.threads, remaining, tile.threads, locate, read, write);
+    move_batch<batch>(k * tile.threads, tile.threads, locate, read, write);
   }
 }
 
@@ -152,11 +143,14 @@ AXISWISE_DEVICE void strided(const row_tile& tile, const even_layout& layout, Re
     return tile_item{Padding::place(n * minor_slots + wraps * wrap_slots),
                      layout.origin + static_cast<unsigned>(n) * minor_step + static_cast<unsigned>(wraps) * wrap_step};
   };
-  constexpr int batch = batch_of<decltype(read(tile_item{}))>;
+  constexpr int batch = sizeof(read(tile_item{})) < 4 ? 8 : sizeof(read(tile_item{})) <= 8 ? 4 : 2;
+  int n = thread_id();
 #pragma unroll 1
-  for (int n = thread_id(); n < count; n += batch * tile.threads) {
-    move_batch<batch>(n, count, tile.threads, locate, read, write);
+  for (; n + (batch - 1) * tile.threads < count; n += batch * tile.threads) {
+    move_batch<batch>(n, tile.threads, locate, read, write);
   }
+#pragma unroll 1
+  for (; n < count; n += tile.threads) move_batch<1>(n, tile.threads, locate, read, write);
 }
 
 template <class Padding, class Read, class Write>
@@ -179,12 +173,12 @@ AXISWISE_DEVICE void irregular(const row_tile& tile, const row_layout& layout, R
 }  // namespace tile_walk
 
 /// Calls `write(item, read(item))` once for every item of the tile. Neighbouring threads take whichever neighbours in
-/// the tile are nearer in memory. Given the slots a thread, `Items`, it adds an unrolled path for contiguous tiles;
+/// the tile are nearer in memory. Given the slots a thread, `Items`, it adds an unrolled path for full, contiguous tiles;
 /// the block's size must then be a power of two.
 template <class Padding, int Items = 0, class Read, class Write>
 AXISWISE_DEVICE void transfer_tile(const row_tile& tile, const even_layout& layout, Read read, Write write) {
   if constexpr (Items > 0) {
-    if (layout.step == 1 && (tile.rows == 1 || (tile.length == tile.pitch && layout.row_stride == tile.length))) {
+    if (tile.rows * tile.length == Items * tile.threads && layout.step == 1 && (tile.rows == 1 || layout.row_stride == tile.length)) {
       tile_walk::contiguous<Items, Padding>(tile, layout.origin, read, write);
       return;
     }

@@ -143,7 +143,7 @@ AXISWISE_DEVICE void atomic_or(std::uint32_t* word, std::uint32_t bits) { atomic
 AXISWISE_DEVICE std::uint64_t load_relaxed(const std::uint64_t* word) {
 #ifdef __CUDA_ARCH__
   std::uint64_t value;
-  asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
+  asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(__cvta_generic_to_global(word)) : "memory");
   return value;
 #else
   return *static_cast<const volatile std::uint64_t*>(word);
@@ -152,7 +152,7 @@ AXISWISE_DEVICE std::uint64_t load_relaxed(const std::uint64_t* word) {
 
 AXISWISE_DEVICE void store_relaxed(std::uint64_t* word, std::uint64_t value) {
 #ifdef __CUDA_ARCH__
-  asm volatile("st.relaxed.gpu.u64 [%0], %1;" : : "l"(word), "l"(value) : "memory");
+  asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" : : "l"(__cvta_generic_to_global(word)), "l"(value) : "memory");
 #else
   *static_cast<volatile std::uint64_t*>(word) = value;
 #endif
@@ -161,7 +161,7 @@ AXISWISE_DEVICE void store_relaxed(std::uint64_t* word, std::uint64_t value) {
 AXISWISE_DEVICE std::uint32_t load_relaxed(const std::uint32_t* word) {
 #ifdef __CUDA_ARCH__
   std::uint32_t value;
-  asm volatile("ld.relaxed.gpu.u32 %0, [%1];" : "=r"(value) : "l"(word) : "memory");
+  asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(value) : "l"(__cvta_generic_to_global(word)) : "memory");
   return value;
 #else
   return *static_cast<const volatile std::uint32_t*>(word);
@@ -170,16 +170,35 @@ AXISWISE_DEVICE std::uint32_t load_relaxed(const std::uint32_t* word) {
 
 AXISWISE_DEVICE void store_relaxed(std::uint32_t* word, std::uint32_t value) {
 #ifdef __CUDA_ARCH__
-  asm volatile("st.relaxed.gpu.u32 [%0], %1;" : : "l"(word), "r"(value) : "memory");
+  asm volatile("st.relaxed.gpu.global.u32 [%0], %1;" : : "l"(__cvta_generic_to_global(word)), "r"(value) : "memory");
 #else
   *static_cast<volatile std::uint32_t*>(word) = value;
+#endif
+}
+
+/// A predicated store of an unsigned integer. Given an `if`, the compiler branches around the work that makes the
+/// address, and a thread's items then no longer overlap.
+template <class Bits>
+AXISWISE_DEVICE void store_global_if(bool condition, Bits* global, Bits value) {
+#ifdef __CUDA_ARCH__
+  const std::size_t address = __cvta_generic_to_global(global);
+  const unsigned flag = condition;
+#define AXISWISE_STORE_IF(type, operand) \
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; @p st.global." type " [%1], %2; }" : : "r"(flag), "l"(address), operand)
+  if constexpr (sizeof(Bits) == 1) AXISWISE_STORE_IF("u8", "r"(unsigned{value}));
+  if constexpr (sizeof(Bits) == 2) AXISWISE_STORE_IF("u16", "r"(unsigned{value}));
+  if constexpr (sizeof(Bits) == 4) AXISWISE_STORE_IF("u32", "r"(value));
+  if constexpr (sizeof(Bits) == 8) AXISWISE_STORE_IF("u64", "l"(value));
+#undef AXISWISE_STORE_IF
+#else
+  if (condition) *global = value;
 #endif
 }
 
 /// A hint to fetch the line of this address into L2.
 AXISWISE_DEVICE void prefetch([[maybe_unused]] const void* global) {
 #ifdef __CUDA_ARCH__
-  asm volatile("prefetch.L2 [%0];" : : "l"(global));
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(__cvta_generic_to_global(global)));
 #endif
 }
 

@@ -50,6 +50,9 @@ class row_sorter {
  private:
   using rank_type = typename key_order<Bits>::rank_type;
 
+  /// For the slots that pad the row to whole batches. Being last already, they stay last.
+  static constexpr unsigned padding_digit = radix_digits - 1;
+
   /// A digit that all keys share needs no pass.
   AXISWISE_DEVICE void find_varying_places(std::uint32_t* places) const {
     const rank_type first = by_.rank(keys_[0]);

@@ -89,9 +89,12 @@ class tile_pass {
 
   AXISWISE_DEVICE void run() {
     const erased_rows& payload = role_.from->payload;
-    const Bits* const keys = reinterpret_cast<const Bits*>(start_loading(role_.from->keys, 0));
-    const std::byte* values = nullptr;
-    if (payload.present() && p_.payload_offset != 0) values = start_loading(payload, p_.payload_offset);
+    Bits* const keys = reinterpret_cast<Bits*>(start_loading(role_.from->keys, 0));
+    // Copies of the last key fill the last batch. They sort to the end of its digit, and are never written out.
+    if (thread_id() < (-count_ & (radix_batch_items - 1))) {
+      keys[count_ + thread_id()] = role_.from->keys.template row<const Bits>(row_)[p_.sort.length - 1];
+    }
+    if (payload.present() && p_.payload_offset != 0) start_loading(payload, p_.payload_offset);
     if (payload.present() && p_.payload_offset == 0 && p_.prefetch_distance >= 0) prefetch_span(payload.item(row_, begin()), bytes_of(payload));
     if (p_.prefetch_distance > 0 && tile_ + p_.prefetch_distance + 1 < p_.tiles_per_row) {
       prefetch_span(role_.from->keys.item(row_, begin() + std::int64_t{p_.prefetch_distance} * p_.tile_items), bytes_of(role_.from->keys));
@@ -107,16 +110,13 @@ class tile_pass {
       if (!sync_block_any(write_keys(keys))) break;
     }
 
-    if (payload.present()) {
-      if (p_.payload_offset == 0) {
-        values = start_loading(payload, 0);
-        finish_copies();
-        sync_block();
-      }
-      write_values(values, payload.item_bytes);
-    } else if (p_.sort.payload == payload_kind::indices) {
-      write_payload([&](int origin) { return static_cast<std::uint64_t>(begin() + origin); });
+    if (p_.sort.payload == payload_kind::none) return;
+    if (payload.present() && p_.payload_offset == 0) {
+      start_loading(payload, 0);
+      finish_copies();
+      sync_block();
     }
+    write_payload(span_start(buffer(p_.payload_offset), payload.item(row_, begin())), payload.item_bytes);
   }
 
  private:
@@ -126,8 +126,10 @@ class tile_pass {
     return count_ * static_cast<int>(items.item_bytes);
   }
 
+  [[nodiscard]] AXISWISE_DEVICE packet* buffer(int offset) const { return reinterpret_cast<packet*>(order_ + p_.tile_items) + offset; }
+
   AXISWISE_DEVICE std::byte* start_loading(const erased_rows& items, int offset) const {
-    return start_loading_span(reinterpret_cast<packet*>(order_ + p_.tile_items) + offset, items.item(row_, begin()), bytes_of(items));
+    return start_loading_span(buffer(offset), items.item(row_, begin()), bytes_of(items));
   }
 
   [[nodiscard]] AXISWISE_DEVICE unsigned digit(Bits key) const { return digit_of(p_.sort.by.rank(key), role_.place); }
@@ -159,15 +161,12 @@ class tile_pass {
   /// Fills the order and, the first time, the destinations. Ends with a barrier.
   AXISWISE_DEVICE void sort_tile(const Bits* keys, bool exact) {
     digit_sorter sorter(counters());
-    sorter.count(share_, [&](int batch, int j) {
-      const int slot = share_.slot(batch, j);
-      const unsigned key_digit = digit(keys[slot]);
-      return slot < count_ ? key_digit : padding_digit;
-    });
+    sorter.count(share_, [&](int batch, int j) { return digit(keys[share_.slot(batch, j)]); });
     sorter.sum_counts([&](int digit, std::uint32_t total) {
       if (!exact) publish(tile_ == 0 ? header_->destinations[digit] + total : total, tile_ == 0);
     });
-    sorter.scatter(share_, exact, order_, [&](int batch, int j) { return share_.slot(batch, j); });
+    // Padding that got ahead of a key would push it out of its digit's stretch, so that warp takes no chances.
+    sorter.scatter(share_, exact || share_.end_slot() > count_, order_, [&](int batch, int j) { return share_.slot(batch, j); });
     if (!exact && thread_id() < radix_digits) {
       std::int64_t& destination = header_->destinations[thread_id()];
       if (tile_ > 0) {
@@ -179,26 +178,34 @@ class tile_pass {
     sync_block();
   }
 
+  /// Writes the item of this lane's slot j of a batch. `row` starts at the lane's first slot.
+  template <class T>
+  AXISWISE_DEVICE void store(bool wanted, T* row, int batch, int j, unsigned key_digit, T value) const {
+    store_global_if(wanted, row + header_->destinations[key_digit] + (share_.slot(batch, j) - share_.slot(0, 0)), value);
+  }
+
   /// Returns whether any neighbours were out of (digit, origin) order.
   AXISWISE_DEVICE bool write_keys(const Bits* keys) {
-    const auto tag_of = [&](int origin, unsigned key_digit) { return (origin < count_ ? key_digit : padding_digit) << 16 | origin; };
-    const int origin_before = order_[greater(share_.first_slot() - 1, 0)];
-    predecessors<unsigned> tag_before(tag_of(origin_before, digit(keys[origin_before])));
-    const bool keeps_keys = role_.to->keys.present();
-    Bits* const sorted = role_.to->keys.template row<Bits>(row_);
+    const unsigned origin_before = order_[greater(share_.first_slot() - 1, 0)];
+    predecessors<unsigned> tag_before((digit(keys[origin_before]) << 16) + origin_before);
+    const unsigned keys_kept = role_.to->keys.present() ? count_ : 0;
+    Bits* const sorted = role_.to->keys.template row<Bits>(row_) + share_.slot(0, 0);
     bool inverted = false;
     share_.for_each_batch([&](int batch) {
+      unsigned origins[radix_batch_per_lane];
+      Bits batch_keys[radix_batch_per_lane];
       unsigned digits[radix_batch_per_lane];
 #pragma unroll
       for (int j = 0; j < radix_batch_per_lane; ++j) {
-        const int slot = share_.slot(batch, j);
-        const int origin = order_[slot];
-        const Bits key = keys[origin];
-        digits[j] = digit(key);
-        const std::int64_t position = header_->destinations[digits[j]] + slot;
-        // Padding stands before `count_` only in an order that fails the check.
-        if (keeps_keys && greater(slot, origin) < count_) sorted[position] = key;
-        const unsigned tag = tag_of(origin, digits[j]);
+        origins[j] = order_[share_.slot(batch, j)];
+        batch_keys[j] = keys[origins[j]];
+        digits[j] = digit(batch_keys[j]);
+      }
+#pragma unroll
+      for (int j = 0; j < radix_batch_per_lane; ++j) store(origins[j] < keys_kept, sorted, batch, j, digits[j], batch_keys[j]);
+#pragma unroll
+      for (int j = 0; j < radix_batch_per_lane; ++j) {
+        const unsigned tag = (digits[j] << 16) + origins[j];
         inverted |= tag_before(tag) > tag;
       }
       sorted_digits_.set(batch, digits);
@@ -206,40 +213,38 @@ class tile_pass {
     return inverted;
   }
 
-  AXISWISE_DEVICE void write_values(const std::byte* values, std::size_t bytes) const {
-    if (bytes == 4 && role_.to->payload.item_bytes == 4) {
-      write_payload_as<std::uint32_t>([&](int origin) { return reinterpret_cast<const std::uint32_t*>(values)[origin]; });
-    } else {
-      write_payload([&](int origin) { return load_bits(values, bytes, origin); });
-    }
+  /// `values` has items of `bytes` bytes. If that is 0, an item's payload is its position in the row.
+  AXISWISE_DEVICE void write_payload(const std::byte* values, std::size_t bytes) const {
+    with_bits_of_size(role_.to->payload.item_bytes, [&](auto zero) {
+      using stored = decltype(zero);
+      // Only indices change their width: made in the first pass, widened in the last, and narrowed again if the
+      // full passes follow a finish.
+      if constexpr (sizeof(stored) >= 4) {
+        using other = bits_of_size<12 - sizeof(stored)>;
+        if (bytes == 0) return write_sorted([&](unsigned origin) { return static_cast<stored>(begin() + origin); });
+        if (bytes == sizeof(other) && (sizeof(stored) == 8 || sizeof(Bits) == 8)) {
+          return write_sorted([&](unsigned origin) { return static_cast<stored>(reinterpret_cast<const other*>(values)[origin]); });
+        }
+      }
+      write_sorted([&](unsigned origin) { return reinterpret_cast<const stored*>(values)[origin]; });
+    });
   }
 
   template <class ValueOf>
-  AXISWISE_DEVICE void write_payload(ValueOf value_of) const {
-    const std::size_t bytes = role_.to->payload.item_bytes;
-    std::byte* const sorted = role_.to->payload.item(row_, 0);
-    for_each_sorted(value_of, [&](std::int64_t position, std::uint64_t value) { store_bits(sorted, bytes, position, value); });
-  }
-
-  template <class Value, class ValueOf>
-  AXISWISE_DEVICE void write_payload_as(ValueOf value_of) const {
-    Value* const sorted = role_.to->payload.template row<Value>(row_);
-    for_each_sorted(value_of, [&](std::int64_t position, Value value) { sorted[position] = value; });
-  }
-
-  template <class ValueOf, class Store>
-  AXISWISE_DEVICE void for_each_sorted(ValueOf value_of, Store store) const {
+  AXISWISE_DEVICE void write_sorted(ValueOf value_of) const {
+    using stored = decltype(value_of(0));
+    stored* const sorted = role_.to->payload.template row<stored>(row_) + share_.slot(0, 0);
     share_.for_each_batch([&](int batch) {
-      decltype(value_of(0)) values[radix_batch_per_lane];
-      std::int64_t positions[radix_batch_per_lane];
+      unsigned origins[radix_batch_per_lane];
+      stored values[radix_batch_per_lane];
 #pragma unroll
       for (int j = 0; j < radix_batch_per_lane; ++j) {
-        values[j] = value_of(order_[share_.slot(batch, j)]);
-        positions[j] = header_->destinations[sorted_digits_.get(batch, j)] + share_.slot(batch, j);
+        origins[j] = order_[share_.slot(batch, j)];
+        values[j] = value_of(origins[j]);
       }
 #pragma unroll
       for (int j = 0; j < radix_batch_per_lane; ++j) {
-        if (share_.slot(batch, j) < count_) store(positions[j], values[j]);
+        store(origins[j] < static_cast<unsigned>(count_), sorted, batch, j, sorted_digits_.get(batch, j), values[j]);
       }
     });
   }
