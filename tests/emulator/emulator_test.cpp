@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <numeric>
@@ -10,7 +11,7 @@
 #include <vector>
 
 #include "address_sanitizer.hpp"
-#include "axiswise/core/hardware.cuh"
+#include "axiswise/core/grid.cuh"
 
 namespace axiswise::detail {
 namespace {
@@ -158,6 +159,18 @@ TEST(emulator, refuses_illegal_launches) {
   EXPECT_EQ(run({1, 32, 64 << 10}, nothing), "no error");
   EXPECT_THAT(run({1, 32, (64 << 10) + 1}, nothing), HasSubstr("opted in"));
   EXPECT_EQ(cudaFuncSetAttribute(call, cudaFuncAttributeMaxDynamicSharedMemorySize, 48 << 10), cudaSuccess);
+}
+
+__global__ void count_visits(row_grid grid, int* visits) {
+  if (grid.has_row() && thread_id() == 0) ++visits[grid.row() * grid.tiles() + grid.tile()];
+}
+
+// No sort or scan that is small enough for the emulator has this many rows of blocks.
+TEST(row_grid, folds_more_rows_than_cuda_allows_in_y) {
+  const row_grid grid(65537, 2);
+  std::vector<int> visits(grid.rows() * grid.tiles());
+  launch(gpu_job({}, nullptr, nullptr), count_visits, grid, {warp_size, 0}, visits.data());
+  EXPECT_EQ(std::count(visits.begin(), visits.end(), 1), visits.size());
 }
 
 TEST(emulator, serves_several_host_threads) {

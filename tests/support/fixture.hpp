@@ -1,8 +1,4 @@
 // The fixtures of the suites. A test loops over cases; a failure prints its case and how to run that one alone.
-//
-//   AXISWISE_REQUIRE_GPU=1   a missing GPU fails the GPU tests instead of skipping them
-//   AXISWISE_TEST_SEED=text  other cases, data and emulator schedules
-//   AXISWISE_TEST_CASE=n     only case n of each test
 #pragma once
 
 #include <gtest/gtest.h>
