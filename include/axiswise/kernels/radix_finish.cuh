@@ -80,7 +80,7 @@ struct finish_storage {
     std::uint32_t below = heads[first_word] & through_slot;
     std::uint32_t above = heads[last_word] & ~through_slot;
     // The search may stop early once the group is known to be too large.
-    constexpr int reach = Tuning::max_group / warp_size + 1;
+    constexpr int reach = Tuning::max_group / warp_size + 2;
     for (int step = 0; below == 0 && step < reach; ++step) below = heads[--first_word];
     for (int step = 0; above == 0 && step < reach; ++step) above = heads[++last_word];
     return {first_word * warp_size + highest_bit(below), last_word * warp_size + lowest_bit(above)};
