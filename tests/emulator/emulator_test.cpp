@@ -176,6 +176,7 @@ TEST(row_grid, folds_more_rows_than_cuda_allows_in_y) {
 TEST(emulator, serves_several_host_threads) {
   std::vector<int> seen(4);
   std::vector<std::thread> threads;
+  threads.reserve(seen.size());
   for (int& count : seen) threads.emplace_back([&count] { count = count_handovers(256, 128, sync_block); });
   for (std::thread& thread : threads) thread.join();
   EXPECT_THAT(seen, Each(8 * 256));
