@@ -1,101 +1,141 @@
-// Decoupled look-back that gives the same bits on every run. A tile's carry is always the left-to-right fold of the
-// totals of the tiles before it. Starting that fold from any finished tile's inclusive value gives the same result,
-// so it does not matter which one a block finds.
+// Decoupled look-back that gives the same bits on every run.
+//
+// A row's tiles are the leaves of a tree with one child for each lane that looks back. Every tile publishes its total,
+// and the last tile under a node publishes the node's. A tile's carry is then the fold of the earlier siblings of each
+// of its ancestors. Which values are combined, and in what order, depends on the tile's number alone, and no tile
+// waits for a chain of others longer than the tree is deep.
 #pragma once
 
 #include <cstdint>
 
-#include "axiswise/core/hardware.cuh"
+#include "axiswise/warp/scan.cuh"
 
 namespace axiswise::detail {
 
-enum class tile_state : std::uint32_t { empty, total, inclusive };
-
-/// A value that one tile passes to later ones. Each 64-bit word has 32 bits of it and the state, so a reader that
-/// finds the same state in all words has the whole value, without a fence.
+/// A value that one tile passes to later ones; all zero until then. Each 64-bit word has 32 bits of it and a flag, so
+/// a reader that finds every flag has the whole value, without a fence.
 template <class T>
 struct tile_status {
   static constexpr int parts = (sizeof(T) + 3) / 4;
 
   std::uint64_t words[parts];
 
-  AXISWISE_DEVICE void publish(tile_state state, const T& value) {
+  AXISWISE_DEVICE void publish(const T& value) {
     std::uint32_t bits[parts] = {};
     memcpy(bits, &value, sizeof(T));
 #pragma unroll
-    for (int i = 0; i < parts; ++i) store_relaxed(words + i, static_cast<std::uint64_t>(state) << 32 | bits[i]);
+    for (int i = 0; i < parts; ++i) store_relaxed(words + i, std::uint64_t{1} << 32 | bits[i]);
   }
 
-  AXISWISE_DEVICE tile_state read(T& value) const {
-    std::uint64_t seen[parts];
-#pragma unroll
-    for (int i = 0; i < parts; ++i) seen[i] = load_relaxed(words + i);
+  AXISWISE_DEVICE bool try_read(T& value) const {
     std::uint32_t bits[parts];
-    bool whole = true;
+    std::uint32_t flags = 1;
 #pragma unroll
     for (int i = 0; i < parts; ++i) {
-      bits[i] = static_cast<std::uint32_t>(seen[i]);
-      whole = whole && seen[i] >> 32 == seen[0] >> 32;
+      const std::uint64_t word = load_relaxed(words + i);
+      bits[i] = static_cast<std::uint32_t>(word);
+      flags &= static_cast<std::uint32_t>(word >> 32);
     }
     memcpy(&value, bits, sizeof(T));
-    return whole ? static_cast<tile_state>(seen[0] >> 32) : tile_state::empty;
+    return flags != 0;
   }
 };
 
-/// The statuses of one row's tiles.
+/// The statuses of one row, level after level. Nothing that holds the last tile is ever read, so it has none.
+struct status_tree {
+  unsigned leaves;  ///< the tiles of a row, less one
+  int lanes_log2;
+
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t size() const {
+    std::int64_t nodes = 0;
+    for (unsigned level_size = leaves; level_size > 0; level_size >>= lanes_log2) nodes += level_size;
+    return nodes;
+  }
+};
+
+/// Up to one status a lane, read early and waited for later.
 template <class T>
-struct status_chain {
-  tile_status<T>* first;
-  std::int64_t stride;
+class watched_statuses {
+ public:
+  watched_statuses() = default;
 
-  AXISWISE_DEVICE tile_status<T>& operator[](std::int64_t tile) const { return first[tile * stride]; }
+  /// The lanes of a group watch statuses [first, first + count) of their row, if they have one.
+  AXISWISE_DEVICE watched_statuses(const tile_status<T>* statuses, unsigned first, unsigned count, unsigned member)
+      : watches_(statuses != nullptr && member < count), index_(first + member), count_(count) {
+    arrived_ = !watches_ || statuses[index_].try_read(value_);
+  }
+
+  [[nodiscard]] AXISWISE_DEVICE bool empty() const { return count_ == 0; }
+
+  /// Waits for the values, and gives every lane of the group their fold.
+  template <class Combine>
+  AXISWISE_DEVICE T fold(const tile_status<T>* statuses, int lanes, Combine& combine) {
+    while (warp_any(!arrived_)) {
+      pause();
+      if (!arrived_) arrived_ = statuses[index_].try_read(value_);
+    }
+    return shuffle(scan_lanes(value_, lanes, watches_, combine), (lane_id() & -lanes) + count_ - 1);
+  }
+
+ private:
+  T value_ = {};
+  bool watches_ = false;
+  bool arrived_ = true;
+  unsigned index_ = 0;
+  unsigned count_ = 0;
 };
 
-/// Returns the carry into `tile`, which is not the first. The whole warp calls it; each group of `lanes` lanes has
-/// its own row, or none if it is not `active`.
+/// Publishes the total of `tile` and returns its carry, from `init` on. The whole warp calls it: each group of lanes
+/// has its own row, or none if `statuses` is null, and every lane has its row's `total`.
 template <class T, class Combine>
-AXISWISE_DEVICE T look_back(const status_chain<T>& chain, std::int64_t tile, int lanes, int window, bool active, Combine& combine) {
-  // The group watches a window of tiles; entry e is tile - 1 - e, and lane e % lanes holds it.
-  constexpr int max_depth = sizeof(T) <= 8 ? 4 : 1;
-  const int depth = lesser(max_depth, window / lanes);
-  const int member = lane_id() & (lanes - 1);
-  const int leader = lane_id() - member;
-  const unsigned members = ~0U >> (warp_size - lanes);
+AXISWISE_DEVICE T look_back(tile_status<T>* statuses, const status_tree& tree, unsigned tile, const T& total,
+                            const T& init, Combine& combine) {
+  // Upper levels are rarely late, so several are read together and waited for in turn.
+  constexpr int levels_at_once = sizeof(T) <= 8 ? 4 : 1;
+  const int shift = tree.lanes_log2;
+  const unsigned lanes = 1U << shift;
+  const unsigned member = lane_id() & (lanes - 1);
+  const bool has_row = statuses != nullptr;
+  bool completes_node = has_row && member == 0 && tile < tree.leaves;
+  if (completes_node) statuses[tile].publish(total);
 
-  T values[max_depth] = {};
-  int nearest_inclusive = -1;
-  for (;; pause()) {
-    const bool searching = active && nearest_inclusive < 0;
-    tile_state states[max_depth];
-#pragma unroll
-    for (int d = 0; d < max_depth; ++d) {
-      const std::int64_t earlier = tile - 1 - (d * lanes + member);
-      states[d] = searching && d < depth && earlier >= 0 ? chain[earlier].read(values[d]) : tile_state::empty;
-    }
-    bool blocked = !searching;
-#pragma unroll
-    for (int d = 0; d < max_depth; ++d) {
-      const unsigned not_totals = ballot(states[d] != tile_state::total) >> leader & members;
-      const unsigned inclusives = ballot(states[d] == tile_state::inclusive) >> leader;
-      if (blocked || not_totals == 0) continue;
-      blocked = true;
-      if ((inclusives >> lowest_bit(not_totals) & 1) != 0) nearest_inclusive = d * lanes + lowest_bit(not_totals);
-    }
-    if (!warp_any(active && nearest_inclusive < 0)) break;
-  }
+  T earlier = init;  // stands for nothing until `has_earlier`
+  bool has_earlier = false;
+  const auto prepend = [&](watched_statuses<T>& watched) {
+    if (watched.empty()) return;
+    const T fold = watched.fold(statuses, lanes, combine);
+    earlier = has_row && has_earlier ? combine(fold, earlier) : fold;
+    has_earlier = true;
+  };
 
-  const int farthest = warp_max(nearest_inclusive);
-  T carry = {};
+  // The parent's last sibling is published a round trip after its leaves, so those are read in its place.
+  const bool reads_cousins = (tile >> shift & (lanes - 1)) != 0;
+  watched_statuses<T> cousins(statuses, (tile & -lanes) - lanes, reads_cousins ? lanes : 0, member);
+
+  unsigned level_size = tree.leaves;
+  unsigned level_begin = 0;
+  for (unsigned node = tile, level = 0; node > 0; level += levels_at_once) {
+    watched_statuses<T> siblings[levels_at_once];
+    unsigned begin = level_begin;
 #pragma unroll
-  for (int d = max_depth - 1; d >= 0; --d) {
-#pragma unroll 4
-    for (int lane = lesser(lanes - 1, farthest - d * lanes); lane >= 0; --lane) {
-      const T value = shuffle(values[d], leader + lane);
-      const int entry = d * lanes + lane;
-      if (entry <= nearest_inclusive) carry = entry == nearest_inclusive ? value : combine(carry, value);
+    for (int up = 0; up < levels_at_once; ++up) {
+      const unsigned ancestor = node >> (up * shift);
+      const unsigned count = (ancestor & (lanes - 1)) - (level + up == 1 && reads_cousins ? 1 : 0);
+      siblings[up] = watched_statuses<T>(statuses, begin + (ancestor & -lanes), count, member);
+      begin += level_size >> (up * shift);
+    }
+#pragma unroll
+    for (int up = 0; up < levels_at_once; ++up) {
+      prepend(siblings[up]);
+      completes_node = completes_node && (node & (lanes - 1)) == lanes - 1;
+      level_begin += level_size;
+      level_size >>= shift;
+      node >>= shift;
+      if (completes_node) statuses[level_begin + node].publish(combine(earlier, total));
+      if (level + up == 0) prepend(cousins);
     }
   }
-  return carry;
+  return has_row && has_earlier ? combine(init, earlier) : init;
 }
 
 }  // namespace axiswise::detail

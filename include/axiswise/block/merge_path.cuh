@@ -6,13 +6,13 @@
 
 namespace axiswise::detail {
 
-/// A merge reads, but never compares, up to this many slots past its runs.
+/// A merge may read and compare this many slots past its runs, so they must hold real keys.
 inline constexpr int merge_overrun_slots = 2 * warp_size;
 
 /// Fills `run` with items [diagonal, diagonal + Items) of the merge of a and b, as far as there are any. Its origins
 /// are the slots those items now have.
-template <class Key, int Items, bool Tracked, class Less>
-AXISWISE_DEVICE void merge_share(slot_array<Key, bank_padding> keys, slot_range a, slot_range b, int diagonal,
+template <class Key, class Padding, int Items, bool Tracked, class Less>
+AXISWISE_DEVICE void merge_share(slot_array<Key, Padding> keys, slot_range a, slot_range b, int diagonal,
                                  Less& less, thread_run<Key, Items, Tracked>& run) {
   const int last_b = b.begin + a.begin + diagonal - 1;  // a slot of a plus the slot of b that it faces
   int low = a.begin + greater(0, diagonal - b.size());
@@ -32,25 +32,20 @@ AXISWISE_DEVICE void merge_share(slot_array<Key, bank_padding> keys, slot_range 
   Key key_b = keys[next_b];
 #pragma unroll
   for (int j = 0; j < Items; ++j) {
-    const bool has_b = next_b < b.end;
-    bool take_b = has_b;
-    if (has_b & (next_a < a.end)) take_b = less(key_b, key_a);
-    const int taken = take_b ? next_b : next_a;
+    const bool b_is_less = less(key_b, key_a);
+    const bool take_b = (b_is_less | (next_a >= a.end)) & (next_b < b.end);
     run.keys[j] = take_b ? key_b : key_a;
-    run.origins[j] = taken;
-    const Key following = keys[taken + 1];
-    next_a = take_b ? next_a : taken + 1;
-    next_b = take_b ? taken + 1 : next_b;
-    key_a = take_b ? key_a : following;
-    key_b = take_b ? following : key_b;
+    run.origins[j] = take_b ? next_b : next_a;
+    if (take_b) key_b = keys[++next_b];
+    if (!take_b) key_a = keys[++next_a];
   }
 }
 
 /// One level of merges by the whole block, in place: thread t's share lands in the slots from t * Items. If
 /// `HasOrder`, the order so far is carried along; otherwise this level starts it. Barriers: one must come before, and
 /// one comes at the end.
-template <int Items, bool Tracked, bool HasOrder, class Key, class Less>
-AXISWISE_DEVICE void merge_level(const tile_sort_storage<Key, bank_padding>& shared, slot_range a, slot_range b,
+template <int Items, bool Tracked, bool HasOrder, class Key, class Padding, class Less>
+AXISWISE_DEVICE void merge_level(const tile_sort_storage<Key, Padding>& shared, slot_range a, slot_range b,
                                  int diagonal, Less& less) {
   thread_run<Key, Items, Tracked> run;
   const bool has_share = diagonal < a.size() + b.size();

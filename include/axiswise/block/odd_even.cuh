@@ -1,16 +1,33 @@
 // Odd-even transposition sort in registers. Only neighbours that are strictly out of order swap, so it is stable, and
-// it needs no sentinel: padding is simply never compared.
+// it needs no sentinel: padding never swaps.
 #pragma once
 
 #include "axiswise/block/sorted_tile.cuh"
 
 namespace axiswise::detail {
 
+/// Fills slots with copies of a real key. Then a comparator never sees garbage, and needs no branch around it.
+template <class Key, class Padding>
+AXISWISE_DEVICE void pad_with(const Key& key, slot_array<Key, Padding> slots, slot_range range) {
+  for (int slot = range.begin + thread_id(); slot < range.end; slot += block_threads()) slots[slot] = key;
+}
+
+/// Loads a tile into `slots` slots, padding the rest of them. A barrier must follow.
+template <int Items, class Key>
+AXISWISE_DEVICE void load_padded_tile(const row_tile& tile, const erased_rows& from, slot_array<Key, bank_padding> keys, int slots) {
+  const Key& first = *reinterpret_cast<const Key*>(from.item(tile.first_row, tile.begin));
+  if (tile.length == tile.pitch) {
+    pad_with(first, keys, {tile.rows * tile.pitch, slots});
+  } else {
+    pad_with(first, keys, {0, slots});
+    sync_block();
+  }
+  load_tile<Items>(tile, from.as<const Key>(), from.layout, keys);
+}
+
 /// A thread's `Items` consecutive keys of a tile and, if `Tracked`, the slots they were loaded into.
 template <class Key, int Items, bool Tracked>
 struct thread_run {
-  static_assert(Items % 2 == 0 && warp_size % Items == 0);
-
   Key keys[Items];
   int origins[Items];
 
@@ -23,8 +40,9 @@ struct thread_run {
     }
   }
 
-  AXISWISE_DEVICE void store(const tile_sort_storage<Key, bank_padding>& shared) const {
-    const int first = bank_padding::place(thread_id() * Items);
+  template <class Padding>
+  AXISWISE_DEVICE void store(const tile_sort_storage<Key, Padding>& shared) const {
+    const int first = Padding::place(thread_id() * Items);
 #pragma unroll
     for (int j = 0; j < Items; ++j) {
       shared.keys.places[first + j] = keys[j];
@@ -39,7 +57,8 @@ struct thread_run {
     for (int parity = 0; parity < 2; ++parity) {
 #pragma unroll
       for (int j = parity; j + 1 < Items; j += 2) {
-        const bool swap = (pairs >> j & 1) != 0 && less(keys[j + 1], keys[j]);
+        const bool inverted = less(keys[j + 1], keys[j]);
+        const bool swap = inverted && (pairs >> j & 1) != 0;
         swap_if(swap, keys[j], keys[j + 1]);
         if constexpr (Tracked) swap_if(swap, origins[j], origins[j + 1]);
       }
@@ -51,7 +70,7 @@ struct thread_run {
   AXISWISE_DEVICE void transpose_across_lanes(unsigned pairs, Less& less) {
     const Key from_above = shuffle_down(keys[0], 1);
     const Key from_below = shuffle_up(keys[Items - 1], 1);
-    const bool swap_above = (pairs >> (Items - 1) & 1) != 0 && less(from_above, keys[Items - 1]);
+    const bool swap_above = less(from_above, keys[Items - 1]) && (pairs >> (Items - 1) & 1) != 0;
     const bool swap_below = (ballot(swap_above) << 1 >> lane_id() & 1) != 0;
     if (swap_above) keys[Items - 1] = from_above;
     if (swap_below) keys[0] = from_below;

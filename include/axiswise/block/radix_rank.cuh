@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "axiswise/block/tile.cuh"
 #include "axiswise/core/key_order.hpp"
 #include "axiswise/core/limits.hpp"
 #include "axiswise/warp/scan.cuh"
@@ -18,18 +19,28 @@ inline constexpr int radix_batch_per_lane = radix_batch_items / warp_size;
 
 template <class Rank>
 AXISWISE_DEVICE unsigned digit_of(Rank rank, int place) {
-  return static_cast<unsigned>(rank >> (8 * place)) & (radix_digits - 1);
+  return byte_of(static_cast<std::uint32_t>(sizeof(Rank) == 8 && place >= 4 ? std::uint64_t{rank} >> 32 : rank), place & 3);
+}
+
+/// Calls f with a function from a key to its digit at `place`. Integers get one that is a quarter of the work.
+template <class Bits, class F>
+AXISWISE_DEVICE auto with_digit_reader(const key_order<Bits>& by, int place, F f) {
+  using rank_type = typename key_order<Bits>::rank_type;
+  const unsigned flip = digit_of(by.rank(0), place);
+  if (by.is_integer()) return f([=](Bits key) { return digit_of(rank_type{key}, place) ^ flip; });
+  return f([&by, place](Bits key) { return digit_of(by.rank(key), place); });
 }
 
 /// A warp's share of a tile, in batches of 128 slots.
+template <int MaxBatches>
 class warp_share {
  public:
-  AXISWISE_DEVICE explicit warp_share(int items) {
+  AXISWISE_DEVICE warp_share(int items, int threads) {
     const int batches = (items + radix_batch_items - 1) / radix_batch_items;
-    const int warps = block_threads() / warp_size;
-    const int first_batch = warp_id() * batches / warps;
+    const small_divisor by_warps(threads / warp_size);
+    const int first_batch = by_warps.quotient(warp_id() * batches);
     first_slot_ = first_batch * radix_batch_items;
-    batches_ = (warp_id() + 1) * batches / warps - first_batch;
+    batches_ = by_warps.quotient((warp_id() + 1) * batches) - first_batch;
   }
 
   [[nodiscard]] AXISWISE_DEVICE int first_slot() const { return first_slot_; }
@@ -45,7 +56,7 @@ class warp_share {
   template <class Visit>
   AXISWISE_DEVICE void for_each_batch(Visit visit) const {
 #pragma unroll
-    for (int batch = 0; batch < radix_max_batches; ++batch) {
+    for (int batch = 0; batch < MaxBatches; ++batch) {
       if (batch >= batches_) break;
       visit(batch);
     }
@@ -73,8 +84,9 @@ class packed_digits {
 /// The counters of one counting sort, in `radix_counter_bytes` of shared memory.
 class digit_sorter {
  public:
-  AXISWISE_DEVICE explicit digit_sorter(std::byte* memory)
-      : totals_(reinterpret_cast<std::uint32_t*>(memory)),
+  AXISWISE_DEVICE digit_sorter(std::byte* memory, int threads)
+      : threads_(threads),
+        totals_(reinterpret_cast<std::uint32_t*>(memory)),
         starts_(totals_ + radix_digits),
         group_sums_(starts_ + radix_digits),
         counters_(group_sums_ + 16),
@@ -86,8 +98,8 @@ class digit_sorter {
   }
 
   /// Step 1. `digit_at(batch, j)` gives the digit of an item of this lane.
-  template <class DigitAt>
-  AXISWISE_DEVICE void count(const warp_share& share, DigitAt digit_at) {
+  template <class Share, class DigitAt>
+  AXISWISE_DEVICE void count(const Share& share, DigitAt digit_at) {
 #pragma unroll
     for (int digit = 0; digit < radix_digits; digit += warp_size) mine_[digit + lane_id()] = 0;
     sync_warp();
@@ -106,10 +118,10 @@ class digit_sorter {
   /// `on_total(digit, count)` as soon as that is known.
   template <class OnTotal>
   AXISWISE_DEVICE void sum_counts(OnTotal on_total) {
-    const int warps = block_threads() / warp_size;
-    for (int digit = thread_id(); digit < radix_digits; digit += block_threads()) {
+    const int warps = threads_ / warp_size;
+    for (int digit = thread_id(); digit < radix_digits; digit += threads_) {
       std::uint32_t total = 0;
-#pragma unroll 4
+#pragma unroll 8
       for (int warp = 0; warp < warps; ++warp) total += counters_[warp * radix_digits + digit];
       on_total(digit, total);
       const std::uint32_t through = warp_inclusive_sum(total);
@@ -118,14 +130,14 @@ class digit_sorter {
       if (lane_id() == warp_size - 1) group_sums_[digit / warp_size] = through;
     }
     sync_block();
-    for (int digit = thread_id(); digit < radix_digits; digit += block_threads()) {
+    for (int digit = thread_id(); digit < radix_digits; digit += threads_) {
       std::uint32_t position = starts_[digit];
 #pragma unroll
       for (int group = 0; group + 1 < radix_digits / warp_size; ++group) {
         if (group < digit / warp_size) position += group_sums_[group];
       }
       starts_[digit] = position;
-#pragma unroll 4
+#pragma unroll 8
       for (int warp = 0; warp < warps; ++warp) {
         const std::uint32_t count = counters_[warp * radix_digits + digit];
         counters_[warp * radix_digits + digit] = position;
@@ -136,8 +148,8 @@ class digit_sorter {
   }
 
   /// Step 3. Writes `origin_at(batch, j)` of each item to its position in `order`. A barrier must follow.
-  template <class OriginAt>
-  AXISWISE_DEVICE void scatter(const warp_share& share, bool exact, std::uint16_t* order, OriginAt origin_at) {
+  template <class Share, class OriginAt>
+  AXISWISE_DEVICE void scatter(const Share& share, bool exact, std::uint16_t* order, OriginAt origin_at) {
     const auto scatter_by = [&](auto claim) {
       share.for_each_batch([&](int batch) {
         std::uint32_t positions[radix_batch_per_lane];
@@ -164,10 +176,13 @@ class digit_sorter {
   [[nodiscard]] AXISWISE_DEVICE std::uint32_t start(int digit) const { return starts_[digit]; }
 
  private:
-  /// Atomics on one address take turns, so a warp whose first items mostly agree finds peers instead.
+  /// Atomics cost a cycle for each lane on one address, and finding peers two for each distinct digit. So peers win
+  /// when two digits cover nearly all of the warp's first items.
   [[nodiscard]] AXISWISE_DEVICE bool is_crowded() const {
-    constexpr int crowd = 14;
-    return warp_any(count_bits(matching_lanes(digits_.get(0, 0))) >= crowd);
+    constexpr int most_others = 5;
+    const unsigned digit = digits_.get(0, 0);
+    const unsigned others = ballot(digit != shuffle(digit, 0));
+    return count_bits(others & ballot(digit != shuffle(digit, lowest_bit(others) & (warp_size - 1)))) <= most_others;
   }
 
   /// One lane claims positions for all that share its digit, so no atomics collide.
@@ -180,6 +195,7 @@ class digit_sorter {
     return shuffle(first, leader) + below;
   }
 
+  int threads_;
   std::uint32_t* totals_;
   std::uint32_t* starts_;
   std::uint32_t* group_sums_;  // of each 32 digits

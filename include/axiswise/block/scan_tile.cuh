@@ -1,4 +1,4 @@
-// A scan's tile in shared memory: each thread has 128 consecutive bytes of accumulators, read as whole packets.
+// A scan's tile in shared memory: each thread has 256 consecutive bytes of accumulators, read as whole packets.
 #pragma once
 
 #include <cstddef>
@@ -15,9 +15,7 @@ inline constexpr std::size_t max_tiled_scan_bytes = 128;
 
 template <class T>
 struct scan_tile_shape {
-  static constexpr int items = static_cast<int>(max_tiled_scan_bytes >> ceil_log2(sizeof(T))) > 32
-                                   ? 32
-                                   : static_cast<int>(max_tiled_scan_bytes >> ceil_log2(sizeof(T)));
+  static constexpr int items = lesser(256 >> ceil_log2(sizeof(T)), 64);
   static constexpr bool has_vectors = sizeof(packet) % sizeof(T) == 0;
   static constexpr int vector_items = has_vectors ? sizeof(packet) / sizeof(T) : 1;
   static constexpr int vectors = items / vector_items;
@@ -38,6 +36,14 @@ struct scan_tile_shape {
   using item_padding = padding_of<items, vector_items>;
   using vector_padding = padding_of<vectors, 1>;
 };
+
+/// Asks for a tile to be brought into L2, if it is one contiguous stretch.
+AXISWISE_DEVICE void prefetch_tile(const row_tile& tile, const erased_rows& x) {
+  const row_layout& layout = x.layout;
+  if (thread_id() != 0 || greater(layout.step, -layout.step) != tile.rows || (tile.rows > 1 && layout.stride[0] != 1)) return;
+  prefetch_span(x.item(tile.first_row, tile.begin + (layout.step > 0 ? 0 : tile.length - 1)),
+                tile.rows * tile.length * static_cast<int>(x.item_bytes));
+}
 
 /// For scans whose tensors hold the accumulator's own type.
 struct no_conversion {};

@@ -37,18 +37,18 @@ AXISWISE_DEVICE unsigned slots_below(const row_tile& tile, int first_slot, int l
 }
 
 /// Writes the keys, which lie in `keys` as they were loaded.
-template <int Items, class Key, class Padding>
+template <int Items, class Layout = any_layout, class Key, class Padding>
 AXISWISE_DEVICE void store_keys_in_order(const row_tile& tile, slot_array<Key, Padding> keys, slot_order<Padding> order,
                                          const erased_rows& sorted_keys) {
   if (!sorted_keys.present()) return;
   transfer_tile<Padding, Items>(
-      tile, sorted_keys.layout, [&](tile_item item) { return keys[order.places[item.place]]; },
+      tile, Layout::of(tile, sorted_keys.layout), [&](tile_item item) { return keys[order.places[item.place]]; },
       [&](tile_item item, const Key& key) { sorted_keys.as<Key>()[item.offset] = key; });
 }
 
 /// Writes indices or values. Values pass a word at a time through `buffer`, which may be the keys' array: the whole
 /// tile is read before any of it is written, so they can be sorted in place.
-template <int Items, class Padding>
+template <int Items, class Layout = any_layout, class Padding>
 AXISWISE_DEVICE void store_payload_in_order(const row_tile& tile, slot_order<Padding> order, std::uint32_t* buffer,
                                             const tile_sort& sort) {
   const erased_rows& from = sort.problem.values;
@@ -57,11 +57,11 @@ AXISWISE_DEVICE void store_payload_in_order(const row_tile& tile, slot_order<Pad
     const int position_mask = tile.rows == 1 ? 0xffff : tile.pitch - 1;
     const auto position = [&](tile_item item) { return order.places[item.place] & position_mask; };
     if (to.item_bytes == 4) {
-      transfer_tile<Padding, Items>(tile, to.layout, position, [&](tile_item item, int i) {
+      transfer_tile<Padding, Items>(tile, Layout::of(tile, to.layout), position, [&](tile_item item, int i) {
         to.as<std::uint32_t>()[item.offset] = static_cast<std::uint32_t>(tile.begin + i);
       });
     } else {
-      transfer_tile<Padding, Items>(tile, to.layout, position,
+      transfer_tile<Padding, Items>(tile, Layout::of(tile, to.layout), position,
                                     [&](tile_item item, int i) { to.as<std::int64_t>()[item.offset] = tile.begin + i; });
     }
   } else if (sort.problem.payload == payload_kind::values) {
@@ -71,11 +71,11 @@ AXISWISE_DEVICE void store_payload_in_order(const row_tile& tile, slot_order<Pad
     for (std::int64_t byte = 0; byte < item_bytes; byte += word_bytes) {
       sync_block();
       transfer_tile<Padding>(
-          tile, from.layout, [&](tile_item item) { return load_word(from.data + item.offset * item_bytes + byte, word_bytes); },
+          tile, Layout::of(tile, from.layout), [&](tile_item item) { return load_word(from.data + item.offset * item_bytes + byte, word_bytes); },
           [&](tile_item item, std::uint32_t word) { words.places[item.place] = word; });
       sync_block();
       transfer_tile<Padding>(
-          tile, to.layout, [&](tile_item item) { return words[order.places[item.place]]; },
+          tile, Layout::of(tile, to.layout), [&](tile_item item) { return words[order.places[item.place]]; },
           [&](tile_item item, std::uint32_t word) { store_word(to.data + item.offset * item_bytes + byte, word_bytes, word); });
     }
   }

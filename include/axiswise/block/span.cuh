@@ -32,10 +32,11 @@ AXISWISE_DEVICE std::byte* start_loading_span(packet* buffer, const std::byte* s
   return destination;
 }
 
-/// Asks for contiguous bytes to be brought into L2, ahead of a load.
+/// Asks for the whole packets among contiguous bytes to be brought into L2, ahead of a load. One thread is enough.
 AXISWISE_DEVICE void prefetch_span(const std::byte* source, int bytes) {
-  constexpr int line_bytes = 128;
-  for (int i = thread_id() * line_bytes; i < bytes; i += block_threads() * line_bytes) prefetch(source + i);
+  const auto head = static_cast<int>((0 - reinterpret_cast<std::uintptr_t>(source)) % sizeof(packet));
+  const int whole = (bytes - head) & -static_cast<int>(sizeof(packet));
+  if (whole > 0) prefetch(source + head, whole);
 }
 
 }  // namespace axiswise::detail

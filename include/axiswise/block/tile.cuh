@@ -43,6 +43,19 @@ struct tiling {
   }
 };
 
+/// Division of numbers below 2^16 by one below 2^15, as a multiplication.
+class small_divisor {
+ public:
+  AXISWISE_DEVICE explicit small_divisor(int divisor) : inverse_(0x7fffffffU / static_cast<unsigned>(divisor) + 1) {}
+
+  [[nodiscard]] AXISWISE_DEVICE int quotient(int dividend) const {
+    return static_cast<int>(multiply_high(2 * static_cast<unsigned>(dividend), inverse_));
+  }
+
+ private:
+  unsigned inverse_;
+};
+
 struct slot_range {
   int begin;
   int end;
@@ -91,20 +104,21 @@ struct even_layout {
   }
 };
 
-namespace tile_walk {
+/// Where a tile lies that is known to be a stretch of one contiguous row.
+struct contiguous_row {
+  std::int64_t origin;
 
-/// Division of a slot number by a tile's side, as a multiplication.
-class small_divisor {
- public:
-  AXISWISE_DEVICE explicit small_divisor(int divisor) : inverse_(0x7fffffffU / static_cast<unsigned>(divisor) + 1) {}
-
-  [[nodiscard]] AXISWISE_DEVICE int quotient(int dividend) const {
-    return static_cast<int>(multiply_high(2 * static_cast<unsigned>(dividend), inverse_));
+  AXISWISE_DEVICE static contiguous_row of(const row_tile& tile, const row_layout& layout) {
+    return {layout.offset(tile.first_row) + tile.begin};
   }
-
- private:
-  unsigned inverse_;
 };
+
+/// Assumes nothing about a tile.
+struct any_layout {
+  AXISWISE_DEVICE static const row_layout& of(const row_tile& /*tile*/, const row_layout& layout) { return layout; }
+};
+
+namespace tile_walk {
 
 /// All of a batch's reads are in flight before its first write. Thread t has items t, t + threads, ...
 template <int Batch, class Locate, class Read, class Write>
@@ -128,10 +142,20 @@ AXISWISE_DEVICE void contiguous(const row_tile& tile, std::int64_t origin, Read 
   }
 }
 
+/// Moves items 0 to count - 1, which `locate` finds.
+template <class Locate, class Read, class Write>
+AXISWISE_DEVICE void numbered(int count, int threads, Locate locate, Read read, Write write) {
+  constexpr int batch = sizeof(read(tile_item{})) < 4 ? 8 : sizeof(read(tile_item{})) <= 8 ? 4 : 2;
+  int n = thread_id();
+#pragma unroll 1
+  for (; n + (batch - 1) * threads < count; n += batch * threads) move_batch<batch>(n, threads, locate, read, write);
+#pragma unroll 1
+  for (; n < count; n += threads) move_batch<1>(n, threads, locate, read, write);
+}
+
 /// Item n is n minor steps from the origin, plus a correction for each time the minor index wrapped.
 template <class Padding, class Read, class Write>
 AXISWISE_DEVICE void strided(const row_tile& tile, const even_layout& layout, Read read, Write write) {
-  const int count = tile.rows * tile.length;
   const int minor_extent = layout.across ? tile.rows : tile.length;
   const small_divisor by_minor_extent(minor_extent);
   const std::int64_t minor_step = layout.across ? layout.row_stride : layout.step;
@@ -143,14 +167,7 @@ AXISWISE_DEVICE void strided(const row_tile& tile, const even_layout& layout, Re
     return tile_item{Padding::place(n * minor_slots + wraps * wrap_slots),
                      layout.origin + static_cast<unsigned>(n) * minor_step + static_cast<unsigned>(wraps) * wrap_step};
   };
-  constexpr int batch = sizeof(read(tile_item{})) < 4 ? 8 : sizeof(read(tile_item{})) <= 8 ? 4 : 2;
-  int n = thread_id();
-#pragma unroll 1
-  for (; n + (batch - 1) * tile.threads < count; n += batch * tile.threads) {
-    move_batch<batch>(n, tile.threads, locate, read, write);
-  }
-#pragma unroll 1
-  for (; n < count; n += tile.threads) move_batch<1>(n, tile.threads, locate, read, write);
+  numbered(tile.rows * tile.length, tile.threads, locate, read, write);
 }
 
 template <class Padding, class Read, class Write>
@@ -184,6 +201,12 @@ AXISWISE_DEVICE void transfer_tile(const row_tile& tile, const even_layout& layo
     }
   }
   tile_walk::strided<Padding>(tile, layout, read, write);
+}
+
+template <class Padding, int Items = 0, class Read, class Write>
+AXISWISE_DEVICE void transfer_tile(const row_tile& tile, contiguous_row layout, Read read, Write write) {
+  const auto locate = [&](int n) { return tile_item{Padding::place(n), layout.origin + n}; };
+  tile_walk::numbered(tile.length, tile.threads, locate, read, write);
 }
 
 template <class Padding, int Items = 0, class Read, class Write>

@@ -39,9 +39,10 @@ class row_grid {
   [[nodiscard]] dim3 blocks() const { return {tiles_ * folds_, static_cast<unsigned>(ceil_div(rows_, folds_)), 1}; }
 
   [[nodiscard]] AXISWISE_DEVICE std::int64_t row() const {
+    if (folds_ == 1) return blockIdx.y;
     return std::int64_t{blockIdx.y} * folds_ + (tiles_ == 1 ? blockIdx.x : blockIdx.x / tiles_);
   }
-  [[nodiscard]] AXISWISE_DEVICE std::int64_t tile() const { return tiles_ == 1 ? 0 : blockIdx.x % tiles_; }
+  [[nodiscard]] AXISWISE_DEVICE std::int64_t tile() const { return folds_ == 1 ? blockIdx.x : blockIdx.x % tiles_; }
   [[nodiscard]] AXISWISE_DEVICE bool has_row() const { return row() < rows_; }
 
   [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t rows() const { return rows_; }
@@ -67,10 +68,13 @@ struct block_shape {
   std::size_t shared_bytes = 0;
 };
 
+template <class Parameters>
+using kernel_of = void (*)(row_grid, Parameters);
+
 /// Queues `kernel(grid, parameters)` on the job's stream, unless the job is only sizing.
 template <class Parameters>
-void launch(const gpu_job& job, void (*kernel)(row_grid, Parameters), const row_grid& grid, const block_shape& block,
-            const Parameters& parameters) {
+void launch(const gpu_job& job, kernel_of<Parameters> kernel, const row_grid& grid, const block_shape& block,
+            const Parameters& parameters, cudaLaunchAttribute* attribute = nullptr) {
   if (job.sizing()) return;
   constexpr std::size_t shared_bytes_without_opt_in = std::size_t{48} << 10;
   if (block.shared_bytes > shared_bytes_without_opt_in) {
@@ -84,17 +88,24 @@ void launch(const gpu_job& job, void (*kernel)(row_grid, Parameters), const row_
   config.blockDim = dim3(block.threads);
   config.dynamicSmemBytes = block.shared_bytes;
   config.stream = job.stream();
+  config.attrs = attribute;
+  config.numAttrs = attribute != nullptr ? 1 : 0;
   check_cuda(cudaLaunchKernelEx(&config, kernel, grid, parameters), "launch a kernel");
 }
 
-/// Scratch that is zeroed on the stream, so that a graph zeroes it again at each replay.
-template <class T>
-T* take_zeroed(gpu_job& job, std::int64_t count) {
-  T* scratch = job.take<T>(count);
-  if (!job.sizing()) {
-    check_cuda(cudaMemsetAsync(scratch, 0, static_cast<std::size_t>(count) * sizeof(T), job.stream()), "clear scratch");
-  }
-  return scratch;
+/// As `launch`, but the kernel may be set up while the one before still runs, which saves a microsecond or two. It
+/// must begin with `wait_for_previous_kernel`.
+template <class Parameters>
+void launch_overlapped(const gpu_job& job, kernel_of<Parameters> kernel, const row_grid& grid, const block_shape& block,
+                       const Parameters& parameters) {
+  if (job.sizing()) return;
+  // What was loaded decides, not the card: older PTX has no such wait.
+  cudaFuncAttributes loaded = {};
+  check_cuda(cudaFuncGetAttributes(&loaded, kernel), "load a kernel");
+  cudaLaunchAttribute overlap = {};
+  overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  overlap.val.programmaticStreamSerializationAllowed = 1;
+  launch(job, kernel, grid, block, parameters, loaded.ptxVersion >= 90 ? &overlap : nullptr);
 }
 
 }  // namespace axiswise::detail

@@ -195,10 +195,18 @@ AXISWISE_DEVICE void store_global_if(bool condition, Bits* global, Bits value) {
 #endif
 }
 
-/// A hint to fetch the line of this address into L2.
-AXISWISE_DEVICE void prefetch([[maybe_unused]] const void* global) {
-#ifdef __CUDA_ARCH__
-  asm volatile("prefetch.global.L2 [%0];" : : "l"(__cvta_generic_to_global(global)));
+/// A hint to bring bytes into L2. Address and size are multiples of 16. Cards before sm_90 ignore it.
+AXISWISE_DEVICE void prefetch([[maybe_unused]] const void* global, [[maybe_unused]] unsigned bytes) {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" : : "l"(__cvta_generic_to_global(global)), "r"(bytes));
+#endif
+}
+
+/// In a kernel started by `launch_overlapped`, comes before any access to global memory. It also lets the next such
+/// kernel start.
+AXISWISE_DEVICE void wait_for_previous_kernel() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;\n\tgriddepcontrol.wait;" : : : "memory");
 #endif
 }
 

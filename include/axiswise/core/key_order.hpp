@@ -39,9 +39,12 @@ class key_order {
     return (rank_type{key} * 2 & max_rank) > doubled_infinity_ ? of_nan : of_number;
   }
 
+  /// An integer's rank is its bits, xor the rank of zero.
+  [[nodiscard]] AXISWISE_HOST_DEVICE bool is_integer() const { return last_positive_ == max_rank; }
+
   /// True for the ranks that several bit patterns share: those of a float's zeros and NaNs.
   [[nodiscard]] AXISWISE_HOST_DEVICE bool is_shared(rank_type rank) const {
-    return last_positive_ != max_rank && (rank == top_bit || rank == nan_rank_);
+    return !is_integer() && (rank == top_bit || rank == nan_rank_);
   }
 
   /// The key of a rank that is not shared.

@@ -27,7 +27,7 @@ class row_sorter {
  public:
   AXISWISE_DEVICE row_sorter(const Bits* keys, int length, const key_order<Bits>& by, std::uint16_t* order,
                              std::byte* counters)
-      : keys_(keys), length_(length), by_(by), order_(order), share_(length), sorter_(counters) {}
+      : keys_(keys), length_(length), by_(by), order_(order), share_(length, block_threads()), sorter_(counters, block_threads()) {}
 
   /// Ends with a barrier.
   AXISWISE_DEVICE void sort(std::uint32_t* varying_places) {
@@ -112,7 +112,7 @@ class row_sorter {
   int length_;
   const key_order<Bits>& by_;
   std::uint16_t* order_;
-  warp_share share_;
+  warp_share<radix_max_batches> share_;
   digit_sorter sorter_;
 };
 
@@ -135,8 +135,8 @@ __global__ void __launch_bounds__(block_radix_max_threads)
   sync_block();
   row_sorter<Bits>(keys, length, p.by, order, counters).sort(varying_places);
 
-  store_keys_in_order<0>(tile, slot_array<Bits, no_padding>{keys}, {order}, problem.sorted_keys);
-  store_payload_in_order<0, no_padding>(tile, {order}, buffer->words, p.sort);
+  store_keys_in_order<0, contiguous_row>(tile, slot_array<Bits, no_padding>{keys}, {order}, problem.sorted_keys);
+  store_payload_in_order<0, contiguous_row, no_padding>(tile, {order}, buffer->words, p.sort);
 }
 
 /// For rows of up to `block_radix_max_length`.
@@ -148,13 +148,13 @@ void block_radix_sort(const sort_problem& problem, const key_order<Bits>& by, gp
 
   // Each warp adds a row of counters to sum, so many rows want the fewest warps. Few rows want more, for latency.
   auto warps = static_cast<int>(ceil_div(batches, radix_max_batches));
-  const int batches_per_warp = knob("BR_BATCHES", problem.rows <= job.gpu().multiprocessors ? 2 : radix_max_batches);
+  const int batches_per_warp = problem.rows <= job.gpu().multiprocessors ? 4 : radix_max_batches;
   const auto wanted = lesser<std::int64_t>(ceil_div(batches, batches_per_warp), block_radix_max_threads / warp_size);
   while (warps < wanted && shared_bytes(warps + 1) <= job.gpu().shared_bytes_per_block) ++warps;
 
-  with_contiguous_rows(problem, job, [&](const sort_problem& contiguous) {
+  with_pitched_rows(problem, job, [&](const sort_problem& pitched) {
     launch(job, block_radix_kernel<Bits>, row_grid(problem.rows, 1), {warps * warp_size, shared_bytes(warps)},
-           block_radix_parameters<Bits>{tile_sort(contiguous, 1, static_cast<int>(problem.length)), by, slots});
+           block_radix_parameters<Bits>{tile_sort(pitched, 1, static_cast<int>(problem.length)), by, slots});
   });
 }
 

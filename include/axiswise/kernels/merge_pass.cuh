@@ -13,6 +13,15 @@ inline namespace AXISWISE_ARCH {
 
 inline constexpr int merge_ways = 4;
 
+/// An odd number of items a thread avoids bank conflicts without padding, which would cost each step of a merge two
+/// more instructions. On an H100, 128 threads of 23 were the fastest shape tried for 2^26 f32.
+template <class Key>
+struct merge_pass_tuning {
+  static constexpr int threads = sizeof(Key) <= 8 ? 128 : 256;
+  static constexpr int items = sizeof(Key) <= 4 ? 23 : sizeof(Key) <= 8 ? 17 : sizeof(Key) <= 16 ? 9 : 5;
+  static constexpr int slots = threads * items;
+};
+
 /// A position in each run of a group, counted from the start of the row.
 struct run_positions {
   std::int64_t at[merge_ways];
@@ -42,7 +51,9 @@ struct merge_cuts {
 struct merge_tile {
   run_positions begin;
   std::int64_t output_begin;
-  std::int64_t group_begin;
+  int count;
+  /// If the tile is the last of its group, the items left in each run; otherwise -1, and the next tile tells.
+  int rest[merge_ways];
 };
 
 template <class Less>
@@ -64,6 +75,7 @@ inline constexpr int merge_partition_threads = 64;
 template <class Key, class Less>
 __global__ void __launch_bounds__(merge_partition_threads)
     merge_partition_kernel(row_grid grid, const __grid_constant__ merge_parameters<Less> p) {
+  wait_for_previous_kernel();
   const std::int64_t number = grid.row() * merge_partition_threads + thread_id();
   if (number >= p.rows * p.tiles_per_row) return;
   const Key* const keys = p.from.keys.template row<const Key>(number / p.tiles_per_row);
@@ -73,8 +85,12 @@ __global__ void __launch_bounds__(merge_partition_threads)
   Less less = p.less;
 
   run_positions next;
+  run_positions ends;
 #pragma unroll
-  for (int run = 0; run < merge_ways; ++run) next.at[run] = p.cuts.run_begin(group_begin, run);
+  for (int run = 0; run < merge_ways; ++run) {
+    next.at[run] = p.cuts.run_begin(group_begin, run);
+    ends.at[run] = p.cuts.run_begin(group_begin, run + 1);
+  }
   for (std::int64_t remaining = diagonal; remaining > 0;) {
     // Powers of two, so that neighbouring tiles probe the same keys.
     const std::int64_t stride = std::int64_t{1} << highest_bit(static_cast<std::uint64_t>(remaining / merge_ways | 1));
@@ -82,7 +98,7 @@ __global__ void __launch_bounds__(merge_partition_threads)
     bool in_run[merge_ways];
 #pragma unroll
     for (int run = 0; run < merge_ways; ++run) {
-      in_run[run] = next.at[run] + stride <= p.cuts.run_begin(group_begin, run + 1);
+      in_run[run] = next.at[run] + stride <= ends.at[run];
       probes[run] = keys[in_run[run] ? next.at[run] + stride - 1 : group_begin];
     }
     int winner = -1;
@@ -98,7 +114,11 @@ __global__ void __launch_bounds__(merge_partition_threads)
     for (int run = 0; run < merge_ways; ++run) next.at[run] += run == winner ? stride : 0;
     remaining -= stride;
   }
-  p.tiles[number] = {next, group_begin + diagonal, group_begin};
+  const std::int64_t left = ends.at[merge_ways - 1] - group_begin - diagonal;
+  merge_tile cut{next, group_begin + diagonal, static_cast<int>(lesser<std::int64_t>(left, p.cuts.tile_items)), {}};
+#pragma unroll
+  for (int run = 0; run < merge_ways; ++run) cut.rest[run] = left == cut.count ? static_cast<int>(ends.at[run] - next.at[run]) : -1;
+  p.tiles[number] = cut;
 }
 
 /// Where one tile's share of each run lies, in the row and in shared memory. The third starts on a thread's first
@@ -109,15 +129,12 @@ struct merge_inputs {
   slot_range slots[merge_ways];
   int count;
 
-  AXISWISE_DEVICE merge_inputs(const merge_tile* tile, const merge_cuts& cuts) : begin(tile->begin) {
-    const std::int64_t remaining = cuts.run_begin(tile->group_begin, merge_ways) - tile->output_begin;
-    const bool ends_group = remaining <= cuts.tile_items;
-    count = ends_group ? static_cast<int>(remaining) : cuts.tile_items;
+  AXISWISE_DEVICE explicit merge_inputs(const merge_tile* tile) : begin(tile->begin), count(tile->count) {
     std::int64_t sizes[merge_ways];
     bool consistent = true;
 #pragma unroll
     for (int run = 0; run < merge_ways; ++run) {
-      sizes[run] = (ends_group ? cuts.run_begin(tile->group_begin, run + 1) : tile[1].begin.at[run]) - begin.at[run];
+      sizes[run] = tile->rest[0] >= 0 ? tile->rest[run] : tile[1].begin.at[run] - begin.at[run];
       consistent = consistent && sizes[run] >= 0;
     }
     // A comparator that is no strict weak order can make cuts cross. The tile is then copied as it is: the result is
@@ -145,22 +162,22 @@ struct merge_inputs {
 /// The payload goes straight from global memory to global memory; its reads fall in four short stretches.
 template <int Items, class Less>
 AXISWISE_DEVICE void move_merged_payload(const row_tile& tile, const merge_inputs<Items>& inputs,
-                                         slot_order<bank_padding> order, const merge_parameters<Less>& p) {
+                                         slot_order<no_padding> order, const merge_parameters<Less>& p) {
   const std::byte* const from = p.from.payload.item(tile.first_row, 0);
-  const erased_rows& to = p.to.payload;
-  const auto item_bytes = static_cast<std::int64_t>(p.from.payload.item_bytes);
-  const bool widens = to.item_bytes != p.from.payload.item_bytes;
+  std::byte* const to = p.to.payload.item(tile.first_row, tile.begin);
+  const auto item_bytes = std::int64_t{p.from.payload.item_bytes};
+  const bool widens = p.to.payload.item_bytes != p.from.payload.item_bytes;
   for (std::int64_t byte = 0; byte < item_bytes; byte += p.word_bytes) {
-    transfer_tile<bank_padding>(
-        tile, to.layout,
+    transfer_tile<no_padding>(
+        tile, contiguous_row{0},
         [&](tile_item item) {
           return load_word(from + inputs.position_of(order.places[item.place]) * item_bytes + byte, p.word_bytes);
         },
         [&](tile_item item, std::uint32_t word) {
           if (widens) {
-            to.as<std::int64_t>()[item.offset] = word;
+            reinterpret_cast<std::int64_t*>(to)[item.offset] = word;
           } else {
-            store_word(to.data + item.offset * item_bytes + byte, p.word_bytes, word);
+            store_word(to + item.offset * item_bytes + byte, p.word_bytes, word);
           }
         });
   }
@@ -169,12 +186,13 @@ AXISWISE_DEVICE void move_merged_payload(const row_tile& tile, const merge_input
 template <class Key, bool Tracked, class Less, class Tuning>
 __global__ void __launch_bounds__(Tuning::threads)
     merge_pass_kernel(row_grid grid, const __grid_constant__ merge_parameters<Less> p) {
+  wait_for_previous_kernel();
   if (!grid.has_row()) return;
   constexpr int items = Tuning::items;
-  const tile_sort_storage<Key, bank_padding> shared(shared_memory<std::byte>(),
+  const tile_sort_storage<Key, no_padding> shared(shared_memory<std::byte>(),
                                                     Tracked ? Tuning::slots + merge_overrun_slots : 0);
   const merge_tile* const cut = p.tiles + grid.row() * p.tiles_per_row + grid.tile();
-  const merge_inputs<items> inputs(cut, p.cuts);
+  const merge_inputs<items> inputs(cut);
   const row_tile tile{grid.row(), cut->output_begin, 1, inputs.count, Tuning::slots, Tuning::threads};
   Less less = p.less;
 
@@ -183,12 +201,16 @@ __global__ void __launch_bounds__(Tuning::threads)
   for (int run = 0; run < merge_ways; ++run) {
     const Key* from = keys + inputs.begin.at[run] + thread_id();
     Key* to = &shared.keys[inputs.slots[run].begin + thread_id()];
+#pragma unroll 1
     for (int i = thread_id(); i < inputs.slots[run].size(); i += Tuning::threads) {
       start_copy(to, from);
       from += Tuning::threads;
-      to += bank_padding::place(Tuning::threads);
+      to += Tuning::threads;
     }
   }
+  const int end = inputs.slots[3].end;
+  pad_with(keys[tile.begin], shared.keys, {inputs.slots[1].end, inputs.slots[2].begin});
+  pad_with(keys[tile.begin], shared.keys, {end, end + merge_overrun_slots});
   finish_copies();
   sync_block();
 
@@ -201,7 +223,7 @@ __global__ void __launch_bounds__(Tuning::threads)
                                      first_slot - (in_second ? second_pair.begin : 0), less);
   merge_level<items, Tracked, true>(shared, first_pair, second_pair, first_slot, less);
 
-  if (p.to.keys.present()) store_tile<items>(tile, shared.keys, p.to.keys.template as<Key>(), p.to.keys.layout);
+  if (p.to.keys.present()) store_tile(tile, shared.keys, p.to.keys.template row<Key>(grid.row()), contiguous_row{tile.begin});
   if constexpr (Tracked) {
     if (p.to.payload.present()) move_merged_payload(tile, inputs, shared.order, p);
   }
@@ -216,15 +238,15 @@ merge_cuts cuts_of_pass(const sort_problem& problem, std::int64_t run_length) {
 template <class Key, bool Tracked, class Tuning, class Less>
 void merge_pass(const sort_buffer& from, const sort_buffer& to, std::int64_t rows, const merge_cuts& cuts,
                 merge_tile* tiles, const Less& less, gpu_job& job) {
-  const int word_bytes = common_word_bytes(from.payload, to.payload, sizeof(std::uint32_t));
+  const int word_bytes = common_word_bytes(from.payload.erased(), to.payload.erased(), sizeof(std::uint32_t));
   const merge_parameters<Less> parameters{from, to, cuts, tiles, cuts.tiles_per_row(), rows, word_bytes, less};
-  launch(job, merge_partition_kernel<Key, Less>,
+  launch_overlapped(job, merge_partition_kernel<Key, Less>,
          row_grid(ceil_div(rows * cuts.tiles_per_row(), merge_partition_threads), 1), {merge_partition_threads, 0},
          parameters);
   constexpr int slots = Tuning::slots + merge_overrun_slots;
-  const std::size_t shared_bytes = Tracked ? tile_sort_storage<Key, bank_padding>::bytes(slots, payload_kind::none)
-                                           : bank_padding::place(slots) * sizeof(Key);
-  launch(job, merge_pass_kernel<Key, Tracked, Less, Tuning>, row_grid(rows, cuts.tiles_per_row()),
+  const std::size_t shared_bytes = Tracked ? tile_sort_storage<Key, no_padding>::bytes(slots, payload_kind::none)
+                                           : slots * sizeof(Key);
+  launch_overlapped(job, merge_pass_kernel<Key, Tracked, Less, Tuning>, row_grid(rows, cuts.tiles_per_row()),
          {Tuning::threads, shared_bytes}, parameters);
 }
 

@@ -22,7 +22,7 @@ __global__ void __launch_bounds__(Tuning::threads)
   const tile_sort_storage<Key, bank_padding> shared(shared_memory<std::byte>(), Tuning::slots + merge_overrun_slots);
   Less less = p.less;
 
-  load_tile<items>(tile, p.sort.problem.keys.template as<const Key>(), p.sort.problem.keys.layout, shared.keys);
+  load_padded_tile<items>(tile, p.sort.problem.keys, shared.keys, Tuning::slots + merge_overrun_slots);
   sync_block();
   const int first_slot = thread_id() * items;
   thread_run<Key, items, Tracked> run;
@@ -58,25 +58,25 @@ void block_mergesort(const sort_problem& problem, const Less& less, gpu_job& job
 
 /// `Tracked` may be false only when there is no payload.
 template <class Key, bool Tracked, class Less, class BlockTuning = comparison_tuning<Key>,
-          class PassTuning = comparison_tuning<Key>>
+          class PassTuning = merge_pass_tuning<Key>>
 void mergesort(const sort_problem& problem, const Less& less, gpu_job& job) {
   if (problem.length <= BlockTuning::slots) {
     block_mergesort<Key, Tracked, BlockTuning>(problem, less, job);
     return;
   }
-  with_contiguous_rows(problem, job, [&](const sort_problem& contiguous) {
+  with_pitched_rows(problem, job, [&](const sort_problem& pitched) {
     int passes = 0;
     std::int64_t most_tiles = 0;
     for (std::int64_t run = BlockTuning::slots; run < problem.length; run *= merge_ways, ++passes) {
       most_tiles = greater(most_tiles, cuts_of_pass<PassTuning>(problem, run).tiles_per_row());
     }
-    const pass_buffers buffers(contiguous, true, job);
+    const pass_buffers buffers(pitched, true, job);
     auto* const tiles = job.take<merge_tile>(problem.rows * most_tiles);
 
     // A block reads its whole tile before it writes, so this stage may run in place.
-    sort_problem first_stage = contiguous;
-    first_stage.sorted_keys = buffers.with_moves_left(passes).keys;
-    first_stage.sorted_payload = buffers.with_moves_left(passes).payload;
+    sort_problem first_stage = pitched;
+    first_stage.sorted_keys = buffers.with_moves_left(passes).keys.erased();
+    first_stage.sorted_payload = buffers.with_moves_left(passes).payload.erased();
     block_mergesort<Key, Tracked, BlockTuning>(first_stage, less, job);
     for (std::int64_t run = BlockTuning::slots; passes > 0; run *= merge_ways, --passes) {
       merge_pass<Key, Tracked, PassTuning>(buffers.with_moves_left(passes), buffers.with_moves_left(passes - 1), problem.rows,

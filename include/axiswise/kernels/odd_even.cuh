@@ -34,7 +34,7 @@ __global__ void __launch_bounds__(Tuning::threads)
   const tile_sort_storage<Key, bank_padding> shared(shared_memory<std::byte>(), Tuning::slots);
   Less less = p.less;
 
-  load_tile(tile, p.sort.problem.keys.template as<const Key>(), p.sort.problem.keys.layout, shared.keys);
+  load_padded_tile<0>(tile, p.sort.problem.keys, shared.keys, Tuning::slots);
   sync_block();
   thread_run<Key, Tuning::items, Tracked> run;
   run.load(shared.keys);

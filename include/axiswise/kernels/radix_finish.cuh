@@ -13,7 +13,7 @@ inline namespace AXISWISE_ARCH {
 struct finish_tuning {
   static constexpr int threads = 256;
   /// A key is compared with each of its group, so past this average another pass is cheaper.
-  static constexpr float wanted_group = 12;
+  static constexpr int wanted_group = 12;
   /// A larger group is left as it is. If it is not in order already, its row takes the full passes.
   static constexpr int max_group = 128;
   static constexpr int window_items = 9;
@@ -31,6 +31,7 @@ struct choice_parameters {
 template <class Tuning>
 __global__ void __launch_bounds__(warp_size)
     choose_leading_places_kernel(row_grid grid, const __grid_constant__ choice_parameters p) {
+  wait_for_previous_kernel();
   if (!grid.has_row()) return;
   const auto length = static_cast<float>(p.sort.length);
   float collision_chance[max_places];
@@ -87,6 +88,17 @@ struct finish_storage {
   }
 };
 
+/// It may read three words more than `count`.
+AXISWISE_DEVICE int count_below(const std::uint64_t* words, int count, std::uint64_t limit) {
+  int below = 0;
+#pragma unroll 1
+  for (; count > 0; count -= 4, words += 4) {
+#pragma unroll
+    for (int i = 0; i < 4; ++i) below += (words[i] < limit) & (i < count) ? 1 : 0;
+  }
+  return below;
+}
+
 template <class Tuning>
 AXISWISE_DEVICE void finish_tile(const radix_parameters<std::uint64_t>& p, std::int64_t row, std::int64_t tile) {
   constexpr int items = Tuning::window_items;
@@ -96,9 +108,10 @@ AXISWISE_DEVICE void finish_tile(const radix_parameters<std::uint64_t>& p, std::
   const std::uint64_t* const source = from.keys.row<const std::uint64_t>(row);
   const std::int64_t window_begin = tile * Tuning::tile_items - Tuning::max_group;
   const auto slot_at = [](int k) { return k * Tuning::threads + thread_id(); };
-  const auto in_row = [&](int slot) { return static_cast<std::uint64_t>(window_begin + slot) < static_cast<std::uint64_t>(p.length); };
+  const slot_range row_slots{tile == 0 ? Tuning::max_group : 0, static_cast<int>(lesser<std::int64_t>(Tuning::window, p.length - window_begin))};
+  const auto in_row = [&](int slot) { return slot >= row_slots.begin && slot < row_slots.end; };
   const auto in_tile = [&](int slot) {
-    return slot >= Tuning::max_group && slot < Tuning::max_group + Tuning::tile_items && in_row(slot);
+    return slot >= Tuning::max_group && slot < lesser(row_slots.end, Tuning::window - Tuning::max_group);
   };
 
   std::uint64_t keys[items];
@@ -116,7 +129,7 @@ AXISWISE_DEVICE void finish_tile(const radix_parameters<std::uint64_t>& p, std::
     const int slot = slot_at(k);
     const std::uint64_t rank = shared.ranks[slot];
     const std::uint64_t before = shared.ranks[greater(slot - 1, 0)];
-    const bool is_head = slot == 0 || !in_row(slot) || window_begin + slot == 0 || ((rank ^ before) & leading_mask) != 0;
+    const bool is_head = slot <= row_slots.begin || slot >= row_slots.end || ((rank ^ before) & leading_mask) != 0;
     const unsigned heads = ballot(is_head);
     if (lane_id() == 0) shared.heads[slot / warp_size] = heads;
     if (!is_head && rank < before) descents |= 1U << k;
@@ -124,53 +137,50 @@ AXISWISE_DEVICE void finish_tile(const radix_parameters<std::uint64_t>& p, std::
   sync_block();
 
   // A group shares its top byte, so that byte can make way for the position in the group, which breaks ties.
-  slot_range groups[items];
+  std::uint32_t groups[items];  // begin, and above it the size
 #pragma unroll
   for (int k = 0; k < items; ++k) {
-    groups[k] = shared.group_of(slot_at(k));
-    shared.ranks[slot_at(k)] = (shared.ranks[slot_at(k)] << 8) + (slot_at(k) - groups[k].begin);
+    const slot_range group = shared.group_of(slot_at(k));
+    shared.ranks[slot_at(k)] = (shared.ranks[slot_at(k)] << 8) + (slot_at(k) - group.begin);
+    groups[k] = group.begin + (group.size() << 16);
+    hide_from_optimizer(groups[k]);
   }
   sync_block();
 
+  std::uint64_t* const sorted = to.keys.row<std::uint64_t>(row) + window_begin;
   int targets[items];
   bool unfinished = false;
 #pragma unroll
   for (int k = 0; k < items; ++k) {
-    targets[k] = slot_at(k);
-    if (!in_tile(slot_at(k))) continue;
-    if (groups[k].size() > Tuning::max_group) {
+    targets[k] = in_tile(slot_at(k)) ? slot_at(k) : -1;
+    if (targets[k] < 0) continue;
+    const auto size = static_cast<int>(groups[k] >> 16);
+    if (size > Tuning::max_group) {
       unfinished |= (descents >> k & 1) != 0;
     } else {
-      const std::uint64_t mine = shared.ranks[slot_at(k)];
-      targets[k] = groups[k].begin;
-#pragma unroll 2
-      for (int other = groups[k].begin; other < groups[k].end; ++other) targets[k] += shared.ranks[other] < mine ? 1 : 0;
+      targets[k] = static_cast<int>(groups[k] & 0xffff);
+      targets[k] += count_below(shared.ranks + targets[k], size, shared.ranks[slot_at(k)]);
     }
+    sorted[targets[k]] = keys[k];
   }
   if (warp_any(unfinished) && lane_id() == 0) store_relaxed(&p.rows[row].unfinished, 1U);
 
-  std::uint64_t* const sorted = to.keys.row<std::uint64_t>(row);
-#pragma unroll
-  for (int k = 0; k < items; ++k) {
-    if (in_tile(slot_at(k))) sorted[window_begin + targets[k]] = keys[k];
-  }
   if (p.payload == payload_kind::none) return;
-  const std::byte* const values = from.payload.item(row, 0);
-  std::byte* const sorted_values = to.payload.item(row, 0);
+  const std::byte* const values = from.payload.item(row, window_begin);
+  std::byte* const sorted_values = to.payload.item(row, window_begin);
   std::uint64_t payload[items];
 #pragma unroll
-  for (int k = 0; k < items; ++k) {
-    payload[k] = in_tile(slot_at(k)) ? load_bits(values, from.payload.item_bytes, window_begin + slot_at(k)) : 0;
-  }
+  for (int k = 0; k < items; ++k) payload[k] = targets[k] >= 0 ? load_bits(values, from.payload.item_bytes, slot_at(k)) : 0;
 #pragma unroll
   for (int k = 0; k < items; ++k) {
-    if (in_tile(slot_at(k))) store_bits(sorted_values, to.payload.item_bytes, window_begin + targets[k], payload[k]);
+    if (targets[k] >= 0) store_bits(sorted_values, to.payload.item_bytes, targets[k], payload[k]);
   }
 }
 
 template <class Tuning>
 __global__ void __launch_bounds__(Tuning::threads, 4)
     radix_finish_kernel(row_grid grid, const __grid_constant__ radix_parameters<std::uint64_t> p) {
+  wait_for_previous_kernel();
   if (grid.has_row() && p.rows[grid.row()].leading_places != 0) finish_tile<Tuning>(p, grid.row(), grid.tile());
 }
 

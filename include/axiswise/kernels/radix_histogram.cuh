@@ -30,15 +30,23 @@ AXISWISE_DEVICE void for_each_key(const Bits* keys, int count, Visit visit) {
   const int head = lesser<int>(count, (0 - reinterpret_cast<std::uintptr_t>(keys)) % sizeof(packet) / sizeof(Bits));
   const int packets = (count - head) / per_packet;
   const auto* const aligned = reinterpret_cast<const key_packet*>(keys + head);
-  for (int first = thread_id(); first < packets; first += packets_in_flight * block_threads()) {
+  const int round = packets_in_flight * block_threads();
+  const auto load = [&](int n) { return aligned[lesser(n, packets - 1)]; };
+  if (thread_id() < packets) {
+    // A packet's successor is requested before its keys are counted, so reads never pause.
     key_packet loaded[packets_in_flight];
 #pragma unroll
-    for (int k = 0; k < packets_in_flight; ++k) loaded[k] = aligned[lesser(first + k * block_threads(), packets - 1)];
+    for (int k = 0; k < packets_in_flight; ++k) loaded[k] = load(thread_id() + k * block_threads());
+    for (int first = thread_id(); first < packets; first += round) {
 #pragma unroll
-    for (int k = 0; k < packets_in_flight; ++k) {
-      if (first + k * block_threads() >= packets) break;
+      for (int k = 0; k < packets_in_flight; ++k) {
+        const int n = first + k * block_threads();
+        if (n >= packets) break;
+        const key_packet current = loaded[k];
+        if (n + round < packets) loaded[k] = aligned[n + round];
 #pragma unroll
-      for (const Bits key : loaded[k].keys) visit(key);
+        for (const Bits key : current.keys) visit(key);
+      }
     }
   }
   const int edge = thread_id() < head ? thread_id() : thread_id() + packets * per_packet;
@@ -48,6 +56,7 @@ AXISWISE_DEVICE void for_each_key(const Bits* keys, int count, Visit visit) {
 template <class Bits>
 __global__ void __launch_bounds__(histogram_max_threads)
     radix_histogram_kernel(row_grid grid, const __grid_constant__ histogram_parameters<Bits> p) {
+  wait_for_previous_kernel();
   if (!grid.has_row()) return;
   constexpr int places = sizeof(Bits);
   auto* const counters = shared_memory<std::uint32_t>();  // [place][digit][column]
@@ -62,8 +71,7 @@ __global__ void __launch_bounds__(histogram_max_threads)
     const auto rank = p.sort.by.rank(key);
 #pragma unroll
     for (int place = 0; place < places; ++place) {
-      const unsigned digit = byte_of(static_cast<std::uint32_t>(rank >> (place / 4 * 32)), place % 4);
-      atomic_add(column + place * radix_digits * p.columns + digit * p.columns, 1);
+      atomic_add(column + place * radix_digits * p.columns + digit_of(rank, place) * p.columns, 1);
     }
   });
   sync_block();
@@ -93,10 +101,10 @@ void count_digits(const radix_parameters<Bits>& sort, std::int64_t rows, gpu_job
   int columns = use_columns ? warp_size : 1;
   while (columns * column_bytes > job.gpu().shared_bytes_per_block) columns /= 2;
 
-  const std::int64_t waves = use_columns ? lesser<std::int64_t>(keys_per_multiprocessor / keys_for_columns, 8) : 2;
+  const std::int64_t waves = use_columns ? lesser<std::int64_t>(keys_per_multiprocessor / keys_for_columns, rows == 1 ? 1 : 8) : 2;
   const std::int64_t blocks_per_row = greater<std::int64_t>(waves * job.gpu().multiprocessors / rows, 1);
   const std::int64_t items_per_block = lesser(greater(ceil_div(sort.length, blocks_per_row), fewest_keys), most_keys);
-  launch(job, radix_histogram_kernel<Bits>, row_grid(rows, ceil_div(sort.length, items_per_block)),
+  launch_overlapped(job, radix_histogram_kernel<Bits>, row_grid(rows, ceil_div(sort.length, items_per_block)),
          {use_columns ? histogram_max_threads : histogram_max_threads / 2, columns * column_bytes},
          histogram_parameters<Bits>{sort, items_per_block, columns});
 }

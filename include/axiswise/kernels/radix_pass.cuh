@@ -14,7 +14,10 @@
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
 
-inline constexpr int radix_pass_max_threads = 1024;
+inline constexpr int radix_pass_threads = 512;
+
+/// The most batches a warp. Shared memory holds no more of 8-byte keys, which need the registers.
+AXISWISE_HOST_DEVICE constexpr int radix_pass_batches(std::size_t key_bytes) { return key_bytes == 8 ? 5 : radix_max_batches; }
 
 template <class Bits>
 struct radix_pass_parameters {
@@ -24,8 +27,7 @@ struct radix_pass_parameters {
   int tile_items;  ///< whole batches
   std::int64_t tiles_per_row;
   count_array statuses;  ///< [row][tile][digit], without each row's last tile
-  int payload_offset;
-  int prefetch_distance;
+  int tiles_ahead;  ///< about how far on the tile is that will start when this one ends
 };
 
 /// Shared memory that a pass needs besides `radix_tile_bytes`.
@@ -83,21 +85,16 @@ class tile_pass {
         row_(row),
         tile_(tile),
         count_(static_cast<int>(lesser<std::int64_t>(p.tile_items, p.sort.length - begin()))),
-        share_(count_),
+        share_(count_, radix_pass_threads),
         header_(shared_memory<radix_pass_header>()),
-        order_(reinterpret_cast<std::uint16_t*>(counters() + radix_counter_bytes(block_threads() / warp_size))) {}
+        order_(reinterpret_cast<std::uint16_t*>(counters() + radix_counter_bytes(radix_pass_threads / warp_size))) {}
 
   AXISWISE_DEVICE void run() {
-    const erased_rows& payload = role_.from->payload;
-    Bits* const keys = reinterpret_cast<Bits*>(start_loading(role_.from->keys, 0));
+    const pitched_rows& payload = role_.from->payload;
+    Bits* const keys = reinterpret_cast<Bits*>(start_loading(role_.from->keys));
     // Copies of the last key fill the last batch. They sort to the end of its digit, and are never written out.
     if (thread_id() < (-count_ & (radix_batch_items - 1))) {
       keys[count_ + thread_id()] = role_.from->keys.template row<const Bits>(row_)[p_.sort.length - 1];
-    }
-    if (payload.present() && p_.payload_offset != 0) start_loading(payload, p_.payload_offset);
-    if (payload.present() && p_.payload_offset == 0 && p_.prefetch_distance >= 0) prefetch_span(payload.item(row_, begin()), bytes_of(payload));
-    if (p_.prefetch_distance > 0 && tile_ + p_.prefetch_distance + 1 < p_.tiles_per_row) {
-      prefetch_span(role_.from->keys.item(row_, begin() + std::int64_t{p_.prefetch_distance} * p_.tile_items), bytes_of(role_.from->keys));
     }
     if (tile_ == 0 && thread_id() < radix_digits) header_->destinations[thread_id()] = digit_start_in_row();
     finish_copies();
@@ -107,32 +104,43 @@ class tile_pass {
 #pragma unroll 1
     for (bool exact = false;; exact = true) {
       sort_tile(keys, exact);
-      if (!sync_block_any(write_keys(keys))) break;
+      if (thread_id() == 0) prefetch_next_load();
+      const bool inverted = with_digit_reader(p_.sort.by, role_.place, [&](auto digit) { return write_keys(keys, digit); });
+      if (!sync_block_any(inverted)) break;
     }
 
     if (p_.sort.payload == payload_kind::none) return;
-    if (payload.present() && p_.payload_offset == 0) {
-      start_loading(payload, 0);
+    if (payload.present()) {
+      start_loading(payload);
       finish_copies();
       sync_block();
     }
-    write_payload(span_start(buffer(p_.payload_offset), payload.item(row_, begin())), payload.item_bytes);
+    write_payload(span_start(buffer(), payload.item(row_, begin())), payload.item_bytes);
   }
 
  private:
   [[nodiscard]] AXISWISE_DEVICE std::int64_t begin() const { return tile_ * p_.tile_items; }
   [[nodiscard]] AXISWISE_DEVICE std::byte* counters() const { return reinterpret_cast<std::byte*>(header_ + 1); }
-  [[nodiscard]] AXISWISE_DEVICE int bytes_of(const erased_rows& items) const {
-    return count_ * static_cast<int>(items.item_bytes);
+  [[nodiscard]] AXISWISE_DEVICE int bytes_of(const pitched_rows& items) const {
+    return count_ * items.item_bytes;
   }
 
-  [[nodiscard]] AXISWISE_DEVICE packet* buffer(int offset) const { return reinterpret_cast<packet*>(order_ + p_.tile_items) + offset; }
+  [[nodiscard]] AXISWISE_DEVICE packet* buffer() const { return reinterpret_cast<packet*>(order_ + p_.tile_items); }
 
-  AXISWISE_DEVICE std::byte* start_loading(const erased_rows& items, int offset) const {
-    return start_loading_span(buffer(offset), items.item(row_, begin()), bytes_of(items));
+  AXISWISE_DEVICE std::byte* start_loading(const pitched_rows& items) const {
+    return start_loading_span(buffer(), items.item(row_, begin()), bytes_of(items));
   }
 
-  [[nodiscard]] AXISWISE_DEVICE unsigned digit(Bits key) const { return digit_of(p_.sort.by.rank(key), role_.place); }
+  /// Any earlier, and the stream of writes would push the lines out of L2 before they are read.
+  AXISWISE_DEVICE void prefetch_next_load() const {
+    const pitched_rows& keys = role_.from->keys;
+    const pitched_rows& payload = role_.from->payload;
+    if (payload.present()) {
+      prefetch_span(payload.item(row_, begin()), bytes_of(payload));
+    } else if (tile_ + p_.tiles_ahead + 1 < p_.tiles_per_row) {
+      prefetch_span(keys.item(row_, begin() + std::int64_t{p_.tiles_ahead} * p_.tile_items), bytes_of(keys));
+    }
+  }
 
   /// The exclusive sum of the row's histogram, for the digit of this thread.
   [[nodiscard]] AXISWISE_DEVICE std::int64_t digit_start_in_row() const {
@@ -160,8 +168,10 @@ class tile_pass {
 
   /// Fills the order and, the first time, the destinations. Ends with a barrier.
   AXISWISE_DEVICE void sort_tile(const Bits* keys, bool exact) {
-    digit_sorter sorter(counters());
-    sorter.count(share_, [&](int batch, int j) { return digit(keys[share_.slot(batch, j)]); });
+    digit_sorter sorter(counters(), radix_pass_threads);
+    with_digit_reader(p_.sort.by, role_.place, [&](auto digit) {
+      sorter.count(share_, [&](int batch, int j) { return digit(keys[share_.slot(batch, j)]); });
+    });
     sorter.sum_counts([&](int digit, std::uint32_t total) {
       if (!exact) publish(tile_ == 0 ? header_->destinations[digit] + total : total, tile_ == 0);
     });
@@ -185,7 +195,8 @@ class tile_pass {
   }
 
   /// Returns whether any neighbours were out of (digit, origin) order.
-  AXISWISE_DEVICE bool write_keys(const Bits* keys) {
+  template <class Digit>
+  AXISWISE_DEVICE bool write_keys(const Bits* keys, Digit digit) {
     const unsigned origin_before = order_[greater(share_.first_slot() - 1, 0)];
     predecessors<unsigned> tag_before((digit(keys[origin_before]) << 16) + origin_before);
     const unsigned keys_kept = role_.to->keys.present() ? count_ : 0;
@@ -254,17 +265,19 @@ class tile_pass {
   std::int64_t row_;
   std::int64_t tile_;
   int count_;
-  warp_share share_;
+  warp_share<radix_pass_batches(sizeof(Bits))> share_;
   radix_pass_header* header_;
   std::uint16_t* order_;
   packed_digits sorted_digits_;
 };
 
-/// Blocks take a row's tiles by ticket, so a tile waits only for blocks that are already running. A row may have
-/// fewer blocks than tiles, which keeps a pass with no work cheap. Needs at least a thread a digit.
-template <class Bits>
-__global__ void __launch_bounds__(radix_pass_max_threads)
+/// Blocks take a row's tiles by ticket, so a tile waits only for blocks that are already running.
+/// If it `Loops`, a block takes tile after tile. That costs registers, but lets a pass that will probably have no work
+/// be launched with few blocks.
+template <class Bits, bool Loops>
+__global__ void __launch_bounds__(radix_pass_threads, 2)
     radix_pass_kernel(row_grid grid, const __grid_constant__ radix_pass_parameters<Bits> p) {
+  wait_for_previous_kernel();
   if (!grid.has_row()) return;
   radix_row& row = p.sort.rows[grid.row()];
   std::uint32_t& ticket = shared_memory<radix_pass_header>()->ticket;
@@ -274,12 +287,11 @@ __global__ void __launch_bounds__(radix_pass_max_threads)
   draw_ticket();
   const pass_role role = role_of_pass(p.sort, row, p.stage, p.pass);
   if (!role.has_work) return;
-  for (;;) {
+  for (;; draw_ticket()) {
     sync_block();
-    if (ticket >= p.tiles_per_row) return;
+    if (Loops && ticket >= p.tiles_per_row) return;
     tile_pass<Bits>(p, role, grid.row(), ticket).run();
-    if (grid.tiles() == p.tiles_per_row) return;
-    draw_ticket();
+    if (!Loops) return;
   }
 }
 

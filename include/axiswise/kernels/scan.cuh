@@ -14,16 +14,15 @@
 #include "axiswise/block/scan_tile.cuh"
 #include "axiswise/core/grid.cuh"
 #include "axiswise/core/scan_ops.hpp"
+#include "axiswise/kernels/clear.cuh"
 #include "axiswise/warp/scan.cuh"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
 
 struct scan_tuning {
-  static constexpr int threads = 256;
-  static constexpr int max_threads = 512;
-  /// From here a row fills the card by itself, and fewer, larger tiles shorten the look-back.
-  static constexpr std::int64_t length_for_large_tiles = std::int64_t{1} << 21;
+  static constexpr int threads = 128;
+  static constexpr int max_threads = 256;
   /// Interleaved rows a tile: one 128-byte line of 4-byte items.
   static constexpr int rows_across = 32;
 };
@@ -32,11 +31,12 @@ template <class T, class Combine, class Converter>
 struct scan_parameters {
   scan_problem problem;
   tiling tiles;
-  tile_status<T>* statuses;  ///< [tile][row], without the last tile; the ticket counter comes before
+  status_tree tree;
+  std::int64_t statuses_per_row;
+  tile_status<T>* statuses;  ///< the ticket counter is the word before
   T init;
   Combine combine;
   Converter converter;
-  int window;
 };
 
 /// Shared memory that comes before the tile.
@@ -54,7 +54,7 @@ class tile_scanner {
   static constexpr int items = shape::items;
 
   AXISWISE_DEVICE tile_scanner(const scan_parameters<T, Combine, Converter>& p, const row_tile& tile,
-                               std::int64_t tile_number, typename shape::vector* mine)
+                               unsigned tile_number, typename shape::vector* mine)
       : p_(p),
         combine_(p.combine),
         tile_(tile),
@@ -115,16 +115,16 @@ class tile_scanner {
 
   /// Only the folds of full threads are ever used: a thread with fewer items is the last of its row.
   AXISWISE_DEVICE T fold_items() {
-    vector values = mine_[0];
-    T fold = values.items[0];
+    const auto fold_vector = [&](int v) {
+      const vector values = mine_[v];
+      T fold = values.items[0];
 #pragma unroll
-    for (int j = 1; j < shape::vector_items; ++j) fold = combine_(fold, values.items[j]);
-#pragma unroll unroll
-    for (int v = 1; v < shape::vectors; ++v) {
-      values = mine_[v];
-#pragma unroll
-      for (const T& item : values.items) fold = combine_(fold, item);
-    }
+      for (int j = 1; j < shape::vector_items; ++j) fold = combine_(fold, values.items[j]);
+      return fold;
+    };
+    T fold = fold_vector(0);
+#pragma unroll(2 * unroll)
+    for (int v = 1; v < shape::vectors; ++v) fold = combine_(fold, fold_vector(v));
     return fold;
   }
 
@@ -138,48 +138,32 @@ class tile_scanner {
     const bool is_full = count == items;
 
     const T through_thread = scan_lanes(is_full ? fold_items() : p_.init, lanes, is_full, combine_);
-    const T before_thread = shuffle_up(through_thread, 1);
+    T within_tile = shuffle_up(through_thread, 1);
+    T tile_total = shuffle(through_thread, lane_id() | (lanes - 1));
     if (row_threads > warp_size) {
-      if (lane_id() == warp_size - 1) shared.warp_totals[warp_id()] = through_thread;
+      if (lane_id() == 0) shared.warp_totals[warp_id()] = tile_total;
       sync_block();
+      const int row_warps = row_threads / warp_size;
+      const bool is_full_warp = row_ < tile_.rows && lane_id() < tile_.length / (warp_size * items);
+      const T through_warp = scan_lanes(shared.warp_totals[first_warp + (lane_id() & (row_warps - 1))], row_warps, is_full_warp, combine_);
+      tile_total = shuffle(through_warp, row_warps - 1);
+      const T before_warp = shuffle(through_warp, greater(warp_id() - first_warp - 1, 0));
+      if (count > 0 && member >= warp_size) within_tile = lane_id() == 0 ? before_warp : combine_(before_warp, within_tile);
     }
-    const auto fold_warps = [&](int end_warp) {
-      T fold = shared.warp_totals[first_warp];
-      for (int warp = first_warp + 1; warp < end_warp; ++warp) fold = combine_(fold, shared.warp_totals[warp]);
-      return fold;
-    };
 
-    T prefix = p_.init;
+    T carry = p_.init;
     if (p_.tiles.length > p_.tiles.span) {
       if (member < warp_size) {
-        const T last_lane = shuffle(through_thread, lane_id() | (lanes - 1));
-        prefix = carry_into_tile(lanes, [&] { return row_threads > warp_size ? fold_warps(first_warp + row_threads / warp_size) : last_lane; });
+        tile_status<T>* const statuses = p_.statuses + (tile_.first_row + row_) * p_.statuses_per_row;
+        carry = look_back(row_ < tile_.rows ? statuses : nullptr, p_.tree, tile_number_, tile_total, p_.init, combine_);
       }
       if (row_threads > warp_size) {
-        if (member == 0) shared.carries[first_warp] = prefix;
+        if (member == 0) shared.carries[first_warp] = carry;
         sync_block();
-        prefix = shared.carries[first_warp];
+        carry = shared.carries[first_warp];
       }
     }
-    if (count > 0 && member >= warp_size) prefix = combine_(prefix, fold_warps(warp_id()));
-    if (count > 0 && member % warp_size > 0) prefix = combine_(prefix, before_thread);
-    return prefix;
-  }
-
-  /// Called by the warp that holds each row's first threads.
-  template <class Total>
-  AXISWISE_DEVICE T carry_into_tile(int lanes, Total total_of_tile) {
-    const bool has_row = row_ < tile_.rows;
-    const bool publishes = has_row && first_ == 0 && tile_.begin + tile_.length < p_.tiles.length;
-    const status_chain<T> chain{p_.statuses + tile_.first_row + row_, p_.tiles.rows};
-    const T total = publishes ? total_of_tile() : p_.init;
-    T carry = p_.init;
-    if (tile_number_ > 0) {
-      if (publishes) chain[tile_number_].publish(tile_state::total, total);
-      carry = look_back(chain, tile_number_, lanes, p_.window, has_row, combine_);
-    }
-    if (publishes) chain[tile_number_].publish(tile_state::inclusive, combine_(carry, total));
-    return carry;
+    return count > 0 && member > 0 ? combine_(carry, within_tile) : carry;
   }
 
   AXISWISE_DEVICE void scan_from(T running, int count) {
@@ -203,7 +187,7 @@ class tile_scanner {
   const scan_parameters<T, Combine, Converter>& p_;
   Combine combine_;
   row_tile tile_;
-  std::int64_t tile_number_;
+  unsigned tile_number_;
   vector* mine_;
   int row_;    // the thread's (first) row in the tile
   int first_;  // the position of its first item in that row
@@ -220,10 +204,18 @@ __global__ void __launch_bounds__(scan_tuning::max_threads, sizeof(T) <= 8 ? 3 :
   if (grid.tiles() > 1) {
     // Tickets make a tile wait only for blocks that are already running. They cover all rows' first tiles before any
     // second, so with many rows there is no wait at all.
+    const auto redeem = [&](std::int64_t ticket) {
+      number = grid.rows() == 1 ? ticket : ticket / grid.rows();
+      group = ticket - number * grid.rows();
+    };
+    // Blocks mostly start in order, so some block is about to draw this one's number. Its data is then on the way
+    // before any later tile can be waiting for it, which makes a long row an eighth faster.
+    redeem(grid.row() * grid.tiles() + grid.tile());
+    prefetch_tile(p.tiles.tile(group, number, block_threads()), p.problem.x);
+    wait_for_previous_kernel();
     if (thread_id() == 0) header->ticket = atomic_add(reinterpret_cast<std::uint64_t*>(p.statuses) - 1, 1);
     sync_block();
-    number = static_cast<std::int64_t>(header->ticket / grid.rows());
-    group = static_cast<std::int64_t>(header->ticket) - number * grid.rows();
+    redeem(static_cast<std::int64_t>(header->ticket));
   }
   const row_tile tile = p.tiles.tile(group, number, block_threads());
   if (tile.length == 0) {
@@ -234,7 +226,7 @@ __global__ void __launch_bounds__(scan_tuning::max_threads, sizeof(T) <= 8 ? 3 :
   const scan_tile<T> items(tile, header + 1);
   items.load(p.problem.x, p.converter);
   sync_block();
-  scanner(p, tile, number, items.thread_vectors()).scan();
+  scanner(p, tile, static_cast<unsigned>(number), items.thread_vectors()).scan();
   sync_block();
   items.store(p.problem.y, p.converter);
 }
@@ -256,7 +248,7 @@ struct scan_geometry {
 
     const std::int64_t small_span = scan_tuning::threads * shape::items / row_shares;
     const bool wants_large = problem.length > small_span &&
-                             (problem.length <= 2 * small_span || problem.length * rows_across >= scan_tuning::length_for_large_tiles);
+                             (problem.length <= 2 * small_span || (rows_across > 1 && problem.rows < 4096));
     const bool large = wants_large && shared_bytes(scan_tuning::max_threads) <= gpu.shared_bytes_per_block;
     const int threads = knob("SC_THREADS", large ? scan_tuning::max_threads : scan_tuning::threads);
     const int slots = threads * shape::items;
@@ -276,14 +268,16 @@ void single_pass_scan(const scan_problem& problem, const T& init, const Combine&
                       gpu_job& job) {
   const scan_geometry<T> geometry(problem, job.gpu());
   const tiling& tiles = geometry.tiles;
-  tile_status<T>* statuses = nullptr;
-  if (tiles.tiles_per_row() > 1) {
-    auto* const ticket = take_zeroed<std::uint64_t>(job, 1 + (tiles.tiles_per_row() - 1) * tiles.rows * tile_status<T>::parts);
-    if (job.sizing()) return;
-    statuses = reinterpret_cast<tile_status<T>*>(ticket + 1);
-  }
-  launch(job, scan_kernel<T, Combine, Converter>, row_grid(tiles.row_groups(), tiles.tiles_per_row()), geometry.block,
-         scan_parameters<T, Combine, Converter>{problem, tiles, statuses, init, combine, converter, knob("SC_WINDOW", 64)});
+  const int lanes = lesser(greater(tiles.span / scan_tile_shape<T>::items, 2), warp_size);
+  const status_tree tree{static_cast<unsigned>(tiles.tiles_per_row() - 1), ceil_log2(lanes)};
+  scan_parameters<T, Combine, Converter> parameters{problem, tiles, tree, tree.size(), nullptr, init, combine, converter};
+  const row_grid grid(tiles.row_groups(), tiles.tiles_per_row());
+  if (tiles.tiles_per_row() == 1) return launch(job, scan_kernel<T, Combine, Converter>, grid, geometry.block, parameters);
+
+  auto* const ticket = take_zeroed<std::uint64_t>(job, 1 + tree.size() * tiles.rows * tile_status<T>::parts);
+  if (job.sizing()) return;
+  parameters.statuses = reinterpret_cast<tile_status<T>*>(ticket + 1);
+  launch_overlapped(job, scan_kernel<T, Combine, Converter>, grid, geometry.block, parameters);
 }
 
 }  // namespace AXISWISE_ARCH

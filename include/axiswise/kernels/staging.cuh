@@ -21,19 +21,11 @@ inline std::size_t carried_bytes(const sort_problem& problem) {
   return problem.length <= (std::int64_t{1} << 32) ? 4 : 8;
 }
 
-/// The memory of contiguous rows, holding items that are as wide or narrower.
-inline erased_rows narrowed(erased_rows rows, std::size_t item_bytes) {
-  if (!rows.present()) return rows;
-  for (std::int64_t& stride : rows.layout.stride) stride *= static_cast<std::int64_t>(rows.item_bytes / item_bytes);
-  rows.item_bytes = item_bytes;
-  return rows;
-}
-
-/// Calls `sort` with a problem whose rows are all contiguous, copying in and out those tensors whose rows are not.
+/// Calls `sort` with a problem whose tensors are all pitched, copying in and out those that are not.
 /// A staged input is sorted in place, so staging costs at most one copy of the keys and of the payload.
 template <class Sort>
-void with_contiguous_rows(const sort_problem& problem, gpu_job& job, Sort sort) {
-  const auto is_strided = [](const erased_rows& rows) { return rows.present() && rows.layout.step != 1; };
+void with_pitched_rows(const sort_problem& problem, gpu_job& job, Sort sort) {
+  const auto is_strided = [](const erased_rows& rows) { return rows.present() && !rows.layout.is_pitched(); };
   const auto copy = [&](const erased_rows& from, const erased_rows& to) {
     copy_rows(from, to, problem.rows, problem.length, job);
   };
@@ -57,21 +49,52 @@ void with_contiguous_rows(const sort_problem& problem, gpu_job& job, Sort sort) 
   if (is_strided(problem.sorted_payload)) copy(staged.sorted_payload, problem.sorted_payload);
 }
 
+/// Contiguous, evenly spaced rows: all that the passes of a sort need, and cheap to address.
+struct pitched_rows {
+  std::byte* data = nullptr;
+  std::int64_t row_bytes = 0;
+  int item_bytes = 0;  ///< 0 when absent
+
+  pitched_rows() = default;
+
+  /// The memory of `rows`, holding items that are as wide or narrower.
+  pitched_rows(const erased_rows& rows, std::size_t bytes)
+      : data(rows.data), row_bytes(rows.layout.stride[0] * static_cast<std::int64_t>(rows.item_bytes)), item_bytes(static_cast<int>(bytes)) {}
+
+  explicit pitched_rows(const erased_rows& rows) : pitched_rows(rows, rows.item_bytes) {}
+
+  [[nodiscard]] erased_rows erased() const {
+    return {data, static_cast<std::size_t>(item_bytes), row_layout::packed(present() ? row_bytes / item_bytes : 0)};
+  }
+
+  [[nodiscard]] AXISWISE_HOST_DEVICE bool present() const { return item_bytes != 0; }
+
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::byte* item(std::int64_t row, std::int64_t position) const {
+    return data + row * row_bytes + position * item_bytes;
+  }
+
+  template <class T>
+  [[nodiscard]] AXISWISE_HOST_DEVICE T* row(std::int64_t number) const {
+    return reinterpret_cast<T*>(data + number * row_bytes);
+  }
+};
+
 /// Keys and their payload at one point of a sort. Before the first pass, indices are absent.
 struct sort_buffer {
-  erased_rows keys;
-  erased_rows payload;
+  pitched_rows keys;
+  pitched_rows payload;
 };
 
 /// The passes of a sort read `source`, alternate between `work` and `spare`, and end in `result`. `work` is the
 /// memory of `result`, with narrow indices.
 struct pass_buffers {
   pass_buffers(const sort_problem& problem, bool needs_spare, gpu_job& job)
-      : source{problem.keys, problem.values}, result{problem.sorted_keys, problem.sorted_payload} {
+      : source{pitched_rows(problem.keys), pitched_rows(problem.values)},
+        result{pitched_rows(problem.sorted_keys), pitched_rows(problem.sorted_payload)} {
     if (!needs_spare) return;
-    work = {result.keys.present() ? result.keys : take_rows(job, problem, problem.keys.item_bytes),
-            narrowed(result.payload, carried_bytes(problem))};
-    spare = {take_rows(job, problem, problem.keys.item_bytes), take_rows(job, problem, carried_bytes(problem))};
+    const auto take = [&](std::size_t item_bytes) { return pitched_rows(take_rows(job, problem, item_bytes)); };
+    work = {result.keys.present() ? result.keys : take(problem.keys.item_bytes), {problem.sorted_payload, carried_bytes(problem)}};
+    spare = {take(problem.keys.item_bytes), take(carried_bytes(problem))};
     finished = {work.keys, result.payload};
   }
 

@@ -9,12 +9,12 @@
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
 
-template <class Bits>
+template <class Bits, int Threads>
 struct warp_network_tuning {
-  /// Enough for a tile of the longest rows to span a 32-byte sector when the axis is strided.
-  static constexpr int threads = sizeof(Bits) == 8 ? 128 : 256;
-  static constexpr int blocks_per_multiprocessor = 4;
-  static constexpr int slots = threads * slots_per_lane;
+  static constexpr int threads = Threads;
+  /// More would leave too few registers: on an H100, spills cost rows of 128 f32 a seventh of their speed.
+  static constexpr int blocks_per_multiprocessor = (sizeof(Bits) == 8 ? 512 : 768) / Threads;
+  static constexpr int slots = Threads * slots_per_lane;
 };
 
 template <class Bits>
@@ -23,7 +23,7 @@ struct warp_network_parameters {
   key_order<Bits> by;
 };
 
-template <class Bits, int Items, class Tuning = warp_network_tuning<Bits>>
+template <class Bits, int Items, class Tuning>
 __global__ void __launch_bounds__(Tuning::threads, Tuning::blocks_per_multiprocessor)
     warp_network_kernel(row_grid grid, const __grid_constant__ warp_network_parameters<Bits> p) {
   if (!grid.has_row()) return;
@@ -40,19 +40,34 @@ __global__ void __launch_bounds__(Tuning::threads, Tuning::blocks_per_multiproce
   store_payload_in_order<unrolled>(tile, shared.order, shared.value_buffer(), p.sort);
 }
 
-template <class Bits, class Tuning = warp_network_tuning<Bits>>
-void warp_network_sort(const sort_problem& problem, const key_order<Bits>& by, gpu_job& job) {
-  const int pitch = 1 << ceil_log2(problem.length);
+template <class Bits, int Items, int Threads>
+void launch_warp_network(const sort_problem& problem, const key_order<Bits>& by, int pitch, gpu_job& job) {
+  using tuning = warp_network_tuning<Bits, Threads>;
   // A small problem leaves its tiles part empty, to spread over the card.
   const std::int64_t rows_per_multiprocessor = ceil_div(problem.rows, job.gpu().multiprocessors);
-  const int least_rows = greater(Tuning::slots / 8 / pitch, problem.keys.layout.is_interleaved() ? 8 : 1);
+  const int least_rows = greater(tuning::slots / 8 / pitch, problem.keys.layout.is_interleaved() ? 8 : 1);
   const auto rows_per_tile = static_cast<int>(
-      lesser<std::int64_t>(Tuning::slots / pitch, greater<std::int64_t>(rows_per_multiprocessor, least_rows)));
+      lesser<std::int64_t>(tuning::slots / pitch, greater<std::int64_t>(rows_per_multiprocessor, least_rows)));
   const warp_network_parameters<Bits> parameters{tile_sort(problem, rows_per_tile, pitch), by};
-  const bool three_quarters = pitch >= slots_per_lane && problem.length <= pitch / 4 * 3;
-  launch(job, three_quarters ? warp_network_kernel<Bits, 24, Tuning> : warp_network_kernel<Bits, 32, Tuning>,
+  launch(job, warp_network_kernel<Bits, Items, tuning>,
          row_grid(parameters.sort.tiles.row_groups(), 1),
-         {Tuning::threads, tile_sort_storage<Bits, bank_padding>::bytes(Tuning::slots, problem.payload)}, parameters);
+         {tuning::threads, tile_sort_storage<Bits, bank_padding>::bytes(tuning::slots, problem.payload)}, parameters);
+}
+
+template <class Bits>
+void warp_network_sort(const sort_problem& problem, const key_order<Bits>& by, gpu_job& job) {
+  const int pitch = 1 << ceil_log2(problem.length);
+  // Small blocks overlap their phases better. But across interleaved rows a tile should span a whole 32-byte sector,
+  // which for the longest rows takes a larger one.
+  if constexpr (sizeof(Bits) <= 4) {
+    const bool interleaved = problem.keys.layout.is_interleaved() || problem.sorted_payload.layout.is_interleaved();
+    if (interleaved && pitch >= warp_network_max_length / 2) return launch_warp_network<Bits, 32, 256>(problem, by, pitch, job);
+  }
+  if (pitch >= slots_per_lane && problem.length <= pitch / 4 * 3) {
+    launch_warp_network<Bits, 24, 128>(problem, by, pitch, job);
+  } else {
+    launch_warp_network<Bits, 32, 128>(problem, by, pitch, job);
+  }
 }
 
 }  // namespace AXISWISE_ARCH

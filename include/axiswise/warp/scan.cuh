@@ -9,7 +9,9 @@ namespace axiswise::detail {
 template <class T, class Combine>
 AXISWISE_DEVICE T scan_lanes(T value, int lanes, bool active, Combine& combine) {
   const int member = lane_id() & (lanes - 1);
-  for (int distance = 1; distance < lanes; distance *= 2) {
+#pragma unroll
+  for (int distance = 1; distance < warp_size; distance *= 2) {
+    if (distance >= lanes) break;
     const T earlier = shuffle_up(value, distance);
     if (active && member >= distance) value = combine(earlier, value);
   }
