@@ -59,7 +59,8 @@ struct plan {
 /// for each in turn and the rest describes the last. Returning forms throw here.
 plan explain(const std::function<void()>& calls);
 
-/// Waits for the context's stream. Without a GPU there is nothing to wait for.
+/// Waits for the context's stream, then throws any bad data that kernels have reported on this GPU, as
+/// errc::invalid_data, and forgets it. Without a GPU there is nothing to wait for.
 void synchronize(const context& ctx = {});
 
 /// Empties the library's pool on the current GPU.

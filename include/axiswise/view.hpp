@@ -161,7 +161,7 @@ class view {
   /// Repeats along new leading axes and axes of extent 1, as NumPy does.
   [[nodiscard]] view broadcast(const dims& shape) const { return cut({geometry_.broadcast(shape), 0}); }
 
-  /// The items in row-major order. For a device view it waits for the context's stream.
+  /// The items in row-major order. For a device view it waits, and throws bad data, as `synchronize` does.
   [[nodiscard]] std::vector<value_type> to_vector(const context& ctx = {}) const {
     const auto count = static_cast<std::size_t>(size());
     if constexpr (std::is_default_constructible_v<value_type> && !std::is_same_v<value_type, bool>) {

@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "api/bad_data.hpp"
 #include "api/errors.hpp"
 #include "runtime/runtime.hpp"
 
@@ -11,7 +12,11 @@ namespace axiswise {
 location default_location() { return detail::runtime::has_gpu() ? location::cuda : location::host; }
 
 void synchronize(const context& ctx) {
-  if (detail::runtime::has_gpu()) detail::as_call("synchronize", [&] { detail::runtime::wait(ctx.stream); });
+  if (!detail::runtime::has_gpu()) return;
+  detail::as_call("synchronize", [&] {
+    detail::runtime::wait(ctx.stream);
+    detail::check_no_bad_data_reported();
+  });
 }
 
 void release_cached_memory() {

@@ -65,7 +65,8 @@ erased_rows row_numbering::collapse(const input& x, std::int64_t length, const S
 }
 
 erased_rows row_numbering::rows_of(const input& x) const {
-  return collapse(x, length_, [&](std::size_t position) { return x.strides()[position]; });
+  const std::int64_t length = axis_ < x.shape().size() ? x.shape()[axis_] : 1;
+  return collapse(x, length, [&](std::size_t position) { return x.strides()[position]; });
 }
 
 erased_rows row_numbering::item_per_row(const input& x) const {

@@ -26,7 +26,7 @@ class row_numbering {
   [[nodiscard]] std::int64_t rows() const { return rows_; }
   [[nodiscard]] std::int64_t length() const { return length_; }
 
-  /// The rows of a tensor that has the call's shape, or of none if it is absent.
+  /// The rows of a tensor that has the call's shape, but for any length along the axis, or of none if it is absent.
   [[nodiscard]] erased_rows rows_of(const input& x) const;
 
   /// The same for a tensor that lacks the axis, as rows of one item.
@@ -47,6 +47,15 @@ class row_numbering {
   std::int64_t rows_ = 1;
   std::int64_t length_;
 };
+
+inline bool either_is_null(const erased_rows& a, const erased_rows& b) {
+  return a.data == nullptr || b.data == nullptr;
+}
+
+/// Exact once overlap is ruled out: then only the same items share their first. Null data may be anything.
+inline bool may_be_in_place(const erased_rows& from, const erased_rows& to) {
+  return from.present() && to.present() && (from.data == to.data || either_is_null(from, to));
+}
 
 /// The same rows from their last item to their first. Null data stays null.
 erased_rows reversed(erased_rows rows, std::int64_t length);

@@ -49,15 +49,6 @@ struct sort_operation {
     if (values_unknown) visit_with(problem.keys_in_place, false);
     if (keys_unknown && values_unknown) visit_with(false, false);
   }
-
-  static bool either_is_null(const erased_rows& a, const erased_rows& b) {
-    return a.data == nullptr || b.data == nullptr;
-  }
-
-  /// Exact once overlap is ruled out: then only the same items share their first.
-  static bool may_be_in_place(const erased_rows& from, const erased_rows& to) {
-    return from.present() && to.present() && (from.data == to.data || either_is_null(from, to));
-  }
 };
 
 /// The tensors of a sort, under the names that its call gives them.
@@ -80,8 +71,8 @@ sort_problem problem_of(const sort_operands& tensors, std::size_t axis) {
   sort_problem problem{
       numbering.rows(), numbering.length(),      numbering.rows_of(keys),        rows_of(tensors.sorted_keys),
       tensors.payload,  rows_of(tensors.values), rows_of(tensors.sorted_payload)};
-  problem.keys_in_place = sort_operation::may_be_in_place(problem.keys, problem.sorted_keys);
-  problem.values_in_place = sort_operation::may_be_in_place(problem.values, problem.sorted_payload);
+  problem.keys_in_place = may_be_in_place(problem.keys, problem.sorted_keys);
+  problem.values_in_place = may_be_in_place(problem.values, problem.sorted_payload);
   return problem;
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "api/bad_data.hpp"
 #include "api/checks.hpp"
 #include "api/layout.hpp"
 #include "api/scratch.hpp"
@@ -55,18 +56,16 @@ void read_items(const input& x, void* destination, const context& ctx) {
     check_enum("location", x.location(), location::cuda);
     check_addresses(source, /*may_be_null=*/false);
     const bool on_gpu = x.location() == location::cuda;
-    if (x.size() == 0) {
-      if (on_gpu) runtime::wait(ctx.stream);
-      return;
-    }
-    const row_numbering order = reading_order(x.shape());
-    auto* to = static_cast<std::byte*>(destination);
-    if (on_gpu) {
+    if (x.size() != 0) {
+      const row_numbering order = reading_order(x.shape());
+      auto* to = static_cast<std::byte*>(destination);
+      if (!on_gpu) return read_from_host(order.rows_of(x), order, to);
       check_reachable(source, ctx.stream);
       read_from_gpu(order.rows_of(x), order, to, ctx.stream);
-    } else {
-      read_from_host(order.rows_of(x), order, to);
+    } else if (on_gpu) {
+      runtime::wait(ctx.stream);
     }
+    if (on_gpu) check_no_bad_data_reported();
   });
 }
 

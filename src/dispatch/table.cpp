@@ -27,6 +27,8 @@ struct entry {
 
 using sort_query = query<sort_problem>;
 using scan_query = query<scan_problem>;
+using topk_query = query<topk_problem>;
+using sample_query = query<sample_problem>;
 
 // In order of priority: the first entry that applies, and that the requested backend admits, is chosen. An entry
 // stands above Thrust's only where the benchmark's sweep shows it faster (docs/performance.md).
@@ -53,6 +55,26 @@ constexpr std::array<entry<scan_problem>, 2> scan_table{{
      "the hand-written scan takes every layout and operator, and its float results repeat"},
     {backend::thrust, algorithm::cub_scan, [](const scan_query& q) { return q.builtin; },
      "Thrust is built in and keeps the contract for built-in operators, except that float results may not repeat"},
+}};
+
+// An entry that sorts takes the sort that its backend would take for the whole rows.
+
+constexpr std::array<entry<topk_problem>, 3> topk_table{{
+    {backend::native, algorithm::sort_and_slice, [](const topk_query&) { return true; },
+     "a hand-written sort of whole rows serves any k"},
+    {backend::thrust, algorithm::sort_and_slice, [](const topk_query&) { return true; },
+     "Thrust is built in, and its sort of whole rows serves any k"},
+    {backend::mergesort, algorithm::sort_and_slice, [](const topk_query&) { return true; },
+     "a comparison sort of whole rows serves any k"},
+}};
+
+constexpr std::array<entry<sample_problem>, 3> sample_table{{
+    {backend::native, algorithm::sort_and_draw, [](const sample_query&) { return true; },
+     "a hand-written sort of the vocabulary serves any settings"},
+    {backend::thrust, algorithm::sort_and_draw, [](const sample_query&) { return true; },
+     "Thrust is built in, and its sort of the vocabulary serves any settings"},
+    {backend::mergesort, algorithm::sort_and_draw, [](const sample_query&) { return true; },
+     "a comparison sort of the vocabulary serves any settings"},
 }};
 
 /// The first entry that applies and that `admits` lets through, or null.
@@ -110,7 +132,7 @@ choice choose_on_host(algorithm which, backend requested) {
 
 const char* name_of(algorithm which) {
   constexpr std::array names{"host_sort",   "host_scan", "cub_radix", "cub_scan",  "warp_network",
-                             "block_radix", "radix",     "odd_even",  "mergesort", "single_pass_scan"};
+                             "block_radix", "radix",     "odd_even",  "mergesort", "single_pass_scan", "host_topk", "host_sample", "sort_and_slice", "sort_and_draw"};
   return names.at(static_cast<std::size_t>(which));
 }
 
@@ -124,6 +146,16 @@ choice choose_scan(const scan_problem& problem, const std::optional<scan_arithme
                    const dispatch_setting& setting) {
   if (setting.where == location::host) return choose_on_host(algorithm::host_scan, setting.requested);
   return choose_on_gpu(scan_table, scan_query{problem, arithmetic.has_value(), setting.gpu}, setting);
+}
+
+choice choose_topk(const topk_problem& problem, const dispatch_setting& setting) {
+  if (setting.where == location::host) return choose_on_host(algorithm::host_topk, setting.requested);
+  return choose_on_gpu(topk_table, topk_query{problem, /*builtin=*/true, setting.gpu}, setting);
+}
+
+choice choose_sample(const sample_problem& problem, const dispatch_setting& setting) {
+  if (setting.where == location::host) return choose_on_host(algorithm::host_sample, setting.requested);
+  return choose_on_gpu(sample_table, sample_query{problem, /*builtin=*/true, setting.gpu}, setting);
 }
 
 }  // namespace axiswise::detail

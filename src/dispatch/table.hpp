@@ -19,6 +19,10 @@ enum class algorithm {
   odd_even,
   mergesort,
   single_pass_scan,
+  host_topk,
+  host_sample,
+  sort_and_slice,
+  sort_and_draw,
 };
 
 /// The spelling in `plan::algorithm`.
@@ -38,7 +42,7 @@ struct choice {
   const char* reason;
 };
 
-// `ordering` and `arithmetic` are absent for a caller's own comparator or operator. Both functions throw, without
+// `ordering` and `arithmetic` are absent for a caller's own comparator or operator. These functions throw, without
 // the call's name, when the requested backend cannot take the problem.
 
 choice choose_sort(const sort_problem& problem, const std::optional<key_ordering>& ordering,
@@ -46,5 +50,9 @@ choice choose_sort(const sort_problem& problem, const std::optional<key_ordering
 
 choice choose_scan(const scan_problem& problem, const std::optional<scan_arithmetic>& arithmetic,
                    const dispatch_setting& setting);
+
+choice choose_topk(const topk_problem& problem, const dispatch_setting& setting);
+
+choice choose_sample(const sample_problem& problem, const dispatch_setting& setting);
 
 }  // namespace axiswise::detail

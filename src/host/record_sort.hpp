@@ -4,12 +4,33 @@
 
 #include <algorithm>
 #include <array>
+#include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <utility>
 
 #include "host/parallel.hpp"
 
 namespace axiswise::detail::host {
+
+template <class Word>
+struct bare_rank {
+  static constexpr bool has_position = false;
+  Word rank;
+};
+
+template <class Word>
+struct placed_rank {
+  static constexpr bool has_position = true;
+  Word rank;
+  Word position;
+};
+
+/// Unlike a vector's, its items are not cleared, so each page is first touched by the thread that uses it.
+template <class T>
+std::unique_ptr<T[]> uninitialised_array(std::int64_t count) {
+  return std::unique_ptr<T[]>(count == 0 ? nullptr : new T[static_cast<std::size_t>(count)]);
+}
 
 template <class Record>
 void insertion_sort(Record* records, std::int64_t count) {
@@ -52,6 +73,13 @@ Record* merge_sort(Record* records, Record* spare, std::int64_t count) {
 
 inline constexpr int digit_bits = 8;
 inline constexpr int digit_values = 1 << digit_bits;
+
+/// A radix pass has a fixed cost of 256 counters, which few records for each byte of key do not repay.
+template <class Bits>
+bool repays_radix(std::int64_t count) {
+  constexpr std::int64_t least_count_per_key_byte = 16;
+  return count >= least_count_per_key_byte * static_cast<std::int64_t>(sizeof(Bits));
+}
 
 /// What one thread of a radix sort knows about its share. Aligned so that no two threads write one cache line.
 struct alignas(64) radix_tally {

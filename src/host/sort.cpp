@@ -18,28 +18,6 @@ namespace {
 
 constexpr std::int64_t items_per_thread = 1 << 14;
 
-/// A radix pass has a fixed cost of 256 counters, which shorter rows than this, for each byte of key, do not repay.
-constexpr std::int64_t radix_length_per_key_byte = 16;
-
-template <class Word>
-struct bare_rank {
-  static constexpr bool has_position = false;
-  Word rank;
-};
-
-template <class Word>
-struct placed_rank {
-  static constexpr bool has_position = true;
-  Word rank;
-  Word position;
-};
-
-/// Unlike a vector's, its items are not cleared, so each page is first touched by the thread that uses it.
-template <class T>
-std::unique_ptr<T[]> uninitialised_array(std::int64_t count) {
-  return std::unique_ptr<T[]>(count == 0 ? nullptr : new T[static_cast<std::size_t>(count)]);
-}
-
 /// to[i] = from[source(i)], for items of any size.
 template <class Source>
 void gather(line from, line to, std::size_t item_bytes, share range, Source source) {
@@ -81,9 +59,7 @@ class row_sorter {
   using word = decltype(Record::rank);
   using rank_type = typename key_order<Bits>::rank_type;
 
-  [[nodiscard]] bool uses_radix() const {
-    return problem_.length >= radix_length_per_key_byte * static_cast<std::int64_t>(sizeof(Bits));
-  }
+  [[nodiscard]] bool uses_radix() const { return repays_radix<Bits>(problem_.length); }
 
   [[nodiscard]] std::int64_t value_bytes() const { return static_cast<std::int64_t>(problem_.values.item_bytes); }
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "axiswise/core/bad_data.hpp"
 #include "axiswise/core/job.hpp"
 #include "axiswise/core/problem.hpp"
 #include "dispatch/table.hpp"
@@ -12,6 +13,10 @@ namespace axiswise::detail::native {
 void sort(algorithm which, const sort_problem& problem, const key_ordering& ordering, gpu_job& job);
 
 void scan(const scan_problem& problem, const scan_arithmetic& arithmetic, gpu_job& job);
+
+/// `sorted` has sorted the logits, with their indices, into contiguous rows. It takes no scratch.
+void sample_sorted(const sample_problem& problem, const sort_problem& sorted, const bad_data_reporter& bad_data,
+                   gpu_job& job);
 
 /// Copies rows of items of any size between any two layouts. It takes no scratch.
 void copy(const erased_rows& from, const erased_rows& to, std::int64_t rows, std::int64_t length, gpu_job& job);

@@ -26,8 +26,13 @@ void trim_pool() { refuse(); }
 void wait(CUstream_st*) { refuse(); }
 void copy_and_wait(void*, const void*, std::size_t, CUstream_st*) { refuse(); }
 
+bad_data_reporter reporter_for(const char*) { refuse(); }
+std::optional<reported_fault> take_reported_fault() { refuse(); }
+
 void sort(const choice&, const sort_problem&, const key_ordering&, gpu_job&) { refuse(); }
 void scan(const choice&, const scan_problem&, const scan_arithmetic&, gpu_job&) { refuse(); }
+void topk(const choice&, const topk_problem&, const key_ordering&, gpu_job&) { refuse(); }
+void sample(const choice&, const sample_problem&, const bad_data_reporter&, gpu_job&) { refuse(); }
 void copy(const erased_rows&, const erased_rows&, std::int64_t, std::int64_t, gpu_job&) { refuse(); }
 
 }  // namespace axiswise::detail::runtime

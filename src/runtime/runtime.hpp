@@ -4,7 +4,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
+#include "axiswise/core/bad_data.hpp"
 #include "axiswise/core/job.hpp"
 #include "axiswise/core/problem.hpp"
 #include "dispatch/table.hpp"
@@ -52,9 +54,24 @@ void trim_pool();
 void wait(CUstream_st* stream);
 void copy_and_wait(void* to, const void* from, std::size_t bytes, CUstream_st* stream);
 
+/// For the kernels of a call that reads data it must check. `call` is a string literal. The first use on a GPU makes
+/// its record, even during a capture.
+bad_data_reporter reporter_for(const char* call);
+
+struct reported_fault {
+  const char* call;
+  data_fault fault;
+  std::int64_t row;
+};
+
+/// Reads and clears the GPU's record. It does not wait.
+std::optional<reported_fault> take_reported_fault();
+
 // The algorithms. Each honours a sizing job.
 void sort(const choice& how, const sort_problem& problem, const key_ordering& ordering, gpu_job& job);
 void scan(const choice& how, const scan_problem& problem, const scan_arithmetic& arithmetic, gpu_job& job);
+void topk(const choice& how, const topk_problem& problem, const key_ordering& ordering, gpu_job& job);
+void sample(const choice& how, const sample_problem& problem, const bad_data_reporter& bad_data, gpu_job& job);
 void copy(const erased_rows& from, const erased_rows& to, std::int64_t rows, std::int64_t length, gpu_job& job);
 
 }  // namespace runtime

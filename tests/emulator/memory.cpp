@@ -67,6 +67,7 @@ device_memory& memory() {
 
 cudaError_t cudaMalloc(void** data, std::size_t bytes) { return memory().allocate(*data, bytes); }
 cudaError_t cudaFree(void* data) { return data == nullptr ? cudaSuccess : memory().release(data); }
+cudaError_t cudaHostAlloc(void** data, std::size_t bytes, unsigned) { return cudaMalloc(data, bytes); }
 
 cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps*) {
   static CUmemPoolHandle_st handle;

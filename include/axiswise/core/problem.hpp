@@ -33,6 +33,48 @@ struct key_ordering {
   nan_order nans = nan_order::greatest;
 };
 
+/// The memory of a top-k, whose order is a `key_ordering` that descends for the largest. Backends run only those with
+/// at least one row and 1 <= k <= length.
+struct topk_problem {
+  std::int64_t rows = 0;
+  std::int64_t length = 0;
+  std::int64_t k = 0;
+  erased_rows keys;
+  erased_rows values;     ///< rows of k items, or absent
+  erased_rows indices;    ///< rows of k items of 4 or 8 bytes, or absent; never both
+  bool in_place = false;  ///< `values` is `keys`, which it can be only if k == length
+
+  /// The sort with the same tensors, which is the same problem if k == length.
+  [[nodiscard]] sort_problem as_sort() const {
+    const payload_kind payload = indices.present() ? payload_kind::indices : payload_kind::none;
+    return {rows, length, keys, values, payload, {}, indices, in_place, false};
+  }
+};
+
+/// A value for each row: one checked number for all, or the unchecked items of a tensor.
+template <class T>
+struct row_values {
+  bool is_tensor = false;
+  T number{};
+  const T* items = nullptr;
+  std::int64_t stride = 0;
+
+  [[nodiscard]] AXISWISE_HOST_DEVICE T of(std::int64_t row) const { return is_tensor ? items[row * stride] : number; }
+};
+
+/// Backends run only those with at least one row. The vocabulary may be empty: such rows have no mass.
+struct sample_problem {
+  std::int64_t rows = 0;
+  std::int64_t length = 0;  ///< the vocabulary
+  dtype type = dtype::f32;  ///< of the logits: f32, f16 or bf16
+  erased_rows logits;
+  erased_rows tokens;  ///< rows of one item of 4 or 8 bytes
+  row_values<float> uniforms;
+  row_values<float> temperature;
+  row_values<std::int64_t> top_k;
+  row_values<float> top_p;
+};
+
 /// The memory of a scan. A reverse scan arrives as a forward one over rows that start at their last item and step
 /// backwards. Backends run only those with at least one row; rows may be empty if `totals` is present. y may be x.
 struct scan_problem {

@@ -1,5 +1,6 @@
 // From a choice of the dispatch table to its backend. Only this file knows whether Thrust is built in.
 #include "native/native.hpp"
+#include "runtime/cuda/by_sorting.hpp"
 #include "runtime/runtime.hpp"
 #include "thrust/thrust.hpp"
 
@@ -26,6 +27,14 @@ void scan([[maybe_unused]] const choice& how, const scan_problem& problem, const
     if (how.chosen == backend::thrust) return thrust_backend::scan(problem, arithmetic, job);
   }
   native::scan(problem, arithmetic, job);
+}
+
+void topk(const choice& how, const topk_problem& problem, const key_ordering& ordering, gpu_job& job) {
+  sort_and_slice(how.chosen, problem, ordering, job);
+}
+
+void sample(const choice& how, const sample_problem& problem, const bad_data_reporter& bad_data, gpu_job& job) {
+  sort_and_draw(how.chosen, problem, bad_data, job);
 }
 
 void copy(const erased_rows& from, const erased_rows& to, std::int64_t rows, std::int64_t length, gpu_job& job) {

@@ -2,7 +2,6 @@
 // every synchronize, and changing that would change it for the whole process.
 #include <cstdint>
 #include <limits>
-#include <mutex>
 #include <string>
 
 #include "axiswise/core/cuda_check.cuh"
@@ -11,22 +10,6 @@
 
 namespace axiswise::detail::runtime {
 namespace {
-
-/// While any thread captures a graph, CUDA by default forbids calls that the graph might depend on without recording
-/// them. No graph depends on the pool's upkeep, so this thread is exempt for the scope.
-class relaxed_capture_scope {
- public:
-  relaxed_capture_scope() noexcept : entered_(succeeded(cudaThreadExchangeStreamCaptureMode(&mode_))) {}
-  relaxed_capture_scope(const relaxed_capture_scope&) = delete;
-  relaxed_capture_scope& operator=(const relaxed_capture_scope&) = delete;
-  ~relaxed_capture_scope() {
-    if (entered_) succeeded(cudaThreadExchangeStreamCaptureMode(&mode_));
-  }
-
- private:
-  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
-  bool entered_;
-};
 
 /// Never destroyed: CUDA may be gone by the time static objects are, and the driver reclaims it.
 cudaMemPool_t create_pool(int device) {
@@ -42,10 +25,7 @@ cudaMemPool_t create_pool(int device) {
 }
 
 cudaMemPool_t pool_of(device_state& device) {
-  if (cudaMemPool_t pool = device.pool) return pool;
-  const std::lock_guard<std::mutex> lock(device.pool_creation);
-  if (device.pool == nullptr) device.pool = create_pool(device.ordinal);
-  return device.pool;
+  return created_once(device, device.pool, [&] { return create_pool(device.ordinal); });
 }
 
 }  // namespace

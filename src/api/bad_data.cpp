@@ -1,0 +1,39 @@
+#include "api/bad_data.hpp"
+
+#include <string>
+
+#include "api/errors.hpp"
+#include "runtime/runtime.hpp"
+
+namespace axiswise::detail {
+namespace {
+
+std::string describe(data_fault fault, std::int64_t row) {
+  const std::string item = "[" + std::to_string(row) + "]";
+  switch (fault) {
+    case data_fault::temperature:
+      return "temperature" + item + " is negative or not finite";
+    case data_fault::top_k:
+      return "top_k" + item + " is negative";
+    case data_fault::top_p:
+      return "top_p" + item + " is outside (0, 1]";
+    case data_fault::uniform:
+      return "uniforms" + item + " is outside [0, 1)";
+    case data_fault::none:
+      break;
+  }
+  return "bad data in row " + std::to_string(row);
+}
+
+}  // namespace
+
+void fail_for_bad_data(data_fault fault, std::int64_t row) { fail(errc::invalid_data, describe(fault, row)); }
+
+void check_no_bad_data_reported() {
+  if (const auto reported = runtime::take_reported_fault()) {
+    fail(errc::invalid_data, "an earlier call had bad data: ", reported->call, ": ",
+         describe(reported->fault, reported->row));
+  }
+}
+
+}  // namespace axiswise::detail

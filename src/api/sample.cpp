@@ -1,0 +1,144 @@
+#include "axiswise/sample.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <type_traits>
+#include <variant>
+
+#include "api/bad_data.hpp"
+#include "api/checks.hpp"
+#include "api/execute.hpp"
+#include "api/layout.hpp"
+#include "api/operands.hpp"
+#include "axiswise/core/sample_math.hpp"
+#include "host/host.hpp"
+#include "runtime/runtime.hpp"
+
+namespace axiswise {
+namespace detail {
+namespace {
+
+constexpr const char* call_name = "sample";
+
+struct sample_operation {
+  sample_problem problem;
+
+  [[nodiscard]] choice choose(const dispatch_setting& setting) const { return choose_sample(problem, setting); }
+  [[nodiscard]] bool has_work() const { return problem.rows != 0; }
+
+  /// As on a GPU, every row gets its token before a fault is thrown.
+  void run_on_host() const {
+    host::sample(problem);
+    for (std::int64_t row = 0; row < problem.rows; ++row) {
+      const data_fault fault = settings_of_row(problem, row).fault;
+      if (fault != data_fault::none) fail_for_bad_data(fault, row);
+    }
+  }
+
+  void run_on_gpu(const choice& how, gpu_job& job) const {
+    runtime::sample(how, problem, job.sizing() ? bad_data_reporter() : runtime::reporter_for(call_name), job);
+  }
+
+  template <class Visit>
+  void for_each_alternative(const Visit& /*visit*/) const {}
+};
+
+long double as_real(const scalar& number) {
+  return std::visit(
+      [](auto value) -> long double {
+        if constexpr (std::is_arithmetic_v<decltype(value)>) return value;
+        return NAN;
+      },
+      number.value());
+}
+
+// Numbers are checked before they are narrowed, which could bring one into range.
+
+float checked_temperature(const scalar& number) {
+  const long double value = as_real(number);
+  if (!(value >= 0 && value <= std::numeric_limits<float>::max())) {
+    reject("temperature = ", number, " is negative or not a finite f32");
+  }
+  return static_cast<float>(value);
+}
+
+std::int64_t checked_top_k(const scalar& number) {
+  const long double value = as_real(number);
+  if (value < 0) reject("top_k = ", number, " is negative");
+  if (!std::isfinite(value) || value != std::floor(value)) reject("top_k = ", number, " is not a whole number");
+  return static_cast<std::int64_t>(std::min(value, 0x1p62L));
+}
+
+float checked_top_p(const scalar& number) {
+  const long double value = as_real(number);
+  if (!(value > 0 && value <= 1)) reject("top_p = ", number, " is outside (0, 1]");
+  return std::max(static_cast<float>(value), std::numeric_limits<float>::min());
+}
+
+void check_item_per_row(const operand& x, const input& logits) {
+  const dims shape{logits.shape()[0]};
+  if (x.tensor.shape() == shape) return;
+  reject(x.name, " has shape ", x.tensor.shape(), ", but logits of shape ", logits.shape(), " need ", shape);
+}
+
+template <class T>
+row_values<T> checked_items(const operand& x, const input& logits, operand_list& operands) {
+  operands.reads(x);
+  if (x.tensor.item().builtin != dtype_of<T>()) {
+    reject(x.name, " is ", x.tensor.item(), ", but must be ", item_type::of<T>());
+  }
+  check_item_per_row(x, logits);
+  return {/*is_tensor=*/true, T{}, static_cast<const T*>(x.tensor.data()), x.tensor.strides()[0]};
+}
+
+template <class T>
+row_values<T> checked_setting(const char* name, const per_row<T>& setting, T (*checked_number)(const scalar&),
+                              const input& logits, operand_list& operands) {
+  if (setting.number().has_value()) return {/*is_tensor=*/false, checked_number(setting.number())};
+  return checked_items<T>({name, setting.items()}, logits, operands);
+}
+
+dtype checked_logit_type(const input& logits) {
+  const item_type& item = logits.item();
+  if (item.builtin != dtype::f32 && item.builtin != dtype::f16 && item.builtin != dtype::bf16) {
+    reject("logits is ", item, ", but must be f32, f16 or bf16");
+  }
+  return *item.builtin;
+}
+
+void check_and_sample(const input& logits, const input& uniforms, const output& tokens, const sample_options& options,
+                      const context& ctx) {
+  operand_list operands;
+  operands.reads({"logits", logits});
+  if (logits.rank() != 2) reject("logits has shape ", logits.shape(), ", but must be [rows, vocabulary]");
+
+  sample_problem problem;
+  problem.rows = logits.shape()[0];
+  problem.length = logits.shape()[1];
+  problem.type = checked_logit_type(logits);
+  problem.uniforms = checked_items<float>({"uniforms", uniforms}, logits, operands);
+  problem.temperature = checked_setting("temperature", options.temperature, checked_temperature, logits, operands);
+  problem.top_k = checked_setting("top_k", options.top_k, checked_top_k, logits, operands);
+  problem.top_p = checked_setting("top_p", options.top_p, checked_top_p, logits, operands);
+
+  const operand result{"tokens", tokens};
+  operands.writes(result);
+  check_item_per_row(result, logits);
+  check_index_type(result, problem.length);
+  operands.check_memory(ctx);
+
+  const row_numbering numbering(logits.shape(), 1);
+  problem.logits = numbering.rows_of(logits);
+  problem.tokens = numbering.item_per_row(tokens);
+  execute(sample_operation{problem}, operands.where(), ctx);
+}
+
+}  // namespace
+}  // namespace detail
+
+void sample(input logits, input uniforms, output tokens, const sample_options& options, const context& ctx) {
+  detail::as_call(detail::call_name, [&] { detail::check_and_sample(logits, uniforms, tokens, options, ctx); });
+}
+
+}  // namespace axiswise

@@ -1,0 +1,14 @@
+// Top-k and sampling by way of a whole sort: whichever the dispatch table has for the backend `sorter`.
+#pragma once
+
+#include "axiswise/core/bad_data.hpp"
+#include "axiswise/core/job.hpp"
+#include "axiswise/core/problem.hpp"
+
+namespace axiswise::detail::runtime {
+
+void sort_and_slice(backend sorter, const topk_problem& problem, const key_ordering& ordering, gpu_job& job);
+
+void sort_and_draw(backend sorter, const sample_problem& problem, const bad_data_reporter& bad_data, gpu_job& job);
+
+}  // namespace axiswise::detail::runtime
