@@ -93,6 +93,33 @@ TEST_P(known_faults, padding_is_mistaken_for_data) {
   }
 }
 
+TEST_P(known_faults, top_k_repeats_an_index) {
+  indices expected;
+  for (int i = 0; i < 4 * 8; ++i) expected.push_back(i % 8);
+  for (const float only : {nan, -infinity}) {
+    for (const int length : {128, 1025, 20000}) {
+      const auto x = tensor<float>::from(floats(4 * static_cast<std::size_t>(length), only), {4, length}, where());
+      EXPECT_EQ(topk(x, 8, {}, ctx()).indices.to_vector(), expected) << only << ' ' << length;
+    }
+  }
+}
+
+TEST_P(known_faults, top_k_misorders_negative_halves) {
+  const auto x = make<float16>({{0xc000}, {0xbc00}, {0xb800}, {0x3400}, {0x3c00}});  // -2, -1, -0.5, 0.25, 1
+  EXPECT_EQ(topk(x, 4, {}, ctx()).indices.to_vector(), (indices{4, 3, 2, 1}));
+}
+
+TEST_P(known_faults, sampling_picks_a_token_without_mass) {
+  for (const int length : {3, 1025, 20000}) {
+    floats row(static_cast<std::size_t>(length), -infinity);
+    row[1] = 0;
+    const auto logits = make(row);
+    tensor<std::int64_t> tokens({3}, where());
+    sample(logits.broadcast({3, length}), make<float>({0, 5e-7F, 1 - 0x1p-24F}), tokens, {}, ctx());
+    EXPECT_EQ(tokens.to_vector(), (indices{1, 1, 1})) << length;
+  }
+}
+
 TEST_P(known_faults, totals_are_transposed) {
   const auto x = tensor<std::int64_t>::from(counting(24), {2, 3, 4}, where());
   tensor<std::int64_t> totals({3, 4}, where());

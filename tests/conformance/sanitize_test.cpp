@@ -3,14 +3,17 @@
 #include <cstdint>
 
 #include "support/fixture.hpp"
+#include "support/sample_trial.hpp"
 #include "support/scan_trial.hpp"
 #include "support/sort_trial.hpp"
+#include "support/topk_trial.hpp"
 
 namespace axiswise::test {
 namespace {
 
 using sanitize_sorts = sanitize_test;
 using sanitize_scans = sanitize_test;
+using sanitize_selections = sanitize_test;
 
 TEST_P(sanitize_sorts, every_kernel) {
   constexpr sort_form keys_only{sort_call::sort};
@@ -56,6 +59,24 @@ TEST_P(sanitize_scans, every_kernel) {
 }
 
 AXISWISE_RUN_ON(sanitize_scans, targets({backend::thrust, backend::native}));
+
+TEST_P(sanitize_selections, every_topk_kernel) {
+  for (const dtype type : {dtype::u8, dtype::f16, dtype::f32, dtype::i64}) {
+    expect_right(topk_case{rows_of(9, 200), 8, type});
+    expect_right(topk_case{.size = rows_of(1, 9001), .k = 50, .type = type, .index_type = dtype::i64});
+    expect_right(topk_case{rows_of(2, 5001), 1500, type, distribution::sorted});
+  }
+}
+
+TEST_P(sanitize_selections, every_sampling_kernel) {
+  for (const dtype type : {dtype::bf16, dtype::f32}) {
+    expect_right(sample_case{5, 200, type, by_row, by_row, by_row, by_row});
+    expect_right(sample_case{1, 9001, type, distribution::normal, 1.0F, 0, 0.9F});
+    expect_right(sample_case{1, 9001, type, distribution::peaked, 0.7F, 40});
+  }
+}
+
+AXISWISE_RUN_ON(sanitize_selections, targets({backend::thrust, backend::native}));
 
 }  // namespace
 }  // namespace axiswise::test

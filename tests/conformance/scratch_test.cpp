@@ -46,7 +46,7 @@ class scratch : public backend_test {
     });
   }
 
-  void check_sorts_and_scans(check body) {
+  void check_every_operation(check body) {
     for (const extents& size : {rows_of(9, 50), rows_of(1, 70001), rows_of(2, 40000), columns_of(3, 20001)}) {
       for (const sort_form form : {sort_form{sort_call::sort}, sort_form{sort_call::argsort, dtype::i64}}) {
         sort_case tested = any_sort(size, random);
@@ -56,6 +56,12 @@ class scratch : public backend_test {
       }
       check_with_plan(any_scan(size, random), body);
     }
+    for (const extents& size : {rows_of(9, 50), rows_of(1, 40000)}) {
+      for (const std::int64_t k : {std::int64_t{8}, size.length() / 16}) {
+        check_with_plan(any_topk(size, k, random.pick(all_types), random), body);
+      }
+      check_with_plan(any_sample(size.rows(), size.length(), random), body);
+    }
     EXPECT_GT(calls_with_scratch_, 0);
   }
 
@@ -64,7 +70,7 @@ class scratch : public backend_test {
 };
 
 TEST_P(scratch, the_planned_bytes_are_enough_and_one_fewer_is_an_error) {
-  check_sorts_and_scans([](trial& prepared, std::size_t bytes) {
+  check_every_operation([](trial& prepared, std::size_t bytes) {
     guarded_workspace space(prepared.place(), bytes);
     recording_allocator unused(prepared.place());
     context given{.backend = requested(), .workspace = space.get(), .allocator = &unused};
@@ -86,7 +92,7 @@ TEST_P(scratch, the_planned_bytes_are_enough_and_one_fewer_is_an_error) {
 }
 
 TEST_P(scratch, an_allocator_lends_it_and_gets_it_back) {
-  check_sorts_and_scans([](trial& prepared, std::size_t bytes) {
+  check_every_operation([](trial& prepared, std::size_t bytes) {
     recording_allocator source(prepared.place());
     prepared.call({.backend = requested(), .allocator = &source});
     prepared.check();

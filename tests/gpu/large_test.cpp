@@ -6,8 +6,10 @@
 #include <vector>
 
 #include "support/fixture.hpp"
+#include "support/sample_trial.hpp"
 #include "support/scan_trial.hpp"
 #include "support/sort_trial.hpp"
+#include "support/topk_trial.hpp"
 
 namespace axiswise::test {
 namespace {
@@ -27,7 +29,8 @@ class large_on_gpu : public gpu_test {
     }
   }
 
-  void expect_right(const sort_case& tested) {
+  template <class Case>
+  void expect_right(const Case& tested) {
     expect_right(tested, {backend::native, backend::thrust, backend::mergesort});
   }
   void expect_right(const scan_case& tested) { expect_right(tested, {backend::native, backend::thrust}); }
@@ -88,6 +91,34 @@ TEST_F(large_on_gpu, batched_f32_scan) {
 
 TEST_F(large_on_gpu, scan_of_long_columns) {
   expect_right(scan_case{columns_of(64, 131073), {.input = dtype::i32, .reverse = true}, distribution::random_bits});
+}
+
+TEST_F(large_on_gpu, top_50_of_131_vocabularies) { expect_right(topk_case{rows_of(131, 128256), 50, dtype::bf16}); }
+
+TEST_F(large_on_gpu, top_2048_of_masked_rows) {
+  expect_right(topk_case{rows_of(33, 131072), 2048, dtype::f32, distribution::masked});
+}
+
+TEST_F(large_on_gpu, top_100_of_one_long_row) { expect_right(topk_case{rows_of(1, 8 * mebi + 77), 100}); }
+
+TEST_F(large_on_gpu, top_100_of_one_rising_row) {
+  expect_right(topk_case{rows_of(1, 4 * mebi + 1), 100, dtype::f64, distribution::sorted});
+}
+
+TEST_F(large_on_gpu, top_8_of_many_short_rows) { expect_right(topk_case{rows_of(70001, 64), 8}); }
+
+TEST_F(large_on_gpu, top_100_of_rows_of_a_block_each) { expect_right(topk_case{rows_of(701, 10000), 100}); }
+
+TEST_F(large_on_gpu, top_p_samples_of_64_vocabularies) {
+  expect_right(sample_case{64, 128256, dtype::f32, distribution::normal, 1.0F / 3, 0, 0.9F});
+}
+
+TEST_F(large_on_gpu, samples_with_settings_by_row) {
+  expect_right(sample_case{150, 50257, dtype::bf16, by_row, by_row, by_row, by_row});
+}
+
+TEST_F(large_on_gpu, samples_of_more_rows_than_the_grid_has_in_y) {
+  expect_right(sample_case{70001, 20, dtype::f16, by_row, by_row, by_row, by_row});
 }
 
 }  // namespace

@@ -15,8 +15,10 @@
 #include "support/concurrent.hpp"
 #include "support/errors.hpp"
 #include "support/fixture.hpp"
+#include "support/sample_trial.hpp"
 #include "support/scan_trial.hpp"
 #include "support/sort_trial.hpp"
+#include "support/topk_trial.hpp"
 
 namespace axiswise::test {
 namespace {
@@ -113,6 +115,9 @@ class streams : public backend_test {
       expect_replays(any_sort(size, dtype::f32, random), scratch);
       expect_replays(any_sort(size, dtype::i64, random), scratch);
       expect_replays(any_scan(size, random), scratch);
+      expect_replays(any_topk(size, any_k(64, random), dtype::f32, random), scratch);
+      expect_replays(any_topk(size, random), scratch);
+      expect_replays(sample_case{size.rows(), size.length(), dtype::f32, by_row, by_row, by_row, by_row}, scratch);
     }
     expect_replays(
         sort_case{.size = rows_of(1, 50000), .type = dtype::u32, .form = {sort_call::sort}, .keys_in_place = true},
@@ -147,6 +152,24 @@ TEST_P(streams, a_graph_of_returning_forms_replays) {
     std::sort(items.begin(), items.end());
     std::partial_sum(items.begin(), items.end(), items.begin());
     EXPECT_EQ(result, items);
+  }
+}
+
+TEST_P(streams, a_graph_reports_bad_data_at_each_replay_that_has_it) {
+  const auto stream = make_stream();
+  const context given{.stream = stream.get(), .backend = requested()};
+  const auto logits = tensor<float>::from({0, 0}, {1, 2}, location::cuda, given);
+  tensor<float> uniforms({1}, location::cuda, given);
+  tensor<std::int32_t> tokens({1}, location::cuda, given);
+  const graph captured(stream.get(), [&] { sample(logits, uniforms, tokens, {}, given); });
+  for (const float uniform : {2.0F, 0.75F, -1.0F}) {
+    check_cuda(cudaMemcpyAsync(uniforms.data(), &uniform, sizeof(float), cudaMemcpyDefault, stream.get()), "write");
+    captured.launch();
+    const bool is_bad = uniform != 0.75F;
+    if (is_bad) {
+      EXPECT_TRUE(refuses(errc::invalid_data, "sample: uniforms[0]", [&] { synchronize(given); }));
+    }
+    EXPECT_EQ(tokens.to_vector()[0], is_bad ? -1 : 1);
   }
 }
 

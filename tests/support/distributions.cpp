@@ -21,6 +21,16 @@ class row_generator {
     for (std::uint64_t& value : palette_) value = random_.one_in(2) ? normal() : random_.bits();
     doubled_ = false;
     items_per_clustered_ = std::int64_t{1} << (random_.one_in(3) ? 0 : random_.below(10));
+    if (which_ == distribution::masked) {
+      period_ = random_.pick<std::int64_t>({4, 100, length_ / 20 + 1, length_ + 1});
+    } else if (which_ == distribution::periodic_peaks) {
+      period_ = random_.pick({256, 1024, 4096});
+      while (period_ > 4 && period_ * 4 > length_) period_ /= 4;
+      start_ = random_.one_in(2) ? 0 : random_.below(period_);
+    } else if (which_ == distribution::one_stretch) {
+      stretch_ = 1 + length_ / random_.pick({8, 64, 512});
+      start_ = random_.pick({std::int64_t{0}, random_.below(length_), length_ - stretch_});
+    }
   }
 
   /// Bits above the type's are to be dropped.
@@ -68,6 +78,14 @@ class row_generator {
         return random_.bits() | 1;
       case distribution::near_one:
         return is_float(type_) ? encode_float(type_, 1 + random_.normal() / 256) : 1;
+      case distribution::peaked:
+        return is_float(type_) ? encode_float(type_, 10 * random_.normal()) : normal();
+      case distribution::masked:
+        return random_.one_in(period_) ? normal() : least_;
+      case distribution::periodic_peaks:
+        return i % period_ == start_ ? outlier(1) : (i + 1) % period_ == start_ ? outlier(-1) : modest();
+      case distribution::one_stretch:
+        return i >= start_ && i < start_ + stretch_ ? outlier(random_.pick({-1, 1})) : modest();
     }
     return 0;
   }
@@ -86,6 +104,9 @@ class row_generator {
   }
 
   std::uint64_t normal() { return scaled(random_.normal()); }
+
+  std::uint64_t modest() { return scaled(random_.normal() / 3); }
+  std::uint64_t outlier(int sign) { return scaled(sign * (2 + random_.uniform())); }
 
   std::uint64_t ramp(std::int64_t i) {
     return scaled(6 * (static_cast<double>(i) + random_.uniform()) / static_cast<double>(length_) - 3);
@@ -131,6 +152,9 @@ class row_generator {
   std::uint64_t least_;
   std::array<std::uint64_t, 16> palette_{};
   std::int64_t items_per_clustered_ = 1;
+  std::int64_t period_ = 1;
+  std::int64_t start_ = 0;
+  std::int64_t stretch_ = 0;
   bool doubled_ = false;
 };
 
@@ -157,7 +181,11 @@ const char* name_of(distribution which) {
                                    "exact_factors",
                                    "near_one",
                                    "tenths",
-                                   "odd_bits"};
+                                   "odd_bits",
+                                   "peaked",
+                                   "masked",
+                                   "periodic_peaks",
+                                   "one_stretch"};
   return names[static_cast<int>(which)];
 }
 

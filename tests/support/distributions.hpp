@@ -28,8 +28,12 @@ enum class distribution {
   rare_specials,    ///< normal, but for a NaN or an infinity or two in each row
   exact_factors,    ///< whose products neither vanish, overflow nor round
   near_one,
-  tenths,    ///< all 0.1
-  odd_bits,  ///< random, and as integers they never multiply to zero
+  tenths,          ///< all 0.1
+  odd_bits,        ///< random, and as integers they never multiply to zero
+  peaked,          ///< normal, ten times as wide: a softmax that a few tokens dominate
+  masked,          ///< mostly -inf, and in some rows all
+  periodic_peaks,  ///< the greatest values at every 256th, 1,024th or 4,096th item, and the least next to them
+  one_stretch,     ///< the greatest and the least values all in one stretch
 };
 
 inline constexpr distribution sort_distributions[] = {distribution::random_bits,
@@ -48,6 +52,12 @@ inline constexpr distribution sort_distributions[] = {distribution::random_bits,
                                                       distribution::short_mantissas,
                                                       distribution::wide_clusters,
                                                       distribution::tight_clusters};
+
+/// Those on which a threshold taken from part of a row lets too much through, or too little.
+inline constexpr distribution selection_distributions[] = {
+    distribution::sorted,         distribution::reversed,       distribution::constant,
+    distribution::small_integers, distribution::masked,         distribution::half_nan,
+    distribution::crowded,        distribution::periodic_peaks, distribution::one_stretch};
 
 const char* name_of(distribution which);
 

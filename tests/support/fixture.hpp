@@ -87,6 +87,20 @@ class backend_test : public case_test, public testing::WithParamInterface<target
   }
 };
 
+/// For top-k and sampling. Under `mergesort` they only add a step to a sort that has its own suite, so the emulator,
+/// which is slow, runs only their small cases there.
+class selection_test : public backend_test {
+ protected:
+  static bool is_left_to_the_sorts(std::int64_t items) {
+    return platform::is_emulated() && requested() == backend::mergesort && items > 5000;
+  }
+
+  template <class Case>
+  void expect_right(const Case& tested) {
+    if (!is_left_to_the_sorts(tested.items())) backend_test::expect_right(tested);
+  }
+};
+
 /// For the suites named sanitize_*, which run under compute-sanitizer.
 class sanitize_test : public backend_test {
  protected:

@@ -27,6 +27,19 @@ plan planner::operator()(const scan_case& scanned) {
       [&] { call_scan(scanned, x, y, scanned.totals ? totals.as(scanned.scan.output) : output(), context_); });
 }
 
+plan planner::operator()(const topk_case& selected) {
+  const raw_tensor x = tensor_in(0, selected.size);
+  const raw_tensor values = tensor_in(selected.in_place ? 0 : 1, selected.result_size());
+  return explain([&] { call_topk(selected, x, values, tensor_in(2, selected.result_size()), context_); });
+}
+
+plan planner::operator()(const sample_case& sampled) {
+  const raw_tensor logits = tensor_in(0, {{sampled.rows, sampled.vocabulary}});
+  const raw_tensor read = tensor_in(1, {{sampled.rows}});
+  const sample_tensors tensors{logits, read, tensor_in(2, {{sampled.rows}}), read, read, read};
+  return explain([&] { call_sample(sampled, tensors, context_); });
+}
+
 std::vector<std::int64_t> find_limits(const std::function<plan(std::int64_t)>& plan_for, std::int64_t most) {
   std::vector<std::int64_t> limits;
   for (std::int64_t low = 1; low < most;) {

@@ -7,8 +7,10 @@
 #include <vector>
 
 #include "axiswise/tensor.hpp"
+#include "support/sample_trial.hpp"
 #include "support/scan_trial.hpp"
 #include "support/sort_trial.hpp"
+#include "support/topk_trial.hpp"
 
 namespace axiswise::test {
 
@@ -19,6 +21,8 @@ class planner {
 
   plan operator()(const sort_case& sorted);
   plan operator()(const scan_case& scanned);
+  plan operator()(const topk_case& selected);
+  plan operator()(const sample_case& sampled);
 
  private:
   raw_tensor tensor_in(std::size_t buffer, const extents& size);
