@@ -20,13 +20,17 @@ A suite:
 Or a case of your own:
   --shape=64x50257       required
   --operation=NAME       sort (default: values and indices), sort_keys, argsort, sort_by_key,
-                         comparator_sort (f32), scan or exclusive_scan (sums)
+                         comparator_sort (f32), scan or exclusive_scan (sums), topk or sample
   --axis=N               default -1, the last
   --type=NAME            bool, i8, u8, i16, u16, i32, u32, i64, u64, f16, bf16, f32 (default) or f64
-  --output-type=NAME     of the indices or payload (default i32), or of a scan's sums (default: --type)
-  --distribution=NAME    normal (default), uniform, sorted, reversed, constant, distinct16, half_nan or narrow
+  --output-type=NAME     of indices, tokens or a payload (default i32), or of a scan's sums (default: --type)
+  --distribution=NAME    normal (default), uniform, sorted, reversed, constant, distinct16, half_nan, narrow,
+                         or masked (mostly -inf)
   --file=PATH            raw little-endian items in row-major order, in place of a distribution
-  --descending
+  --descending           for sorts
+  --k=N                  for topk, required: how many of the largest
+  --temperature=X, --top-k=N, --top-p=X
+                         for sample; by default 1, no limit and 1
   --unaligned            start every array one item past an aligned address
 
 For both:
@@ -78,10 +82,16 @@ class flag {
   }
 
   [[nodiscard]] std::int64_t integer(std::int64_t least, std::int64_t most) const {
-    const std::optional<std::int64_t> number = to_integer(value());
+    const std::optional<std::int64_t> number = to_number<std::int64_t>(value());
     if (!number || *number < least || *number > most) {
       refuse(text_ + ": expected a whole number from " + std::to_string(least) + " to " + std::to_string(most));
     }
+    return *number;
+  }
+
+  [[nodiscard]] float real() const {
+    const std::optional<float> number = to_number<float>(value());
+    if (!number) refuse(text_ + ": expected a number");
     return *number;
   }
 
@@ -91,7 +101,7 @@ class flag {
     std::int64_t items = 1;
     for (std::size_t begin = 0; begin <= extents.size();) {
       const std::size_t end = std::min(extents.find_first_of("x,", begin), extents.size());
-      const std::optional<std::int64_t> extent = to_integer(extents.substr(begin, end - begin));
+      const std::optional<std::int64_t> extent = to_number<std::int64_t>(extents.substr(begin, end - begin));
       if (!extent || *extent < 1) refuse(text_ + ": expected positive extents joined by x, such as 64x50257");
       if (parsed.size() == max_rank) refuse(text_ + ": more than " + std::to_string(max_rank) + " axes");
       if (*extent > most_items / items) refuse(text_ + ": too many items");
@@ -103,8 +113,9 @@ class flag {
   }
 
  private:
-  static std::optional<std::int64_t> to_integer(const std::string& digits) {
-    std::int64_t number = 0;
+  template <class Number>
+  static std::optional<Number> to_number(const std::string& digits) {
+    Number number = 0;
     const char* end = digits.data() + digits.size();
     const auto [stop, problem] = std::from_chars(digits.data(), end, number);
     return problem == std::errc() && stop == end ? std::optional(number) : std::nullopt;
@@ -129,6 +140,14 @@ void apply_to_case(const flag& given, workload& work) {
     work.data = given.choice<distribution>(distribution_names);
   } else if (given.is("--file")) {
     work.file = given.value();
+  } else if (given.is("--k")) {
+    work.k = given.integer(1, most_items);
+  } else if (given.is("--temperature")) {
+    work.settings.temperature = given.real();
+  } else if (given.is("--top-k")) {
+    work.settings.top_k = given.integer(0, most_items);
+  } else if (given.is("--top-p")) {
+    work.settings.top_p = given.real();
   } else if (given.is_switch("--descending")) {
     work.descending = true;
   } else if (given.is_switch("--unaligned")) {
@@ -150,6 +169,20 @@ void check_file(const workload& work) {
   }
 }
 
+void check_selection(const workload& work) {
+  if (work.op != operation::topk && work.k != 0) refuse("--k is for topk");
+  if (work.op == operation::topk && (work.k == 0 || work.k > work.length())) {
+    refuse("topk needs --k, from 1 to the axis's " + std::to_string(work.length()) + " items");
+  }
+  const sampling& settings = work.settings;
+  if (work.op != operation::sample && (settings.temperature != 1 || settings.top_k != 0 || settings.top_p != 1)) {
+    refuse("--temperature, --top-k and --top-p are for sample");
+  }
+  if (work.op == operation::sample && work.axis_from_front() + 1 != work.shape.size()) {
+    refuse("sample works along the last axis");
+  }
+}
+
 /// What the library itself would refuse, such as an index type that is too narrow, is left for it to report.
 void check_case(const workload& work) {
   if (work.shape.empty()) refuse("a case of your own needs --shape, such as --shape=64x50257");
@@ -160,7 +193,8 @@ void check_case(const workload& work) {
   if (work.data == distribution::half_nan && !is_float(work.type)) {
     refuse(std::string("--distribution=half_nan needs a float type, not ") + name_of(work.type));
   }
-  if (work.descending && work.is_scan()) refuse("--descending is for sorts");
+  if (work.descending && (work.is_scan() || work.is_selection())) refuse("--descending is for sorts");
+  check_selection(work);
   if (work.output_type && (work.op == operation::sort_keys || work.op == operation::comparator_sort)) {
     refuse("--output-type is for operations that write indices, a payload or sums");
   }

@@ -42,6 +42,9 @@ class generate_items {
         return random % 2 == 0 ? format.truncate(~std::uint64_t{0}) >> 1 : normal(random);
       case distribution::narrow:
         return one() + (random >> (64 - format.width / 3));
+      case distribution::masked:
+        // As under a grammar, which allows few tokens.
+        return random % 100 == 0 ? normal(random) : least();
       default:
         return normal(random);
     }
@@ -57,6 +60,10 @@ class generate_items {
 
   [[nodiscard]] AXISWISE_HOST_DEVICE std::uint64_t one() const {
     return items_.format.floating ? items_.format.from_real(1) : 1;
+  }
+
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::uint64_t least() const {
+    return items_.format.floating ? items_.format.from_real(-HUGE_VAL) : items_.format.sign_bit();
   }
 
   /// Rises with `share`, in [0, 1): over [-4, 4) for floats, and over the whole type for integers.
@@ -100,6 +107,18 @@ class generate_positions {
   item_array positions_;
   row_layout layout_;
   int dropped_bits_;
+};
+
+struct generate_uniforms {
+  float* uniforms;
+  std::int64_t rows;
+
+  [[nodiscard]] std::int64_t count() const { return rows; }
+
+  AXISWISE_HOST_DEVICE std::uint64_t operator()(std::int64_t row) const {
+    uniforms[row] = static_cast<float>(mix(~row) >> 40) * 0x1p-24F;
+    return 0;
+  }
 };
 
 /// Where each dense row begins, and the last one ends, as CUB's segmented sorts take them.

@@ -23,6 +23,12 @@ struct row_layout {
   [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t start_of(std::int64_t row) const {
     return row / stride * stride * length + row % stride;
   }
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t row_of(std::int64_t i) const {
+    return i / stride / length * stride + i % stride;
+  }
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t index_of(std::int64_t row, std::int64_t position) const {
+    return start_of(row) + position * stride;
+  }
 
   std::int64_t length;
   std::int64_t rows;

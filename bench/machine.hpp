@@ -11,16 +11,18 @@
 
 #include "generate.hpp"
 #include "scan_checks.hpp"
+#include "selection_checks.hpp"
 #include "sort_checks.hpp"
 
 namespace axiswise::bench {
 
 /// A function of an index, called for every index below its count(), in any order.
 using task = std::variant<generate_items, generate_positions, generate_offsets, count_wrong_indices, count_inversions,
-                          sum_hash_changes, sum_chunks, carry_chunks, count_wrong_sums>;
+                          sum_hash_changes, sum_chunks, carry_chunks, count_wrong_sums, generate_uniforms,
+                          count_wrong_selections, count_leading_items, count_wrong_tokens>;
 
 /// The buffers that cases take turns to use, since allocating gigabytes takes longer than sorting them.
-enum class slot { input, payload, output, output_payload, offsets, reference, scratch };
+enum class slot { input, payload, output, output_payload, offsets, uniforms, tokens, reference, scratch };
 
 enum class library { cub, thrust, standard };
 

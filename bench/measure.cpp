@@ -44,7 +44,7 @@ void measure_into(result& measured, const method& how, machine& on) {
   // The poison follows the warm-up, so that the outputs checked are those of the timed runs.
   const auto time = [&](const std::function<void()>& call, double budget) {
     call();
-    for (const item_array& items : made.outputs) on.fill(items.data, poison, items.bytes_for(work.items()));
+    for (const written_memory& memory : made.outputs) on.fill(memory.data, poison, memory.bytes);
     return median_seconds(call, how.repetitions, budget, on);
   };
 
@@ -59,7 +59,7 @@ void measure_into(result& measured, const method& how, machine& on) {
   for (const peer& other : made.peers) {
     if (std::find(how.peers_from.begin(), how.peers_from.end(), other.from) == how.peers_from.end()) continue;
     const double seconds = time(other.call, peer_allowance * how.repetitions * measured.seconds);
-    const bool right = made.outputs_are_right();
+    const bool right = made.peer_outputs_are_right();
     measured.peers.push_back({other.from, other.name, seconds, right});
     // CUB orders NaNs by their bits, or compares them with <, so there it may differ without being broken.
     if (!right && !work.may_hold_nan()) measured.failure = "wrong output from the peer " + other.name;

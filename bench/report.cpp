@@ -65,8 +65,11 @@ void print_table(const std::vector<result>& results, const method& how, location
 
 void print_cliffs(const std::vector<result>& results) {
   std::map<std::string, const result*> by_family;
+  std::map<std::string, const result*> by_name;
   for (const result& measured : results) {
-    if (measured.failure.empty()) by_family[family_of(measured.work, measured.work.length())] = &measured;
+    if (!measured.failure.empty()) continue;
+    by_family[family_of(measured.work, measured.work.length())] = &measured;
+    by_name[measured.work.name()] = &measured;
   }
 
   std::printf(
@@ -82,9 +85,9 @@ void print_cliffs(const std::vector<result>& results) {
       ++cliffs;
       std::printf("%s (%s): %.2fx %s\n", work.name().c_str(), measured.algorithm.c_str(), ratio, against.c_str());
     };
-    const auto check_family = [&](const std::string& family, double limit, const std::string& against) {
-      const auto found = by_family.find(family);
-      if (found != by_family.end()) check(seconds_an_item(measured) / seconds_an_item(*found->second), limit, against);
+    const auto check_other = [&](const auto& cases, const std::string& key, double limit, const std::string& against) {
+      const auto found = cases.find(key);
+      if (found != cases.end()) check(seconds_an_item(measured) / seconds_an_item(*found->second), limit, against);
     };
 
     if (const peer_result* cub = measured.best_peer({library::cub})) {
@@ -92,10 +95,10 @@ void print_cliffs(const std::vector<result>& results) {
       check(measured.seconds / cub->seconds, plain ? limit_to_cub_on_plain_data : limit_to_cub_on_other_data,
             cub->name);
     }
-    check_family(family_of(work, work.length() - 1), limit_to_shorter_row, "a row one shorter");
+    check_other(by_family, family_of(work, work.length() - 1), limit_to_shorter_row, "a row one shorter");
     workload normal = work;
     normal.data = distribution::normal;
-    check_family(family_of(normal, work.length()), limit_to_normal_data, "normal data");
+    check_other(by_name, normal.name(), limit_to_normal_data, "normal data");
   }
   std::printf("%d cliffs in %zu cases.\n", cliffs, results.size());
 }

@@ -11,6 +11,21 @@ constexpr std::int64_t two_to(int power) { return std::int64_t{1} << power; }
 
 constexpr std::int64_t vocabulary = 128256;  // Llama 3's
 
+workload topk_of(std::int64_t k, const dims& shape = {}, dtype type = dtype::f32) {
+  workload work{operation::topk, type, shape};
+  work.k = k;
+  return work;
+}
+
+workload sample_of(const sampling& settings, const dims& shape = {}, dtype type = dtype::f32) {
+  workload work{operation::sample, type, shape};
+  work.settings = settings;
+  return work;
+}
+
+/// This temperature gives normal data a deviation of 3, about that of a language model's logits.
+constexpr sampling nucleus{1.0F / 3, 0, 0.9F};
+
 std::vector<workload> scorecard_cases() {
   std::vector<workload> cases;
   for (const std::int64_t length : {8, 32, 128, 512, 2048, 8192, 32768, 1 << 20}) {
@@ -34,6 +49,14 @@ std::vector<workload> scorecard_cases() {
                                 {operation::sort, dtype::f32, {64, 128, 8192}, 1},
                                 {operation::sort, dtype::f32, {two_to(20), 64}, 0},
                                 {operation::comparator_sort, dtype::f32, {two_to(26)}},
+                                topk_of(50, {1, vocabulary}),
+                                topk_of(50, {64, vocabulary}),
+                                topk_of(50, {1024, vocabulary}),
+                                topk_of(8, {16384, 256}),
+                                topk_of(2048, {256, 131072}),
+                                topk_of(100, {two_to(26)}),
+                                topk_of(100, {10000, 10000}),
+                                sample_of(nucleus, {64, vocabulary}),
                                 {operation::scan, dtype::f32, {two_to(28)}},
                                 {operation::scan, dtype::f32, {two_to(20)}},
                                 {operation::scan, dtype::f32, {two_to(23), 32}},
@@ -54,6 +77,9 @@ std::vector<workload> host_cases() {
       {operation::sort, dtype::f32, {8, vocabulary}},
       {operation::sort, dtype::f32, {1024, 1024}, 0},
       {operation::sort_keys, dtype::u64, {two_to(20)}, -1, distribution::uniform},
+      topk_of(50, {8, vocabulary}),
+      topk_of(8, {4096, 256}),
+      sample_of(nucleus, {8, vocabulary}),
       {operation::scan, dtype::f32, {two_to(24)}},
       {operation::scan, dtype::f32, {4096, 4096}},
       {operation::scan, dtype::f32, {4096, 4096}, 0},
@@ -91,16 +117,66 @@ class sweep_builder {
     }
   }
 
+  /// A top-k of more than the row holds is left out.
+  void add(const workload& work) {
+    if (work.k <= work.length() && names_.insert(work.name()).second) cases_.push_back(work);
+  }
+
   [[nodiscard]] const std::vector<workload>& cases() const { return cases_; }
 
  private:
-  void add(const workload& work) {
-    if (names_.insert(work.name()).second) cases_.push_back(work);
-  }
-
   std::vector<workload> cases_;
   std::set<std::string> names_;
 };
+
+/// The same case with each distribution that its type has.
+std::vector<workload> with_every_distribution(workload work) {
+  std::vector<workload> cases;
+  for (std::size_t i = 0; i < distribution_names.size(); ++i) {
+    work.data = static_cast<distribution>(i);
+    if (work.data != distribution::half_nan || is_float(work.type)) cases.push_back(work);
+  }
+  return cases;
+}
+
+void add_topk_cases(sweep_builder& sweep) {
+  const std::set<std::int64_t> few_lengths{256, 8192, 131072, sweep_builder::batch_items};
+  std::set<std::int64_t> lengths;
+  for (int power = 4; power <= 20; ++power) lengths.insert({two_to(power), two_to(power) + 1});
+  for (const std::int64_t k : {8, 50}) sweep.add_batches(topk_of(k), lengths);
+  sweep.add_single_rows(topk_of(50), {1000, 10000, 1000000, 10000000});
+  for (const std::int64_t rows : {1, 4, 16, 64, 256}) sweep.add(topk_of(50, {rows, vocabulary}));
+  for (const std::int64_t k : {1, 8, 32, 33, 128, 256, 257, 1024, 2048, 4096, 4097, 16384, 65536, 1 << 20}) {
+    sweep.add_batches(topk_of(k), few_lengths);
+  }
+  for (const dtype type : {dtype::u8, dtype::bf16, dtype::u64}) sweep.add_batches(topk_of(50, {}, type), few_lengths);
+
+  for (const workload& kind : {topk_of(8, {131072, 256}), topk_of(50, {4096, 8192}), topk_of(50, {1, vocabulary}),
+                               topk_of(50, {256, vocabulary}), topk_of(50, {256, vocabulary}, dtype::bf16),
+                               topk_of(2048, {256, 131072}), topk_of(100, {sweep_builder::batch_items})}) {
+    for (const workload& work : with_every_distribution(kind)) sweep.add(work);
+  }
+
+  workload unaligned = topk_of(50);
+  unaligned.unaligned = true;
+  sweep.add_batches(unaligned, few_lengths);
+  workload columns = topk_of(8);
+  columns.axis = 0;
+  sweep.add_batches(columns, few_lengths);
+}
+
+void add_sample_cases(sweep_builder& sweep) {
+  constexpr float temperature = nucleus.temperature;
+  for (const sampling& settings :
+       {nucleus, sampling{0}, sampling{temperature}, sampling{temperature, 50}, sampling{temperature, 50, 0.9F},
+        sampling{temperature, 4096, 0.9F}, sampling{1, 0, 0.9F}}) {
+    for (const std::int64_t rows : {1, 64, 256}) sweep.add(sample_of(settings, {rows, vocabulary}));
+  }
+  sweep.add_batches(sample_of(nucleus), {32, 256, 1024, 1025, 4096, 4097, 32768, 32769, 50257, 262144, 262145});
+  for (const dtype type : {dtype::f32, dtype::bf16}) {
+    for (const workload& work : with_every_distribution(sample_of(nucleus, {64, vocabulary}, type))) sweep.add(work);
+  }
+}
 
 std::vector<workload> sweep_cases() {
   const std::set<std::int64_t> every_length = lengths_around_powers(1);
@@ -129,11 +205,7 @@ std::vector<workload> sweep_cases() {
   for (const workload& kind :
        {workload{operation::sort, dtype::f32}, workload{operation::sort, dtype::bf16},
         workload{operation::sort_keys, dtype::u32}, workload{operation::sort_keys, dtype::u64}}) {
-    for (std::size_t i = 0; i < distribution_names.size(); ++i) {
-      workload work = kind;
-      work.data = static_cast<distribution>(i);
-      if (work.data != distribution::half_nan || is_float(work.type)) sweep.add_batches(work, few_lengths);
-    }
+    for (const workload& work : with_every_distribution(kind)) sweep.add_batches(work, few_lengths);
   }
 
   sweep.add_batches({operation::scan}, every_length);
@@ -145,6 +217,9 @@ std::vector<workload> sweep_cases() {
     sweep.add_batches(unaligned, few_lengths);
     sweep.add_batches({op, dtype::f32, {}, 0}, some_lengths);
   }
+
+  add_topk_cases(sweep);
+  add_sample_cases(sweep);
   return sweep.cases();
 }
 

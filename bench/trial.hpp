@@ -10,10 +10,16 @@
 
 namespace axiswise::bench {
 
+struct written_memory {
+  void* data;
+  std::size_t bytes;
+};
+
 struct trial {
   std::function<void()> call;  ///< through the public API
   std::function<bool()> outputs_are_right;
-  std::vector<item_array> outputs;
+  std::function<bool()> peer_outputs_are_right;  ///< the same, unless the peers only sort
+  std::vector<written_memory> outputs;
   std::size_t bytes_moved = 0;  ///< each input read once and each output written once
   std::vector<peer> peers;
 };
