@@ -40,8 +40,7 @@ constexpr std::array<entry<sort_problem>, 6> sort_table{{
     {backend::native, algorithm::block_radix,
      [](const sort_query& q) { return q.builtin && q.problem.length <= block_radix_max_length(q.problem, q.gpu); },
      "a row fits one block's shared memory"},
-    {backend::native, algorithm::radix, [](const sort_query& q) { return q.builtin; },
-     "a row needs several blocks"},
+    {backend::native, algorithm::radix, [](const sort_query& q) { return q.builtin; }, "a row needs several blocks"},
     {backend::thrust, algorithm::cub_radix, [](const sort_query& q) { return q.builtin; },
      "Thrust is built in and keeps the contract for built-in keys"},
     {backend::mergesort, algorithm::odd_even,
@@ -91,7 +90,8 @@ choice choose_on_gpu(const Table& table, const query<Problem>& q, const dispatch
   const auto first_of = [&](backend family) {
     return first_entry(table, q, [&](const entry<Problem>& e) { return e.family == family; });
   };
-  const auto* const by_hand = first_entry(table, q, [](const entry<Problem>& e) { return e.family != backend::thrust; });
+  const auto* const by_hand =
+      first_entry(table, q, [](const entry<Problem>& e) { return e.family != backend::thrust; });
   const auto* const by_thrust = setting.thrust_built_in ? first_of(backend::thrust) : nullptr;
 
   const entry<Problem>* chosen = by_hand;
@@ -123,7 +123,8 @@ choice choose_on_gpu(const Table& table, const query<Problem>& q, const dispatch
 
 choice choose_on_host(algorithm which, backend requested) {
   if (requested != backend::automatic && requested != backend::prefer_thrust && requested != backend::host) {
-    throw error(errc::invalid_argument, std::string("backend ") + name_of(requested) + " cannot take tensors on the host");
+    throw error(errc::invalid_argument,
+                std::string("backend ") + name_of(requested) + " cannot take tensors on the host");
   }
   return {backend::host, which, "the tensors are in host memory"};
 }
@@ -131,8 +132,9 @@ choice choose_on_host(algorithm which, backend requested) {
 }  // namespace
 
 const char* name_of(algorithm which) {
-  constexpr std::array names{"host_sort",   "host_scan", "cub_radix", "cub_scan",  "warp_network",
-                             "block_radix", "radix",     "odd_even",  "mergesort", "single_pass_scan", "host_topk", "host_sample", "sort_and_slice", "sort_and_draw"};
+  constexpr std::array names{"host_sort",   "host_scan",   "cub_radix",      "cub_scan",     "warp_network",
+                             "block_radix", "radix",       "odd_even",       "mergesort",    "single_pass_scan",
+                             "host_topk",   "host_sample", "sort_and_slice", "sort_and_draw"};
   return names.at(static_cast<std::size_t>(which));
 }
 
