@@ -39,7 +39,9 @@ void sort_with(const sort_arguments& arguments, const Less& less, const sort_opt
     }
   };
   if constexpr (!is_device_lambda<Less>) {
-    implementation.on_host = [&](const sort_problem& problem) { custom_sort_on_host<T>(problem, less, options.descending); };
+    implementation.on_host = [&](const sort_problem& problem) {
+      custom_sort_on_host<T>(problem, less, options.descending);
+    };
   }
   run_custom_sort(arguments, implementation, options, ctx);
 }
@@ -48,7 +50,9 @@ template <class T, class Combine>
 void scan_with(const scan_arguments& arguments, const Combine& combine, const T& identity, const scan_options& options,
                const context& ctx) {
   custom_implementation<scan_problem> implementation;
-  implementation.on_gpu = [&](const scan_problem& problem, gpu_job& job) { custom_scan(problem, combine, identity, job); };
+  implementation.on_gpu = [&](const scan_problem& problem, gpu_job& job) {
+    custom_scan(problem, combine, identity, job);
+  };
   if constexpr (!is_device_lambda<Combine>) {
     implementation.on_host = [&](const scan_problem& problem) { custom_scan_on_host(problem, combine, identity); };
   }
@@ -63,7 +67,8 @@ inline namespace AXISWISE_ARCH {
 // `less` is a strict weak order. The sorts are stable, descending too; `options.nans` does not apply.
 
 template <class X, class T, class Less, class = detail::if_custom<X, T, Less>>
-void sort(const view<X>& x, const view<T>& values, Less less, const sort_options& options = {}, const context& ctx = {}) {
+void sort(const view<X>& x, const view<T>& values, Less less, const sort_options& options = {},
+          const context& ctx = {}) {
   detail::sort_with<T, false>({"sort", x, values, detail::payload_kind::none, {}, {}}, less, options, ctx);
 }
 
@@ -76,7 +81,8 @@ void argsort(const view<X>& x, const view<Index>& indices, Less less, const sort
 template <class K, class V, class Key, class Value, class Less, class = detail::if_custom<K, Key, Less>,
           class = detail::if_custom<V, Value, Less>>
 void sort_by_key(const view<K>& keys, const view<V>& values, const view<Key>& sorted_keys,
-                 const view<Value>& sorted_values, Less less, const sort_options& options = {}, const context& ctx = {}) {
+                 const view<Value>& sorted_values, Less less, const sort_options& options = {},
+                 const context& ctx = {}) {
   detail::sort_with<Key, true>({"sort_by_key", keys, sorted_keys, detail::payload_kind::values, values, sorted_values},
                                less, options, ctx);
 }

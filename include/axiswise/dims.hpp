@@ -29,9 +29,9 @@ class dims {
     for (const integer number : values) push_back(number.value);
   }
 
-  template <class Range,
-            std::enable_if_t<std::is_integral_v<std::decay_t<decltype(*std::begin(std::declval<const Range&>()))>>,
-                             int> = 0>
+  template <
+      class Range,
+      std::enable_if_t<std::is_integral_v<std::decay_t<decltype(*std::begin(std::declval<const Range&>()))>>, int> = 0>
   dims(const Range& values) {
     for (const auto number : values) push_back(static_cast<std::int64_t>(number));
   }

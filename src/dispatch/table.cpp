@@ -4,6 +4,7 @@
 #include <string>
 
 #include "axiswise/core/limits.hpp"
+#include "axiswise/core/select_tree.hpp"
 #include "axiswise/error.hpp"
 
 namespace axiswise::detail {
@@ -58,7 +59,24 @@ constexpr std::array<entry<scan_problem>, 2> scan_table{{
 
 // An entry that sorts takes the sort that its backend would take for the whole rows.
 
-constexpr std::array<entry<topk_problem>, 3> topk_table{{
+/// Past half the row, selecting first saves less than it costs.
+bool is_worth_selecting(const topk_problem& problem) { return problem.k > 0 && problem.k <= problem.length / 2; }
+
+constexpr std::array<entry<topk_problem>, 7> topk_table{{
+    {backend::native, algorithm::warp_extract,
+     [](const topk_query& q) {
+       return q.problem.length >= warp_extract_min_length && q.problem.length <= warp_network_max_length &&
+              q.problem.k <= warp_extract_max_k && q.problem.keys.layout.step == 1;
+     },
+     "a contiguous row fits one warp's registers, and k is small"},
+    {backend::native, algorithm::warp_network,
+     [](const topk_query& q) { return q.problem.length <= warp_network_max_length; },
+     "a row fits one warp's registers"},
+    {backend::native, algorithm::tree_select,
+     [](const topk_query& q) { return is_worth_selecting(q.problem) && select_tree(q.problem, q.gpu).fits(); },
+     "the groups that can hold a row's top k fit one block's shared memory"},
+    {backend::native, algorithm::radix_select, [](const topk_query& q) { return is_worth_selecting(q.problem); },
+     "k is too large for one block, but at most half the row"},
     {backend::native, algorithm::sort_and_slice, [](const topk_query&) { return true; },
      "a hand-written sort of whole rows serves any k"},
     {backend::thrust, algorithm::sort_and_slice, [](const topk_query&) { return true; },
@@ -67,7 +85,10 @@ constexpr std::array<entry<topk_problem>, 3> topk_table{{
      "a comparison sort of whole rows serves any k"},
 }};
 
-constexpr std::array<entry<sample_problem>, 3> sample_table{{
+constexpr std::array<entry<sample_problem>, 4> sample_table{{
+    {backend::native, algorithm::fused_sample,
+     [](const sample_query& q) { return q.problem.length > 0 && q.problem.length <= fused_sample_max_length; },
+     "one block can select from a row without sorting it"},
     {backend::native, algorithm::sort_and_draw, [](const sample_query&) { return true; },
      "a hand-written sort of the vocabulary serves any settings"},
     {backend::thrust, algorithm::sort_and_draw, [](const sample_query&) { return true; },
@@ -132,9 +153,10 @@ choice choose_on_host(algorithm which, backend requested) {
 }  // namespace
 
 const char* name_of(algorithm which) {
-  constexpr std::array names{"host_sort",   "host_scan",   "cub_radix",      "cub_scan",     "warp_network",
-                             "block_radix", "radix",       "odd_even",       "mergesort",    "single_pass_scan",
-                             "host_topk",   "host_sample", "sort_and_slice", "sort_and_draw"};
+  constexpr std::array names{"host_sort",   "host_scan",    "cub_radix",      "cub_scan",      "warp_network",
+                             "block_radix", "radix",        "odd_even",       "mergesort",     "single_pass_scan",
+                             "host_topk",   "host_sample",  "sort_and_slice", "sort_and_draw", "warp_extract",
+                             "tree_select", "radix_select", "fused_sample"};
   return names.at(static_cast<std::size_t>(which));
 }
 

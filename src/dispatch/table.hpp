@@ -23,6 +23,10 @@ enum class algorithm {
   host_sample,
   sort_and_slice,
   sort_and_draw,
+  warp_extract,
+  tree_select,
+  radix_select,
+  fused_sample,
 };
 
 /// The spelling in `plan::algorithm`.

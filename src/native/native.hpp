@@ -14,6 +14,17 @@ void sort(algorithm which, const sort_problem& problem, const key_ordering& orde
 
 void scan(const scan_problem& problem, const scan_arithmetic& arithmetic, gpu_job& job);
 
+/// The warp network, writing the first `kept` items of each row.
+void sort_short_rows(const sort_problem& problem, const key_ordering& ordering, std::int64_t kept, gpu_job& job);
+
+/// For warp_extract, warp_network and tree_select.
+void topk(algorithm which, const topk_problem& problem, const key_ordering& ordering, gpu_job& job);
+
+/// The top k in index order. The outputs are packed, and `values` is present.
+void select_unsorted(const topk_problem& problem, const key_ordering& ordering, gpu_job& job);
+
+void sample(const sample_problem& problem, const bad_data_reporter& bad_data, gpu_job& job);
+
 /// `sorted` has sorted the logits, with their indices, into contiguous rows. It takes no scratch.
 void sample_sorted(const sample_problem& problem, const sort_problem& sorted, const bad_data_reporter& bad_data,
                    gpu_job& job);

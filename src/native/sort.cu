@@ -1,7 +1,6 @@
 #include "axiswise/kernels/block_radix.cuh"
 #include "axiswise/kernels/mergesort.cuh"
 #include "axiswise/kernels/radix_sort.cuh"
-#include "axiswise/kernels/warp_network.cuh"
 #include "native/native.hpp"
 
 namespace axiswise::detail::native {
@@ -12,7 +11,7 @@ void sort(algorithm which, const sort_problem& problem, const key_ordering& orde
     const key_order<bits> by(ordering);
     switch (which) {
       case algorithm::warp_network:
-        return warp_network_sort(problem, by, job);
+        return sort_short_rows(problem, ordering, problem.length, job);
       case algorithm::block_radix:
         return block_radix_sort(problem, by, job);
       case algorithm::radix:

@@ -2,6 +2,7 @@
 // emulator/kernel_coverage.cmake checks that none is missed.
 #include <cstdint>
 
+#include "runtime/runtime.hpp"
 #include "support/fixture.hpp"
 #include "support/sample_trial.hpp"
 #include "support/scan_trial.hpp"
@@ -24,9 +25,15 @@ TEST_P(sanitize_sorts, every_kernel) {
   for (const dtype type : {dtype::u8, dtype::f16, dtype::f32, dtype::i64}) {
     expect_right(sort_case{rows_of(9, 21), type, keys_only});
     expect_right(sort_case{rows_of(3, 250), type, by_key, distribution::crowded_with_outliers});
+    expect_right(sort_case{columns_of(3, 600), type, with_indices});
     expect_right(sort_case{columns_of(2, 1100), type, with_indices});
     expect_right(sort_case{rows_of(1, 1500), type, by_key, distribution::half_nan});
     expect_right(sort_case{rows_of(1, long_row), type, type == dtype::f16 ? keys_only : with_indices});
+  }
+  if (requested() == backend::native) {
+    // On a card this small, passes that will probably be idle get fewer blocks than tiles.
+    const detail::scoped_gpu_description small_card({1, std::size_t{64} << 10});
+    expect_right(sort_case{rows_of(1, 33001), dtype::f64, with_indices, distribution::half_nan});
   }
   // Thrust has paths of its own for plain u32 keys, and for narrow keys whose row number and position need 64 bits.
   if (requested() != backend::thrust) return;
@@ -62,7 +69,8 @@ AXISWISE_RUN_ON(sanitize_scans, targets({backend::thrust, backend::native}));
 
 TEST_P(sanitize_selections, every_topk_kernel) {
   for (const dtype type : {dtype::u8, dtype::f16, dtype::f32, dtype::i64}) {
-    expect_right(topk_case{rows_of(9, 200), 8, type});
+    for (const std::int64_t length : {100, 200, 400, 800}) expect_right(topk_case{rows_of(5, length), 8, type});
+    if (requested() == backend::native) expect_right(topk_case{rows_of(1, 33001), 9000, type});
     expect_right(topk_case{.size = rows_of(1, 9001), .k = 50, .type = type, .index_type = dtype::i64});
     expect_right(topk_case{rows_of(2, 5001), 1500, type, distribution::sorted});
   }

@@ -12,8 +12,8 @@ inline constexpr int merge_overrun_slots = 2 * warp_size;
 /// Fills `run` with items [diagonal, diagonal + Items) of the merge of a and b, as far as there are any. Its origins
 /// are the slots those items now have.
 template <class Key, class Padding, int Items, bool Tracked, class Less>
-AXISWISE_DEVICE void merge_share(slot_array<Key, Padding> keys, slot_range a, slot_range b, int diagonal,
-                                 Less& less, thread_run<Key, Items, Tracked>& run) {
+AXISWISE_DEVICE void merge_share(slot_array<Key, Padding> keys, slot_range a, slot_range b, int diagonal, Less& less,
+                                 thread_run<Key, Items, Tracked>& run) {
   const int last_b = b.begin + a.begin + diagonal - 1;  // a slot of a plus the slot of b that it faces
   int low = a.begin + greater(0, diagonal - b.size());
   int high = a.begin + lesser(diagonal, a.size());

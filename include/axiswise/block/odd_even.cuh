@@ -14,7 +14,8 @@ AXISWISE_DEVICE void pad_with(const Key& key, slot_array<Key, Padding> slots, sl
 
 /// Loads a tile into `slots` slots, padding the rest of them. A barrier must follow.
 template <int Items, class Key>
-AXISWISE_DEVICE void load_padded_tile(const row_tile& tile, const erased_rows& from, slot_array<Key, bank_padding> keys, int slots) {
+AXISWISE_DEVICE void load_padded_tile(const row_tile& tile, const erased_rows& from, slot_array<Key, bank_padding> keys,
+                                      int slots) {
   const Key& first = *reinterpret_cast<const Key*>(from.item(tile.first_row, tile.begin));
   if (tile.length == tile.pitch) {
     pad_with(first, keys, {tile.rows * tile.pitch, slots});

@@ -19,7 +19,8 @@ inline constexpr int radix_batch_per_lane = radix_batch_items / warp_size;
 
 template <class Rank>
 AXISWISE_DEVICE unsigned digit_of(Rank rank, int place) {
-  return byte_of(static_cast<std::uint32_t>(sizeof(Rank) == 8 && place >= 4 ? std::uint64_t{rank} >> 32 : rank), place & 3);
+  return byte_of(static_cast<std::uint32_t>(sizeof(Rank) == 8 && place >= 4 ? std::uint64_t{rank} >> 32 : rank),
+                 place & 3);
 }
 
 /// Calls f with a function from a key to its digit at `place`. Integers get one that is a quarter of the work.

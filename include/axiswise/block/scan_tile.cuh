@@ -40,7 +40,8 @@ struct scan_tile_shape {
 /// Asks for a tile to be brought into L2, if it is one contiguous stretch.
 AXISWISE_DEVICE void prefetch_tile(const row_tile& tile, const erased_rows& x) {
   const row_layout& layout = x.layout;
-  if (thread_id() != 0 || greater(layout.step, -layout.step) != tile.rows || (tile.rows > 1 && layout.stride[0] != 1)) return;
+  if (thread_id() != 0 || greater(layout.step, -layout.step) != tile.rows || (tile.rows > 1 && layout.stride[0] != 1))
+    return;
   prefetch_span(x.item(tile.first_row, tile.begin + (layout.step > 0 ? 0 : tile.length - 1)),
                 tile.rows * tile.length * static_cast<int>(x.item_bytes));
 }

@@ -61,8 +61,9 @@ AXISWISE_DEVICE void store_payload_in_order(const row_tile& tile, slot_order<Pad
         to.as<std::uint32_t>()[item.offset] = static_cast<std::uint32_t>(tile.begin + i);
       });
     } else {
-      transfer_tile<Padding, Items>(tile, Layout::of(tile, to.layout), position,
-                                    [&](tile_item item, int i) { to.as<std::int64_t>()[item.offset] = tile.begin + i; });
+      transfer_tile<Padding, Items>(tile, Layout::of(tile, to.layout), position, [&](tile_item item, int i) {
+        to.as<std::int64_t>()[item.offset] = tile.begin + i;
+      });
     }
   } else if (sort.problem.payload == payload_kind::values) {
     const slot_array<std::uint32_t, Padding> words{buffer};
@@ -71,12 +72,15 @@ AXISWISE_DEVICE void store_payload_in_order(const row_tile& tile, slot_order<Pad
     for (std::int64_t byte = 0; byte < item_bytes; byte += word_bytes) {
       sync_block();
       transfer_tile<Padding>(
-          tile, Layout::of(tile, from.layout), [&](tile_item item) { return load_word(from.data + item.offset * item_bytes + byte, word_bytes); },
+          tile, Layout::of(tile, from.layout),
+          [&](tile_item item) { return load_word(from.data + item.offset * item_bytes + byte, word_bytes); },
           [&](tile_item item, std::uint32_t word) { words.places[item.place] = word; });
       sync_block();
       transfer_tile<Padding>(
           tile, Layout::of(tile, to.layout), [&](tile_item item) { return words[order.places[item.place]]; },
-          [&](tile_item item, std::uint32_t word) { store_word(to.data + item.offset * item_bytes + byte, word_bytes, word); });
+          [&](tile_item item, std::uint32_t word) {
+            store_word(to.data + item.offset * item_bytes + byte, word_bytes, word);
+          });
     }
   }
 }

@@ -71,7 +71,9 @@ struct no_padding {
 
 /// Lets a warp read 32 slots in a row, or every 2^n-th slot, without bank conflicts.
 struct bank_padding {
-  AXISWISE_HOST_DEVICE static constexpr int place(int slot) { return slot + static_cast<int>(static_cast<unsigned>(slot) / 32); }
+  AXISWISE_HOST_DEVICE static constexpr int place(int slot) {
+    return slot + static_cast<int>(static_cast<unsigned>(slot) / 32);
+  }
 };
 
 /// An array in shared memory, indexed by slot.
@@ -100,7 +102,8 @@ struct even_layout {
   }
 
   AXISWISE_DEVICE static even_layout of(const row_tile& tile, const row_layout& layout) {
-    return {layout.offset(tile.first_row) + tile.begin * layout.step, layout.stride[0], layout.step, layout.is_interleaved()};
+    return {layout.offset(tile.first_row) + tile.begin * layout.step, layout.stride[0], layout.step,
+            layout.is_interleaved()};
   }
 };
 
@@ -190,12 +193,13 @@ AXISWISE_DEVICE void irregular(const row_tile& tile, const row_layout& layout, R
 }  // namespace tile_walk
 
 /// Calls `write(item, read(item))` once for every item of the tile. Neighbouring threads take whichever neighbours in
-/// the tile are nearer in memory. Given the slots a thread, `Items`, it adds an unrolled path for full, contiguous tiles;
-/// the block's size must then be a power of two.
+/// the tile are nearer in memory. Given the slots a thread, `Items`, it adds an unrolled path for full, contiguous
+/// tiles; the block's size must then be a power of two.
 template <class Padding, int Items = 0, class Read, class Write>
 AXISWISE_DEVICE void transfer_tile(const row_tile& tile, const even_layout& layout, Read read, Write write) {
   if constexpr (Items > 0) {
-    if (tile.rows * tile.length == Items * tile.threads && layout.step == 1 && (tile.rows == 1 || layout.row_stride == tile.length)) {
+    if (tile.rows * tile.length == Items * tile.threads && layout.step == 1 &&
+        (tile.rows == 1 || layout.row_stride == tile.length)) {
       tile_walk::contiguous<Items, Padding>(tile, layout.origin, read, write);
       return;
     }
@@ -220,7 +224,8 @@ AXISWISE_DEVICE void transfer_tile(const row_tile& tile, const row_layout& layou
 
 /// Copies the tile into shared memory. A barrier must follow.
 template <int Items = 0, class T, class Layout, class Padding>
-AXISWISE_DEVICE void load_tile(const row_tile& tile, const T* data, const Layout& layout, slot_array<T, Padding> slots) {
+AXISWISE_DEVICE void load_tile(const row_tile& tile, const T* data, const Layout& layout,
+                               slot_array<T, Padding> slots) {
   if constexpr (copies_asynchronously<T>) {
     transfer_tile<Padding, Items>(
         tile, layout, [](tile_item) { return 0; },

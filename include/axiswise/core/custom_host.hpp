@@ -38,14 +38,16 @@ void custom_sort_on_host(const sort_problem& problem, Less less, bool descending
 
     const auto permute = [&](const erased_rows& from, const erased_rows& to) {
       const std::size_t bytes = to.item_bytes;
-      for (std::int64_t i = 0; i < problem.length; ++i) std::memcpy(&buffer[i * bytes], from.item(row, order[i]), bytes);
+      for (std::int64_t i = 0; i < problem.length; ++i)
+        std::memcpy(&buffer[i * bytes], from.item(row, order[i]), bytes);
       for (std::int64_t i = 0; i < problem.length; ++i) std::memcpy(to.item(row, i), &buffer[i * bytes], bytes);
     };
     const erased_rows& payload = problem.sorted_payload;
     if (problem.sorted_keys.present()) permute(problem.keys, problem.sorted_keys);
     if (problem.payload == payload_kind::values) permute(problem.values, payload);
     if (problem.payload == payload_kind::indices) {
-      for (std::int64_t i = 0; i < problem.length; ++i) store_bits(payload.item(row, i), payload.item_bytes, 0, order[i]);
+      for (std::int64_t i = 0; i < problem.length; ++i)
+        store_bits(payload.item(row, i), payload.item_bytes, 0, order[i]);
     }
   }
 }

@@ -57,12 +57,6 @@ class row_grid {
   unsigned folds_ = 1;
 };
 
-// TEMPORARY
-inline int knob(const char* name, int value) {
-  const char* text = getenv(name);
-  return text != nullptr && *text != 0 ? atoi(text) : value;
-}
-
 struct block_shape {
   int threads = 0;
   std::size_t shared_bytes = 0;

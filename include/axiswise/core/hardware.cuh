@@ -183,8 +183,10 @@ AXISWISE_DEVICE void store_global_if(bool condition, Bits* global, Bits value) {
 #ifdef __CUDA_ARCH__
   const std::size_t address = __cvta_generic_to_global(global);
   const unsigned flag = condition;
-#define AXISWISE_STORE_IF(type, operand) \
-  asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; @p st.global." type " [%1], %2; }" : : "r"(flag), "l"(address), operand)
+#define AXISWISE_STORE_IF(type, operand)                                                 \
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; @p st.global." type " [%1], %2; }" \
+               :                                                                         \
+               : "r"(flag), "l"(address), operand)
   if constexpr (sizeof(Bits) == 1) AXISWISE_STORE_IF("u8", "r"(unsigned{value}));
   if constexpr (sizeof(Bits) == 2) AXISWISE_STORE_IF("u16", "r"(unsigned{value}));
   if constexpr (sizeof(Bits) == 4) AXISWISE_STORE_IF("u32", "r"(value));

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "axiswise/context.hpp"
+#include "axiswise/core/rows.hpp"
 
 namespace axiswise::detail {
 
@@ -26,7 +27,8 @@ class gpu_job {
   gpu_job(const gpu_description& gpu, CUstream_st* stream, void* scratch)
       : gpu_(gpu),
         stream_(stream),
-        scratch_(static_cast<std::byte*>(scratch) + (0 - reinterpret_cast<std::uintptr_t>(scratch)) % scratch_alignment),
+        scratch_(static_cast<std::byte*>(scratch) +
+                 (0 - reinterpret_cast<std::uintptr_t>(scratch)) % scratch_alignment),
         sizing_(false) {}
 
   [[nodiscard]] const gpu_description& gpu() const { return gpu_; }
@@ -49,5 +51,11 @@ class gpu_job {
   std::size_t taken_ = 0;
   bool sizing_ = true;
 };
+
+/// Packed rows in scratch.
+inline erased_rows take_rows(gpu_job& job, std::int64_t rows, std::int64_t length, std::size_t item_bytes) {
+  return {job.take<std::byte>(rows * length * static_cast<std::int64_t>(item_bytes)), item_bytes,
+          row_layout::packed(length)};
+}
 
 }  // namespace axiswise::detail

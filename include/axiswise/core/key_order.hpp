@@ -52,6 +52,13 @@ class key_order {
     return static_cast<Bits>(flip_negative((rank - bias_) * direction_ & max_rank));
   }
 
+  /// A key that no other comes after.
+  [[nodiscard]] Bits last_key() const {
+    if (is_integer() || nan_rank_ == max_rank) return key(max_rank);
+    const auto infinity = static_cast<Bits>(doubled_infinity_ / 2);
+    return direction_ == 1 ? infinity : static_cast<Bits>(infinity | top_bit);
+  }
+
   /// As a comparator.
   AXISWISE_HOST_DEVICE bool operator()(Bits a, Bits b) const { return rank(a) < rank(b); }
 

@@ -43,4 +43,11 @@ constexpr std::int64_t block_radix_max_length(const sort_problem& problem, const
   return static_cast<std::int64_t>(warps * items_per_warp);
 }
 
+/// Picking the least key again and again beats sorting the row only for this few, in rows that fill a warp.
+inline constexpr std::int64_t warp_extract_max_k = 12;
+inline constexpr std::int64_t warp_extract_min_length = 65;
+
+/// One block reads a row several times, so far beyond any vocabulary a sort by the whole GPU takes over.
+inline constexpr std::int64_t fused_sample_max_length = std::int64_t{1} << 22;
+
 }  // namespace axiswise::detail

@@ -19,7 +19,9 @@ using opaque = opaque_words<sizeof(T), alignof(T)>;
 /// A T rebuilt from its words.
 template <class T>
 union revealed {
-  AXISWISE_HOST_DEVICE explicit revealed(const opaque<T>& words) { memcpy(static_cast<void*>(this), &words, sizeof(T)); }
+  AXISWISE_HOST_DEVICE explicit revealed(const opaque<T>& words) {
+    memcpy(static_cast<void*>(this), &words, sizeof(T));
+  }
 
   T value;
 };

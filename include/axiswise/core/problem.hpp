@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "axiswise/core/rows.hpp"
+#include "axiswise/core/words.hpp"
 #include "axiswise/dtype.hpp"
 #include "axiswise/scan.hpp"
 #include "axiswise/sort.hpp"
@@ -43,6 +44,14 @@ struct topk_problem {
   erased_rows values;     ///< rows of k items, or absent
   erased_rows indices;    ///< rows of k items of 4 or 8 bytes, or absent; never both
   bool in_place = false;  ///< `values` is `keys`, which it can be only if k == length
+
+  /// Writes item `place` of a row's result, which was item `index` of the row.
+  template <class Bits>
+  AXISWISE_HOST_DEVICE void store(std::int64_t row, std::int64_t place, Bits key, std::int64_t index) const {
+    if (values.present()) values.row<Bits>(row)[place * values.layout.step] = key;
+    if (indices.present())
+      store_bits(indices.item(row, place), indices.item_bytes, 0, static_cast<std::uint64_t>(index));
+  }
 
   /// The sort with the same tensors, which is the same problem if k == length.
   [[nodiscard]] sort_problem as_sort() const {

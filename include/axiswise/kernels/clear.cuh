@@ -16,7 +16,8 @@ struct clear_parameters {
 template <int Threads>
 __global__ void __launch_bounds__(Threads) clear_kernel(row_grid grid, const __grid_constant__ clear_parameters p) {
   wait_for_previous_kernel();
-  for (std::int64_t i = grid.tile() * Threads + thread_id(); i < p.count; i += grid.tiles() * Threads) p.packets[i] = {};
+  for (std::int64_t i = grid.tile() * Threads + thread_id(); i < p.count; i += grid.tiles() * Threads)
+    p.packets[i] = {};
 }
 
 /// Scratch that is zeroed on the stream, so that a graph zeroes it again at each replay. A kernel does it, because the

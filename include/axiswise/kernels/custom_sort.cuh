@@ -65,7 +65,8 @@ __global__ void __launch_bounds__(pointer_threads)
 template <class T, bool Tracked, class Less>
 void sort_through_pointers(const sort_problem& problem, const Less& less, gpu_job& job) {
   using word = typename opaque<T>::word;
-  const auto launch_over = [&](auto kernel, std::int64_t threads, const erased_rows& items, const erased_rows& pointers) {
+  const auto launch_over = [&](auto kernel, std::int64_t threads, const erased_rows& items,
+                               const erased_rows& pointers) {
     launch(job, kernel, row_grid(ceil_div(threads, pointer_threads), 1), {pointer_threads, 0},
            pointer_parameters{items, pointers.as<const std::byte*>(), problem.rows, problem.length});
   };
@@ -73,16 +74,17 @@ void sort_through_pointers(const sort_problem& problem, const Less& less, gpu_jo
 
   erased_rows keys = problem.keys;
   if (problem.keys_in_place) {
-    keys = take_rows(job, problem, sizeof(T));
+    keys = take_rows(job, problem.rows, problem.length, sizeof(T));
     copy_rows(problem.keys, keys, problem.rows, problem.length, job);
   }
   sort_problem by_pointer = problem;
-  by_pointer.keys = by_pointer.sorted_keys = take_rows(job, problem, sizeof(const T*));
+  by_pointer.keys = by_pointer.sorted_keys = take_rows(job, problem.rows, problem.length, sizeof(const T*));
   by_pointer.keys_in_place = true;
   launch_over(point_at_items_kernel<word>, count, keys, by_pointer.keys);
   comparison_sort<const T*, Tracked>(by_pointer, less, job);
   if (problem.sorted_keys.present()) {
-    launch_over(copy_pointees_kernel<word>, count * static_cast<std::int64_t>(sizeof(T) / sizeof(word)), problem.sorted_keys, by_pointer.keys);
+    launch_over(copy_pointees_kernel<word>, count * static_cast<std::int64_t>(sizeof(T) / sizeof(word)),
+                problem.sorted_keys, by_pointer.keys);
   }
 }
 

@@ -117,7 +117,8 @@ __global__ void __launch_bounds__(merge_partition_threads)
   const std::int64_t left = ends.at[merge_ways - 1] - group_begin - diagonal;
   merge_tile cut{next, group_begin + diagonal, static_cast<int>(lesser<std::int64_t>(left, p.cuts.tile_items)), {}};
 #pragma unroll
-  for (int run = 0; run < merge_ways; ++run) cut.rest[run] = left == cut.count ? static_cast<int>(ends.at[run] - next.at[run]) : -1;
+  for (int run = 0; run < merge_ways; ++run)
+    cut.rest[run] = left == cut.count ? static_cast<int>(ends.at[run] - next.at[run]) : -1;
   p.tiles[number] = cut;
 }
 
@@ -190,7 +191,7 @@ __global__ void __launch_bounds__(Tuning::threads)
   if (!grid.has_row()) return;
   constexpr int items = Tuning::items;
   const tile_sort_storage<Key, no_padding> shared(shared_memory<std::byte>(),
-                                                    Tracked ? Tuning::slots + merge_overrun_slots : 0);
+                                                  Tracked ? Tuning::slots + merge_overrun_slots : 0);
   const merge_tile* const cut = p.tiles + grid.row() * p.tiles_per_row + grid.tile();
   const merge_inputs<items> inputs(cut);
   const row_tile tile{grid.row(), cut->output_begin, 1, inputs.count, Tuning::slots, Tuning::threads};
@@ -223,7 +224,8 @@ __global__ void __launch_bounds__(Tuning::threads)
                                      first_slot - (in_second ? second_pair.begin : 0), less);
   merge_level<items, Tracked, true>(shared, first_pair, second_pair, first_slot, less);
 
-  if (p.to.keys.present()) store_tile(tile, shared.keys, p.to.keys.template row<Key>(grid.row()), contiguous_row{tile.begin});
+  if (p.to.keys.present())
+    store_tile(tile, shared.keys, p.to.keys.template row<Key>(grid.row()), contiguous_row{tile.begin});
   if constexpr (Tracked) {
     if (p.to.payload.present()) move_merged_payload(tile, inputs, shared.order, p);
   }
@@ -241,13 +243,13 @@ void merge_pass(const sort_buffer& from, const sort_buffer& to, std::int64_t row
   const int word_bytes = common_word_bytes(from.payload.erased(), to.payload.erased(), sizeof(std::uint32_t));
   const merge_parameters<Less> parameters{from, to, cuts, tiles, cuts.tiles_per_row(), rows, word_bytes, less};
   launch_overlapped(job, merge_partition_kernel<Key, Less>,
-         row_grid(ceil_div(rows * cuts.tiles_per_row(), merge_partition_threads), 1), {merge_partition_threads, 0},
-         parameters);
+                    row_grid(ceil_div(rows * cuts.tiles_per_row(), merge_partition_threads), 1),
+                    {merge_partition_threads, 0}, parameters);
   constexpr int slots = Tuning::slots + merge_overrun_slots;
-  const std::size_t shared_bytes = Tracked ? tile_sort_storage<Key, no_padding>::bytes(slots, payload_kind::none)
-                                           : slots * sizeof(Key);
+  const std::size_t shared_bytes =
+      Tracked ? tile_sort_storage<Key, no_padding>::bytes(slots, payload_kind::none) : slots * sizeof(Key);
   launch_overlapped(job, merge_pass_kernel<Key, Tracked, Less, Tuning>, row_grid(rows, cuts.tiles_per_row()),
-         {Tuning::threads, shared_bytes}, parameters);
+                    {Tuning::threads, shared_bytes}, parameters);
 }
 
 }  // namespace AXISWISE_ARCH

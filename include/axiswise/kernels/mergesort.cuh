@@ -79,8 +79,8 @@ void mergesort(const sort_problem& problem, const Less& less, gpu_job& job) {
     first_stage.sorted_payload = buffers.with_moves_left(passes).payload.erased();
     block_mergesort<Key, Tracked, BlockTuning>(first_stage, less, job);
     for (std::int64_t run = BlockTuning::slots; passes > 0; run *= merge_ways, --passes) {
-      merge_pass<Key, Tracked, PassTuning>(buffers.with_moves_left(passes), buffers.with_moves_left(passes - 1), problem.rows,
-                                           cuts_of_pass<PassTuning>(problem, run), tiles, less, job);
+      merge_pass<Key, Tracked, PassTuning>(buffers.with_moves_left(passes), buffers.with_moves_left(passes - 1),
+                                           problem.rows, cuts_of_pass<PassTuning>(problem, run), tiles, less, job);
     }
   });
 }

@@ -37,15 +37,16 @@ __global__ void __launch_bounds__(warp_size)
   float collision_chance[max_places];
 #pragma unroll
   for (int place = 0; place < max_places; ++place) {
-    const float squares = p.sort.histograms.with_counts(p.sort.histogram_of(grid.row(), place), [&](const auto* counts) {
-      float sum = 0;
+    const float squares =
+        p.sort.histograms.with_counts(p.sort.histogram_of(grid.row(), place), [&](const auto* counts) {
+          float sum = 0;
 #pragma unroll
-      for (int digit = 0; digit < radix_digits; digit += warp_size) {
-        const auto count = static_cast<float>(counts[digit + lane_id()]);
-        sum += count * count;
-      }
-      return sum;
-    });
+          for (int digit = 0; digit < radix_digits; digit += warp_size) {
+            const auto count = static_cast<float>(counts[digit + lane_id()]);
+            sum += count * count;
+          }
+          return sum;
+        });
     collision_chance[place] = warp_reduce(squares, [](float a, float b) { return a + b; }) / (length * length);
   }
   if (lane_id() != 0) return;
@@ -56,7 +57,8 @@ __global__ void __launch_bounds__(warp_size)
 #pragma unroll
   for (int place = max_places - 1; place >= 0; --place) {
     // In place, an odd number of passes ends in the spare buffer, where the finish reads.
-    const bool wants_more = group > Tuning::wanted_group || leading == 0 || (p.sort.in_place && count_bits(leading) % 2 == 0);
+    const bool wants_more =
+        group > Tuning::wanted_group || leading == 0 || (p.sort.in_place && count_bits(leading) % 2 == 0);
     if (!wants_more || (row.varying_places >> place & 1) == 0) continue;
     // A later digit with only two or three values is most likely the sign again.
     if (leading == 0 || collision_chance[place] < 0.3F) group *= collision_chance[place];
@@ -108,7 +110,8 @@ AXISWISE_DEVICE void finish_tile(const radix_parameters<std::uint64_t>& p, std::
   const std::uint64_t* const source = from.keys.row<const std::uint64_t>(row);
   const std::int64_t window_begin = tile * Tuning::tile_items - Tuning::max_group;
   const auto slot_at = [](int k) { return k * Tuning::threads + thread_id(); };
-  const slot_range row_slots{tile == 0 ? Tuning::max_group : 0, static_cast<int>(lesser<std::int64_t>(Tuning::window, p.length - window_begin))};
+  const slot_range row_slots{tile == 0 ? Tuning::max_group : 0,
+                             static_cast<int>(lesser<std::int64_t>(Tuning::window, p.length - window_begin))};
   const auto in_row = [&](int slot) { return slot >= row_slots.begin && slot < row_slots.end; };
   const auto in_tile = [&](int slot) {
     return slot >= Tuning::max_group && slot < lesser(row_slots.end, Tuning::window - Tuning::max_group);
@@ -170,7 +173,8 @@ AXISWISE_DEVICE void finish_tile(const radix_parameters<std::uint64_t>& p, std::
   std::byte* const sorted_values = to.payload.item(row, window_begin);
   std::uint64_t payload[items];
 #pragma unroll
-  for (int k = 0; k < items; ++k) payload[k] = targets[k] >= 0 ? load_bits(values, from.payload.item_bytes, slot_at(k)) : 0;
+  for (int k = 0; k < items; ++k)
+    payload[k] = targets[k] >= 0 ? load_bits(values, from.payload.item_bytes, slot_at(k)) : 0;
 #pragma unroll
   for (int k = 0; k < items; ++k) {
     if (targets[k] >= 0) store_bits(sorted_values, to.payload.item_bytes, targets[k], payload[k]);

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "axiswise/block/span.cuh"
+#include "axiswise/block/key_packets.cuh"
 #include "axiswise/core/grid.cuh"
 #include "axiswise/kernels/radix_state.cuh"
 
@@ -18,40 +18,6 @@ struct histogram_parameters {
   std::int64_t items_per_block;
   int columns;  ///< copies of each counter; with one a lane there are no bank conflicts
 };
-
-/// Calls `visit` on each of `count` keys, reading whole packets where it can.
-template <class Bits, class Visit>
-AXISWISE_DEVICE void for_each_key(const Bits* keys, int count, Visit visit) {
-  constexpr int per_packet = sizeof(packet) / sizeof(Bits);
-  constexpr int packets_in_flight = 4;
-  struct alignas(packet) key_packet {
-    Bits keys[per_packet];
-  };
-  const int head = lesser<int>(count, (0 - reinterpret_cast<std::uintptr_t>(keys)) % sizeof(packet) / sizeof(Bits));
-  const int packets = (count - head) / per_packet;
-  const auto* const aligned = reinterpret_cast<const key_packet*>(keys + head);
-  const int round = packets_in_flight * block_threads();
-  const auto load = [&](int n) { return aligned[lesser(n, packets - 1)]; };
-  if (thread_id() < packets) {
-    // A packet's successor is requested before its keys are counted, so reads never pause.
-    key_packet loaded[packets_in_flight];
-#pragma unroll
-    for (int k = 0; k < packets_in_flight; ++k) loaded[k] = load(thread_id() + k * block_threads());
-    for (int first = thread_id(); first < packets; first += round) {
-#pragma unroll
-      for (int k = 0; k < packets_in_flight; ++k) {
-        const int n = first + k * block_threads();
-        if (n >= packets) break;
-        const key_packet current = loaded[k];
-        if (n + round < packets) loaded[k] = aligned[n + round];
-#pragma unroll
-        for (const Bits key : current.keys) visit(key);
-      }
-    }
-  }
-  const int edge = thread_id() < head ? thread_id() : thread_id() + packets * per_packet;
-  if (edge < count) visit(keys[edge]);
-}
 
 template <class Bits>
 __global__ void __launch_bounds__(histogram_max_threads)
@@ -80,7 +46,8 @@ __global__ void __launch_bounds__(histogram_max_threads)
     std::uint32_t count = 0;
     for (int i = 0; i < p.columns; ++i) count += counters[bin * p.columns + ((i + lane_id()) & (p.columns - 1))];
     if (count != 0) {
-      p.sort.histograms.with_counts(p.sort.histogram_of(grid.row(), 0) + bin, [&](auto* total) { atomic_add(total, count); });
+      p.sort.histograms.with_counts(p.sort.histogram_of(grid.row(), 0) + bin,
+                                    [&](auto* total) { atomic_add(total, count); });
     }
     const int place = bin / radix_digits;
     const bool varies = count != 0 && static_cast<unsigned>(bin % radix_digits) != digit_of(first_rank, place);
@@ -101,12 +68,13 @@ void count_digits(const radix_parameters<Bits>& sort, std::int64_t rows, gpu_job
   int columns = use_columns ? warp_size : 1;
   while (columns * column_bytes > job.gpu().shared_bytes_per_block) columns /= 2;
 
-  const std::int64_t waves = use_columns ? lesser<std::int64_t>(keys_per_multiprocessor / keys_for_columns, rows == 1 ? 1 : 8) : 2;
+  const std::int64_t waves =
+      use_columns ? lesser<std::int64_t>(keys_per_multiprocessor / keys_for_columns, rows == 1 ? 1 : 8) : 2;
   const std::int64_t blocks_per_row = greater<std::int64_t>(waves * job.gpu().multiprocessors / rows, 1);
   const std::int64_t items_per_block = lesser(greater(ceil_div(sort.length, blocks_per_row), fewest_keys), most_keys);
   launch_overlapped(job, radix_histogram_kernel<Bits>, row_grid(rows, ceil_div(sort.length, items_per_block)),
-         {use_columns ? histogram_max_threads : histogram_max_threads / 2, columns * column_bytes},
-         histogram_parameters<Bits>{sort, items_per_block, columns});
+                    {use_columns ? histogram_max_threads : histogram_max_threads / 2, columns * column_bytes},
+                    histogram_parameters<Bits>{sort, items_per_block, columns});
 }
 
 }  // namespace AXISWISE_ARCH

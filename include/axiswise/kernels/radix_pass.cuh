@@ -17,7 +17,9 @@ inline namespace AXISWISE_ARCH {
 inline constexpr int radix_pass_threads = 512;
 
 /// The most batches a warp. Shared memory holds no more of 8-byte keys, which need the registers.
-AXISWISE_HOST_DEVICE constexpr int radix_pass_batches(std::size_t key_bytes) { return key_bytes == 8 ? 5 : radix_max_batches; }
+AXISWISE_HOST_DEVICE constexpr int radix_pass_batches(std::size_t key_bytes) {
+  return key_bytes == 8 ? 5 : radix_max_batches;
+}
 
 template <class Bits>
 struct radix_pass_parameters {
@@ -27,7 +29,7 @@ struct radix_pass_parameters {
   int tile_items;  ///< whole batches
   std::int64_t tiles_per_row;
   count_array statuses;  ///< [row][tile][digit], without each row's last tile
-  int tiles_ahead;  ///< about how far on the tile is that will start when this one ends
+  int tiles_ahead;       ///< about how far on the tile is that will start when this one ends
 };
 
 /// Shared memory that a pass needs besides `radix_tile_bytes`.
@@ -105,7 +107,8 @@ class tile_pass {
     for (bool exact = false;; exact = true) {
       sort_tile(keys, exact);
       if (thread_id() == 0) prefetch_next_load();
-      const bool inverted = with_digit_reader(p_.sort.by, role_.place, [&](auto digit) { return write_keys(keys, digit); });
+      const bool inverted =
+          with_digit_reader(p_.sort.by, role_.place, [&](auto digit) { return write_keys(keys, digit); });
       if (!sync_block_any(inverted)) break;
     }
 
@@ -121,9 +124,7 @@ class tile_pass {
  private:
   [[nodiscard]] AXISWISE_DEVICE std::int64_t begin() const { return tile_ * p_.tile_items; }
   [[nodiscard]] AXISWISE_DEVICE std::byte* counters() const { return reinterpret_cast<std::byte*>(header_ + 1); }
-  [[nodiscard]] AXISWISE_DEVICE int bytes_of(const pitched_rows& items) const {
-    return count_ * items.item_bytes;
-  }
+  [[nodiscard]] AXISWISE_DEVICE int bytes_of(const pitched_rows& items) const { return count_ * items.item_bytes; }
 
   [[nodiscard]] AXISWISE_DEVICE packet* buffer() const { return reinterpret_cast<packet*>(order_ + p_.tile_items); }
 
@@ -151,7 +152,8 @@ class tile_pass {
         if (group < warp_id()) earlier += counts[group * warp_size + lane_id()];
       }
       const auto mine = static_cast<std::int64_t>(counts[thread_id()]);
-      return warp_reduce(earlier, [](std::int64_t a, std::int64_t b) { return a + b; }) + warp_inclusive_sum(mine) - mine;
+      return warp_reduce(earlier, [](std::int64_t a, std::int64_t b) { return a + b; }) + warp_inclusive_sum(mine) -
+             mine;
     });
   }
 
@@ -176,7 +178,8 @@ class tile_pass {
       if (!exact) publish(tile_ == 0 ? header_->destinations[digit] + total : total, tile_ == 0);
     });
     // Padding that got ahead of a key would push it out of its digit's stretch, so that warp takes no chances.
-    sorter.scatter(share_, exact || share_.end_slot() > count_, order_, [&](int batch, int j) { return share_.slot(batch, j); });
+    sorter.scatter(share_, exact || share_.end_slot() > count_, order_,
+                   [&](int batch, int j) { return share_.slot(batch, j); });
     if (!exact && thread_id() < radix_digits) {
       std::int64_t& destination = header_->destinations[thread_id()];
       if (tile_ > 0) {
@@ -191,7 +194,8 @@ class tile_pass {
   /// Writes the item of this lane's slot j of a batch. `row` starts at the lane's first slot.
   template <class T>
   AXISWISE_DEVICE void store(bool wanted, T* row, int batch, int j, unsigned key_digit, T value) const {
-    store_global_if(wanted, row + header_->destinations[key_digit] + (share_.slot(batch, j) - share_.slot(0, 0)), value);
+    store_global_if(wanted, row + header_->destinations[key_digit] + (share_.slot(batch, j) - share_.slot(0, 0)),
+                    value);
   }
 
   /// Returns whether any neighbours were out of (digit, origin) order.
@@ -213,7 +217,8 @@ class tile_pass {
         digits[j] = digit(batch_keys[j]);
       }
 #pragma unroll
-      for (int j = 0; j < radix_batch_per_lane; ++j) store(origins[j] < keys_kept, sorted, batch, j, digits[j], batch_keys[j]);
+      for (int j = 0; j < radix_batch_per_lane; ++j)
+        store(origins[j] < keys_kept, sorted, batch, j, digits[j], batch_keys[j]);
 #pragma unroll
       for (int j = 0; j < radix_batch_per_lane; ++j) {
         const unsigned tag = (digits[j] << 16) + origins[j];
@@ -234,7 +239,8 @@ class tile_pass {
         using other = bits_of_size<12 - sizeof(stored)>;
         if (bytes == 0) return write_sorted([&](unsigned origin) { return static_cast<stored>(begin() + origin); });
         if (bytes == sizeof(other) && (sizeof(stored) == 8 || sizeof(Bits) == 8)) {
-          return write_sorted([&](unsigned origin) { return static_cast<stored>(reinterpret_cast<const other*>(values)[origin]); });
+          return write_sorted(
+              [&](unsigned origin) { return static_cast<stored>(reinterpret_cast<const other*>(values)[origin]); });
         }
       }
       write_sorted([&](unsigned origin) { return reinterpret_cast<const stored*>(values)[origin]; });

@@ -33,7 +33,8 @@ struct radix_tiling {
     };
     // Two blocks overlap each other's waits, where there is room for two large tiles.
     const int resident_blocks = gpu.shared_bytes_per_block >= (std::size_t{160} << 10) ? 2 : 1;
-    const std::size_t budget = (gpu.shared_bytes_per_block + reserved_bytes_per_block) / resident_blocks - reserved_bytes_per_block;
+    const std::size_t budget =
+        (gpu.shared_bytes_per_block + reserved_bytes_per_block) / resident_blocks - reserved_bytes_per_block;
     std::int64_t most_batches = std::int64_t{warps} * radix_pass_batches(problem.keys.item_bytes);
     while (shared_bytes(most_batches) > budget) --most_batches;
 
@@ -75,9 +76,10 @@ void radix_sort_pitched(const sort_problem& problem, const key_order<Bits>& by, 
   const auto run_passes = [&](radix_stage stage, int passes, int likely) {
     for (int pass = 0; pass < passes; ++pass) {
       const bool loops = pass >= likely && tiles.looping_blocks_per_row < tiles.tiles_per_row;
-      launch_overlapped(job, loops ? radix_pass_kernel<Bits, sizeof(Bits) == 8> : radix_pass_kernel<Bits, false>,
-                        row_grid(problem.rows, loops ? tiles.looping_blocks_per_row : tiles.tiles_per_row), tiles.block,
-                        {sort, stage, pass, tiles.tile_items, tiles.tiles_per_row, {statuses, wide}, tiles.tiles_ahead});
+      launch_overlapped(
+          job, loops ? radix_pass_kernel<Bits, sizeof(Bits) == 8> : radix_pass_kernel<Bits, false>,
+          row_grid(problem.rows, loops ? tiles.looping_blocks_per_row : tiles.tiles_per_row), tiles.block,
+          {sort, stage, pass, tiles.tile_items, tiles.tiles_per_row, {statuses, wide}, tiles.tiles_ahead});
     }
   };
 
@@ -86,7 +88,8 @@ void radix_sort_pitched(const sort_problem& problem, const key_order<Bits>& by, 
     // Uniform keys need the fewest. A double's top bytes tell keys apart poorly, and in place may need one more.
     const auto fewest = static_cast<int>(ceil_div(ceil_log2(problem.length / finish_tuning::wanted_group), 8));
     const int most = lesser(fewest + 3, max_places - 2);
-    launch_overlapped(job, choose_leading_places_kernel<finish_tuning>, row_grid(problem.rows, 1), {warp_size, 0}, {sort, most});
+    launch_overlapped(job, choose_leading_places_kernel<finish_tuning>, row_grid(problem.rows, 1), {warp_size, 0},
+                      {sort, most});
     run_passes(radix_stage::leading, most, by.is_integer() ? fewest : fewest + 1);
     launch_overlapped(job, radix_finish_kernel<finish_tuning>,
                       row_grid(problem.rows, ceil_div(problem.length, finish_tuning::tile_items)),

@@ -80,7 +80,8 @@ AXISWISE_DEVICE pass_role role_of_pass(const radix_parameters<Bits>& p, const ra
   for (int earlier = 0; earlier < pass; ++earlier) places &= places - 1;
   const sort_buffer* const first_source = follows_finish ? &p.buffers.finished : &p.buffers.source;
   return {true, lowest_bit(places), (pass + 1U + (follows_finish ? count_bits(row.leading_places) : 0)) % 2,
-          pass == 0 ? first_source : &p.buffers.with_moves_left(moves_left + 1), &p.buffers.with_moves_left(moves_left)};
+          pass == 0 ? first_source : &p.buffers.with_moves_left(moves_left + 1),
+          &p.buffers.with_moves_left(moves_left)};
 }
 
 }  // namespace AXISWISE_ARCH

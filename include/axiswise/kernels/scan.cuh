@@ -72,7 +72,8 @@ class tile_scanner {
     }
   }
 
-  AXISWISE_DEVICE static void write_total(const scan_parameters<T, Combine, Converter>& p, std::int64_t row, const T& total) {
+  AXISWISE_DEVICE static void write_total(const scan_parameters<T, Combine, Converter>& p, std::int64_t row,
+                                          const T& total) {
     const erased_rows& totals = p.problem.totals;
     if constexpr (std::is_same_v<Converter, no_conversion>) {
       *totals.row<T>(row) = total;
@@ -145,10 +146,12 @@ class tile_scanner {
       sync_block();
       const int row_warps = row_threads / warp_size;
       const bool is_full_warp = row_ < tile_.rows && lane_id() < tile_.length / (warp_size * items);
-      const T through_warp = scan_lanes(shared.warp_totals[first_warp + (lane_id() & (row_warps - 1))], row_warps, is_full_warp, combine_);
+      const T through_warp =
+          scan_lanes(shared.warp_totals[first_warp + (lane_id() & (row_warps - 1))], row_warps, is_full_warp, combine_);
       tile_total = shuffle(through_warp, row_warps - 1);
       const T before_warp = shuffle(through_warp, greater(warp_id() - first_warp - 1, 0));
-      if (count > 0 && member >= warp_size) within_tile = lane_id() == 0 ? before_warp : combine_(before_warp, within_tile);
+      if (count > 0 && member >= warp_size)
+        within_tile = lane_id() == 0 ? before_warp : combine_(before_warp, within_tile);
     }
 
     T carry = p_.init;
@@ -219,7 +222,8 @@ __global__ void __launch_bounds__(scan_tuning::max_threads, sizeof(T) <= 8 ? 3 :
   }
   const row_tile tile = p.tiles.tile(group, number, block_threads());
   if (tile.length == 0) {
-    for (int row = thread_id(); row < tile.rows; row += block_threads()) scanner::write_total(p, tile.first_row + row, p.init);
+    for (int row = thread_id(); row < tile.rows; row += block_threads())
+      scanner::write_total(p, tile.first_row + row, p.init);
     return;
   }
 
@@ -243,14 +247,14 @@ struct scan_geometry {
     const row_layout& layout = problem.x.layout;
     const std::int64_t neighbours = layout.levels > 1 ? layout.extent[0] : problem.rows;
     const auto rows_across =
-        static_cast<int>(layout.is_interleaved() ? lesser<std::int64_t>(neighbours, knob("SC_ACROSS", scan_tuning::rows_across)) : 1);
+        static_cast<int>(layout.is_interleaved() ? lesser<std::int64_t>(neighbours, scan_tuning::rows_across) : 1);
     const int row_shares = 1 << ceil_log2(rows_across);
 
     const std::int64_t small_span = scan_tuning::threads * shape::items / row_shares;
-    const bool wants_large = problem.length > small_span &&
-                             (problem.length <= 2 * small_span || (rows_across > 1 && problem.rows < 4096));
+    const bool wants_large =
+        problem.length > small_span && (problem.length <= 2 * small_span || (rows_across > 1 && problem.rows < 4096));
     const bool large = wants_large && shared_bytes(scan_tuning::max_threads) <= gpu.shared_bytes_per_block;
-    const int threads = knob("SC_THREADS", large ? scan_tuning::max_threads : scan_tuning::threads);
+    const int threads = large ? scan_tuning::max_threads : scan_tuning::threads;
     const int slots = threads * shape::items;
     const int span = 1 << ceil_log2(lesser<std::int64_t>(problem.length, slots / row_shares));
     block = {threads, shared_bytes(threads)};
@@ -270,9 +274,11 @@ void single_pass_scan(const scan_problem& problem, const T& init, const Combine&
   const tiling& tiles = geometry.tiles;
   const int lanes = lesser(greater(tiles.span / scan_tile_shape<T>::items, 2), warp_size);
   const status_tree tree{static_cast<unsigned>(tiles.tiles_per_row() - 1), ceil_log2(lanes)};
-  scan_parameters<T, Combine, Converter> parameters{problem, tiles, tree, tree.size(), nullptr, init, combine, converter};
+  scan_parameters<T, Combine, Converter> parameters{problem, tiles, tree,    tree.size(),
+                                                    nullptr, init,  combine, converter};
   const row_grid grid(tiles.row_groups(), tiles.tiles_per_row());
-  if (tiles.tiles_per_row() == 1) return launch(job, scan_kernel<T, Combine, Converter>, grid, geometry.block, parameters);
+  if (tiles.tiles_per_row() == 1)
+    return launch(job, scan_kernel<T, Combine, Converter>, grid, geometry.block, parameters);
 
   auto* const ticket = take_zeroed<std::uint64_t>(job, 1 + tree.size() * tiles.rows * tile_status<T>::parts);
   if (job.sizing()) return;

@@ -10,9 +10,13 @@
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
 
-inline erased_rows take_rows(gpu_job& job, const sort_problem& problem, std::size_t item_bytes) {
-  return {job.take<std::byte>(problem.rows * problem.length * static_cast<std::int64_t>(item_bytes)), item_bytes,
-          row_layout::packed(problem.length)};
+/// The rows themselves if they are pitched, or else a packed copy in scratch.
+template <class Job>
+erased_rows pitched_or_copied(const erased_rows& from, std::int64_t rows, std::int64_t length, Job& job) {
+  if (from.layout.is_pitched()) return from;
+  const erased_rows packed = take_rows(job, rows, length, from.item_bytes);
+  copy_rows(from, packed, rows, length, job);
+  return packed;
 }
 
 /// Bytes of payload an item between passes. Indices stay narrow until the last.
@@ -31,7 +35,7 @@ void with_pitched_rows(const sort_problem& problem, gpu_job& job, Sort sort) {
   };
   const auto stage = [&](erased_rows& source, erased_rows& result, std::size_t item_bytes, bool& in_place) {
     if (is_strided(result) || (is_strided(source) && !result.present())) {
-      result = take_rows(job, problem, item_bytes);
+      result = take_rows(job, problem.rows, problem.length, item_bytes);
       in_place = false;
     }
     if (is_strided(source)) {
@@ -59,7 +63,9 @@ struct pitched_rows {
 
   /// The memory of `rows`, holding items that are as wide or narrower.
   pitched_rows(const erased_rows& rows, std::size_t bytes)
-      : data(rows.data), row_bytes(rows.layout.stride[0] * static_cast<std::int64_t>(rows.item_bytes)), item_bytes(static_cast<int>(bytes)) {}
+      : data(rows.data),
+        row_bytes(rows.layout.stride[0] * static_cast<std::int64_t>(rows.item_bytes)),
+        item_bytes(static_cast<int>(bytes)) {}
 
   explicit pitched_rows(const erased_rows& rows) : pitched_rows(rows, rows.item_bytes) {}
 
@@ -92,8 +98,11 @@ struct pass_buffers {
       : source{pitched_rows(problem.keys), pitched_rows(problem.values)},
         result{pitched_rows(problem.sorted_keys), pitched_rows(problem.sorted_payload)} {
     if (!needs_spare) return;
-    const auto take = [&](std::size_t item_bytes) { return pitched_rows(take_rows(job, problem, item_bytes)); };
-    work = {result.keys.present() ? result.keys : take(problem.keys.item_bytes), {problem.sorted_payload, carried_bytes(problem)}};
+    const auto take = [&](std::size_t item_bytes) {
+      return pitched_rows(take_rows(job, problem.rows, problem.length, item_bytes));
+    };
+    work = {result.keys.present() ? result.keys : take(problem.keys.item_bytes),
+            {problem.sorted_payload, carried_bytes(problem)}};
     spare = {take(problem.keys.item_bytes), take(carried_bytes(problem))};
     finished = {work.keys, result.payload};
   }

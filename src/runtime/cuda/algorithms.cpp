@@ -30,11 +30,14 @@ void scan([[maybe_unused]] const choice& how, const scan_problem& problem, const
 }
 
 void topk(const choice& how, const topk_problem& problem, const key_ordering& ordering, gpu_job& job) {
-  sort_and_slice(how.chosen, problem, ordering, job);
+  if (how.algorithm == algorithm::sort_and_slice) return sort_and_slice(how.chosen, problem, ordering, job);
+  if (how.algorithm == algorithm::radix_select) return select_and_sort(problem, ordering, job);
+  native::topk(how.algorithm, problem, ordering, job);
 }
 
 void sample(const choice& how, const sample_problem& problem, const bad_data_reporter& bad_data, gpu_job& job) {
-  sort_and_draw(how.chosen, problem, bad_data, job);
+  if (how.algorithm == algorithm::sort_and_draw) return sort_and_draw(how.chosen, problem, bad_data, job);
+  native::sample(problem, bad_data, job);
 }
 
 void copy(const erased_rows& from, const erased_rows& to, std::int64_t rows, std::int64_t length, gpu_job& job) {

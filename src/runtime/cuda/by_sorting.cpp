@@ -14,10 +14,8 @@ void sort_with(backend sorter, const sort_problem& problem, const key_ordering& 
   sort(choose_sort(problem, ordering, {location::cuda, sorter, job.gpu(), has_thrust()}), problem, ordering, job);
 }
 
-/// Packed scratch for as many items as the sort has.
 erased_rows take_result(const sort_problem& sorting, std::size_t item_bytes, gpu_job& job) {
-  const std::int64_t bytes = sorting.rows * sorting.length * static_cast<std::int64_t>(item_bytes);
-  return {job.take<std::byte>(bytes), item_bytes, row_layout::packed(sorting.length)};
+  return take_rows(job, sorting.rows, sorting.length, item_bytes);
 }
 
 std::size_t index_bytes_for(std::int64_t length) {
@@ -35,6 +33,17 @@ void sort_and_slice(backend sorter, const topk_problem& problem, const key_order
   sort_with(sorter, sorting, ordering, job);
   if (problem.values.present()) copy(sorting.sorted_keys, problem.values, problem.rows, problem.k, job);
   if (problem.indices.present()) copy(sorting.sorted_payload, problem.indices, problem.rows, problem.k, job);
+}
+
+void select_and_sort(const topk_problem& problem, const key_ordering& ordering, gpu_job& job) {
+  topk_problem unsorted = problem;
+  unsorted.values = take_rows(job, problem.rows, problem.k, problem.keys.item_bytes);
+  unsorted.indices = take_rows(job, problem.rows, problem.k, problem.indices.item_bytes);
+  native::select_unsorted(unsorted, ordering, job);
+  const payload_kind payload = problem.indices.present() ? payload_kind::values : payload_kind::none;
+  sort_with(backend::native,
+            {problem.rows, problem.k, unsorted.values, problem.values, payload, unsorted.indices, problem.indices},
+            ordering, job);
 }
 
 void sort_and_draw(backend sorter, const sample_problem& problem, const bad_data_reporter& bad_data, gpu_job& job) {

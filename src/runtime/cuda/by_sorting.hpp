@@ -11,4 +11,7 @@ void sort_and_slice(backend sorter, const topk_problem& problem, const key_order
 
 void sort_and_draw(backend sorter, const sample_problem& problem, const bad_data_reporter& bad_data, gpu_job& job);
 
+/// Radix select, then a hand-written sort of the k items.
+void select_and_sort(const topk_problem& problem, const key_ordering& ordering, gpu_job& job);
+
 }  // namespace axiswise::detail::runtime

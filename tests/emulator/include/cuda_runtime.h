@@ -53,11 +53,27 @@ struct cudaMemPoolProps {
   } location;
 };
 
+struct cudaFuncAttributes {
+  int ptxVersion;
+};
+
+// Launches run one after another, so attributes change nothing.
+enum cudaLaunchAttributeID { cudaLaunchAttributeProgrammaticStreamSerialization };
+
+struct cudaLaunchAttribute {
+  cudaLaunchAttributeID id;
+  struct {
+    int programmaticStreamSerializationAllowed;
+  } val;
+};
+
 struct cudaLaunchConfig_t {
   dim3 gridDim;
   dim3 blockDim;
   std::size_t dynamicSmemBytes;
   cudaStream_t stream;
+  cudaLaunchAttribute* attrs;
+  unsigned numAttrs;
 };
 
 cudaError_t cudaGetLastError();
@@ -98,6 +114,12 @@ cudaError_t launch(const cudaLaunchConfig_t& config, const void* kernel, const s
 template <class... Parameters>
 cudaError_t cudaFuncSetAttribute(void (*kernel)(Parameters...), cudaFuncAttribute, int value) {
   return axiswise::emulator::opt_in_to_shared_bytes(reinterpret_cast<const void*>(kernel), value);
+}
+
+template <class... Parameters>
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, void (* /*kernel*/)(Parameters...)) {
+  *attributes = {};
+  return cudaSuccess;
 }
 
 template <class... Parameters, class... Arguments>

@@ -1,0 +1,107 @@
+// Radix select by a block: finds the rank at which the running weight of some items reaches a target. Each round
+// spreads the ranks still in question evenly over the bins and keeps one bin, so crowded keys take no more rounds.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "axiswise/block/sum.cuh"
+
+namespace axiswise::detail {
+
+/// Items ranked below `boundary` are inside the cut. Of those within it, `needed` weight is: all of them if `whole`,
+/// and otherwise `boundary` is a single rank.
+template <class Rank, class Weight>
+struct rank_cut {
+  rank_range<Rank> boundary;
+  Weight needed;
+  bool whole;
+};
+
+/// `Weight` is std::uint32_t or std::uint64_t. The block's size is a power of two.
+template <class Rank, class Weight>
+class radix_selector {
+ public:
+  using cut = rank_cut<Rank, Weight>;
+
+  struct alignas(16) header {
+    Weight warp_sums[warp_size];
+    rank_range<Rank> warp_ranges[warp_size];
+    cut found;
+  };
+
+  static constexpr int bins_per_thread = 4;
+
+  AXISWISE_HOST_DEVICE static constexpr std::size_t shared_bytes(int threads) {
+    return sizeof(header) + sizeof(Weight) * bins_per_thread * threads;
+  }
+
+  AXISWISE_DEVICE explicit radix_selector(void* memory)
+      : header_(static_cast<header*>(memory)), bins_(reinterpret_cast<Weight*>(header_ + 1)) {}
+
+  /// The union of the threads' ranges. It has one barrier, and `find` or another must come before the next call.
+  [[nodiscard]] AXISWISE_DEVICE rank_range<Rank> bounds(rank_range<Rank> mine) const {
+    return block_range(mine, header_->warp_ranges);
+  }
+
+  /// `for_each(range, add)` has the block call `add(rank, weight)` for every item whose rank the range holds.
+  /// `target_of(total)` is given their weight in the first range. If its answer is no less, all are inside the cut.
+  template <class ForEach, class TargetOf>
+  [[nodiscard]] AXISWISE_DEVICE cut find(rank_range<Rank> range, ForEach for_each, TargetOf target_of) const {
+    const int bins_log2 = highest_bit(static_cast<std::uint32_t>(bins_per_thread * block_threads()));
+    auto* const mine = reinterpret_cast<thread_bins*>(bins_) + thread_id();
+    for (Weight needed = 0;;) {
+      const int shift = greater(highest_bit(range.high - range.low) + 1 - bins_log2, 0);
+      *mine = {};
+      sync_block();
+      for_each(range, [&](Rank rank, Weight weight) { add(bins_ + ((rank - range.low) >> shift), weight); });
+      sync_block();
+
+      const thread_bins bins = *mine;
+      Weight sum = 0;
+#pragma unroll
+      for (const Weight weight : bins.weights) sum += weight;
+      const prefix_sum<Weight> prefix = block_prefix_sum(sum, header_->warp_sums);
+      if (needed == 0) {
+        needed = target_of(prefix.total);
+        if (needed >= prefix.total) return {range, prefix.total, true};
+      }
+      Weight before = prefix.before;
+#pragma unroll
+      for (int j = 0; j < bins_per_thread; ++j) {
+        if (before < needed && needed <= before + bins.weights[j]) {
+          const Rank low = range.low + (static_cast<Rank>(thread_id() * bins_per_thread + j) << shift);
+          const Rank width = lesser<Rank>((Rank{1} << shift) - 1, range.high - low);
+          header_->found = {{low, low + width}, needed - before, needed - before == bins.weights[j]};
+        }
+        before += bins.weights[j];
+      }
+      sync_block();
+      const cut found = header_->found;
+      if (found.whole || shift == 0) return found;
+      range = found.boundary;
+      needed = found.needed;
+    }
+  }
+
+ private:
+  struct alignas(16) thread_bins {
+    Weight weights[bins_per_thread];
+  };
+
+  AXISWISE_DEVICE static void add(std::uint32_t* bin, std::uint32_t weight) { atomic_add(bin, weight); }
+
+  /// Shared memory has no native 64-bit add. Most weights fit the low half and do not carry, so they take one atomic.
+  AXISWISE_DEVICE static void add(std::uint64_t* bin, std::uint64_t weight) {
+    auto* const halves = reinterpret_cast<std::uint32_t*>(bin);
+    const auto low = static_cast<std::uint32_t>(weight);
+    const bool carries = low != 0 && atomic_add(halves, low) + low < low;
+    const std::uint32_t high = static_cast<std::uint32_t>(weight >> 32) + (carries ? 1 : 0);
+    if (high != 0) atomic_add(halves + 1, high);
+  }
+
+  header* header_;
+  Weight* bins_;
+};
+
+}  // namespace axiswise::detail

@@ -1,0 +1,49 @@
+// Sums and bounds of one integer a thread, over a whole block.
+#pragma once
+
+#include "axiswise/warp/scan.cuh"
+
+namespace axiswise::detail {
+
+template <class T>
+struct prefix_sum {
+  T before;  ///< of the threads before this one
+  T total;
+};
+
+/// `shared` has a T for each warp, and a barrier must come before it is used again.
+template <class T>
+AXISWISE_DEVICE prefix_sum<T> block_prefix_sum(T value, T* shared) {
+  const T through_lane = warp_inclusive_sum(value);
+  if (lane_id() == warp_size - 1) shared[warp_id()] = through_lane;
+  sync_block();
+  const T of_warp = lane_id() < block_threads() / warp_size ? shared[lane_id()] : T{};
+  const T through_warp = warp_inclusive_sum(of_warp);
+  return {shuffle(through_warp - of_warp, warp_id()) + through_lane - value, shuffle(through_warp, warp_size - 1)};
+}
+
+/// Ranks from `low` to `high`, both included. It starts empty.
+template <class Rank>
+struct rank_range {
+  Rank low = ~Rank{0};
+  Rank high = 0;
+
+  AXISWISE_DEVICE void include(Rank rank) {
+    low = lesser(low, rank);
+    high = greater(high, rank);
+  }
+
+  [[nodiscard]] AXISWISE_DEVICE bool holds(Rank rank) const { return rank - low <= high - low; }
+};
+
+/// The union of all threads' ranges. `shared` is as for `block_prefix_sum`.
+template <class Rank>
+AXISWISE_DEVICE rank_range<Rank> block_range(rank_range<Rank> mine, rank_range<Rank>* shared) {
+  mine = {warp_min(mine.low), warp_max(mine.high)};
+  if (lane_id() == 0) shared[warp_id()] = mine;
+  sync_block();
+  if (lane_id() < block_threads() / warp_size) mine = shared[lane_id()];
+  return {warp_min(mine.low), warp_max(mine.high)};
+}
+
+}  // namespace axiswise::detail

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "axiswise/core/limits.hpp"
+
+namespace axiswise::detail {
+
+/// How `tree_select` cuts a top-k. Each level above the keys holds the least rank of each group of the level below.
+struct select_tree {
+  static constexpr int max_levels = 8;
+  static constexpr int max_threads = 1024;
+  static constexpr std::int64_t max_entries = 32768;
+
+  int group_log2 = 0;
+  int levels = 0;
+  std::int64_t sizes[max_levels + 1] = {};  ///< the most entries a row has in each level; level 0 is the keys
+  int entries = 0;                          ///< the most that a block selects among
+  int threads = 0;
+  std::size_t shared_bytes = 0;
+
+  select_tree(const topk_problem& problem, const gpu_description& gpu) {
+    const auto per_packet = static_cast<std::int64_t>(16 / problem.keys.item_bytes);
+    const int least_group_log2 = ceil_log2(greater<std::int64_t>(per_packet, 4));
+    // With one level, groups of sqrt(length / k) make the two selections equal, and their sum least.
+    group_log2 =
+        lesser(greater(ceil_log2(problem.length / problem.k) / 2, least_group_log2), ceil_log2(32 * per_packet));
+    // Rows that are short, or short for their k, go to the block whole.
+    if (problem.length <= greater<std::int64_t>(4096, 16 * problem.k) && cut(problem, gpu, max_entries)) return;
+    for (; group_log2 >= least_group_log2; --group_log2) {
+      if (cut(problem, gpu, lesser(greater<std::int64_t>(2 * problem.k << group_log2, 4096), max_entries))) return;
+      if (cut(problem, gpu, problem.k << group_log2)) return;
+    }
+    threads = 0;
+  }
+
+  /// Whether one block can hold what it has to select among.
+  [[nodiscard]] bool fits() const { return threads != 0; }
+
+  /// Where the bins, the two lists of chosen entries, and the entries start in shared memory. The final sort has its
+  /// counters in place of the bins, and its order after its keys.
+  [[nodiscard]] AXISWISE_HOST_DEVICE static std::size_t lists_offset(int threads) {
+    return radix_counter_bytes(threads / 32);
+  }
+  [[nodiscard]] AXISWISE_HOST_DEVICE static std::int64_t padded(std::int64_t k) {
+    return ceil_div(k, radix_batch_items) * radix_batch_items;
+  }
+
+ private:
+  bool cut(const topk_problem& problem, const gpu_description& gpu, std::int64_t top_limit) {
+    const std::size_t key_bytes = problem.keys.item_bytes;
+    sizes[0] = problem.length;
+    // The keys' groups follow the packets of memory, so a row may straddle one more.
+    for (levels = 0; sizes[levels] > top_limit; ++levels) {
+      if (levels == max_levels) return false;
+      sizes[levels + 1] = ceil_div(sizes[levels], std::int64_t{1} << group_log2) + (levels == 0 ? 1 : 0);
+    }
+    const std::int64_t most = greater(sizes[levels], levels > 0 ? problem.k << group_log2 : 0);
+    if (most > max_entries || problem.length > 0x7fffffff) return false;
+    entries = static_cast<int>(most);
+    // Few rows get more threads, for latency.
+    const std::int64_t per_thread = problem.rows <= gpu.multiprocessors ? 8 : 32;
+    threads = 1 << ceil_log2(lesser<std::int64_t>(greater<std::int64_t>(ceil_div(most, per_thread), 128), max_threads));
+    const auto slots = static_cast<std::size_t>(padded(problem.k));
+    shared_bytes = lists_offset(threads) + 2 * slots * sizeof(std::uint32_t) +
+                   greater(entries * key_bytes, slots * (key_bytes + 2));
+    return shared_bytes <= gpu.shared_bytes_per_block;
+  }
+};
+
+}  // namespace axiswise::detail

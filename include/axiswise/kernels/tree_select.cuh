@@ -1,0 +1,238 @@
+// Top-k of long rows in one read, at the same cost for any data.
+//
+// The whole GPU reads the keys once and keeps the least rank of each small group of neighbours. The k best items lie
+// in the k best groups, ties going to the earlier group, so the k-th best of those minima is a threshold that filters
+// out all other groups unread. One block a row then radix-selects k groups, reads only them, and selects k items. Very
+// long rows get more levels of groups. Every list stays in index order, which is what keeps ties stable.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "axiswise/block/key_packets.cuh"
+#include "axiswise/block/radix_select.cuh"
+#include "axiswise/block/row_sorter.cuh"
+#include "axiswise/core/grid.cuh"
+#include "axiswise/core/select_tree.hpp"
+#include "axiswise/kernels/staging.cuh"
+
+namespace axiswise::detail {
+inline namespace AXISWISE_ARCH {
+
+struct minima_tuning {
+  static constexpr int threads = 128;
+  static constexpr int packets = 4;  ///< a thread
+};
+
+template <class Bits>
+struct tree_parameters {
+  topk_problem problem;
+  key_order<Bits> by;
+  key_order<Bits> by_rank;
+  Bits last_key;  ///< one that no key comes after
+  int group_log2;
+  int level;  ///< to make, or to start from
+  pitched_rows levels[select_tree::max_levels + 1];
+
+  /// Level 0 is the keys, and the others are ranks. Their number depends on the row's alignment, as the groups do.
+  [[nodiscard]] AXISWISE_DEVICE packet_row<Bits> entries(std::int64_t row, int of_level) const {
+    const packet_row<Bits> keys(levels[0].template row<const Bits>(row), problem.length);
+    if (of_level == 0) return keys;
+    return {levels[of_level].template row<const Bits>(row), ((keys.end_place() - 1) >> (of_level * group_log2)) + 1};
+  }
+};
+
+template <class Bits>
+__global__ void __launch_bounds__(minima_tuning::threads)
+    group_minima_kernel(row_grid grid, const __grid_constant__ tree_parameters<Bits> p) {
+  wait_for_previous_kernel();
+  if (!grid.has_row()) return;
+  constexpr int per_packet = key_packet<Bits>::size;
+  const bool reads_keys = p.level == 1;
+  const key_order<Bits> by = reads_keys ? p.by : p.by_rank;
+  const packet_row<Bits> from = p.entries(grid.row(), p.level - 1);
+  const std::int64_t first = grid.tile() * (minima_tuning::threads * minima_tuning::packets) + thread_id();
+  key_packet<Bits> packets[minima_tuning::packets];
+  from.read(packets, first, minima_tuning::threads, reads_keys ? p.last_key : static_cast<Bits>(by.max_rank));
+
+  typename key_order<Bits>::rank_type least[minima_tuning::packets];
+#pragma unroll
+  for (int k = 0; k < minima_tuning::packets; ++k) {
+    least[k] = by.max_rank;
+#pragma unroll
+    for (const Bits key : packets[k].keys) least[k] = lesser(least[k], by.rank(key));
+  }
+  const int lanes = (1 << p.group_log2) / per_packet;
+  for (int mask = 1; mask < lanes; mask *= 2) {
+#pragma unroll
+    for (auto& rank : least) rank = lesser(rank, shuffle_xor(rank, mask));
+  }
+  if ((lane_id() & (lanes - 1)) != 0) return;
+  Bits* const minima = p.levels[p.level].template row<Bits>(grid.row());
+#pragma unroll
+  for (int k = 0; k < minima_tuning::packets; ++k) {
+    const std::int64_t place = (first + k * minima_tuning::threads) * per_packet;
+    if (place < from.end_place()) minima[place >> p.group_log2] = static_cast<Bits>(least[k]);
+  }
+}
+
+/// Walks one row's tree from the top, keeping the k best entries of each level.
+template <class Bits>
+class tree_descent {
+ public:
+  AXISWISE_DEVICE tree_descent(const tree_parameters<Bits>& p, std::int64_t row)
+      : p_(p),
+        row_(row),
+        k_(static_cast<int>(p.problem.k)),
+        chosen_(
+            reinterpret_cast<std::uint32_t*>(shared_memory<std::byte>() + select_tree::lists_offset(block_threads()))),
+        next_chosen_(chosen_ + select_tree::padded(k_)),
+        ranks_(reinterpret_cast<Bits*>(next_chosen_ + select_tree::padded(k_))) {}
+
+  AXISWISE_DEVICE void run() {
+#pragma unroll 1
+    for (int level = p_.level; level >= 0; --level) choose_from(level);
+    sort_and_store();
+  }
+
+ private:
+  using rank_type = typename key_order<Bits>::rank_type;
+  using selector = radix_selector<rank_type, std::uint32_t>;
+  static_assert(selector::shared_bytes(128) <= radix_counter_bytes(128 / warp_size));
+
+  /// Replaces the chosen groups with the places of their k best entries, in order.
+  AXISWISE_DEVICE void choose_from(int level) {
+    const packet_row<Bits> entries = p_.entries(row_, level);
+    const bool is_top = level == p_.level;
+    const int log2 = p_.group_log2;
+    // Only the first and the last of the chosen groups can have places with no entry.
+    const int skipped = is_top || chosen_[0] == 0 ? entries.lead() : 0;
+    const std::int64_t last_begin = is_top ? 0 : std::int64_t{chosen_[count_ - 1]} << log2;
+    const int size = static_cast<int>(is_top ? entries.end_place()
+                                             : ((count_ - 1) << log2) +
+                                                   lesser<std::int64_t>(entries.end_place() - last_begin, 1 << log2)) -
+                     skipped;
+    const auto place_of = [&](int entry) {
+      const auto slot = static_cast<std::uint32_t>(entry + skipped);
+      return is_top ? slot : (chosen_[slot >> log2] << log2) + (slot & ((1U << log2) - 1));
+    };
+
+    const selector select(shared_memory<std::byte>());
+    const key_order<Bits> by = level == 0 ? p_.by : p_.by_rank;
+    rank_range<rank_type> mine;
+    constexpr int batch = 8;
+    for (int first = thread_id(); first < size; first += batch * block_threads()) {
+      Bits loaded[batch];
+#pragma unroll
+      for (int j = 0; j < batch; ++j)
+        loaded[j] = entries.at_place(place_of(lesser(first + j * block_threads(), size - 1)));
+#pragma unroll
+      for (int j = 0; j < batch; ++j) {
+        const rank_type rank = by.rank(loaded[j]);
+        mine.include(rank);
+        if (first + j * block_threads() < size) ranks_[first + j * block_threads()] = static_cast<Bits>(rank);
+      }
+    }
+    const auto count_ranks = [&](rank_range<rank_type> range, auto add) {
+#pragma unroll 4
+      for (int entry = thread_id(); entry < size; entry += block_threads()) {
+        if (range.holds(ranks_[entry])) add(ranks_[entry], 1);
+      }
+    };
+    const auto cut = select.find(select.bounds(mine), count_ranks, [&](std::uint32_t) { return k_; });
+
+    // Each thread lists a stretch of entries; an odd length keeps them off each other's banks.
+    const int stretch = static_cast<int>(small_divisor(block_threads()).quotient(size + block_threads() - 1)) | 1;
+    const slot_range share{thread_id() * stretch, lesser((thread_id() + 1) * stretch, size)};
+    constexpr std::uint32_t one_tie = 1U << 16;
+    std::uint32_t counts = 0;
+#pragma unroll 4
+    for (int entry = share.begin; entry < share.end; ++entry) {
+      counts += ranks_[entry] < cut.boundary.low ? 1 : ranks_[entry] <= cut.boundary.high ? one_tie : 0;
+    }
+    const std::uint32_t before =
+        block_prefix_sum(counts, shared_memory<std::uint32_t>() + sizeof(typename selector::header) / 4).before;
+    std::uint32_t ties = before / one_tie;
+    std::uint32_t* list = next_chosen_ + before % one_tie + lesser(ties, cut.needed);
+    for (int entry = share.begin; counts != 0 && entry < share.end; ++entry) {
+      const rank_type rank = ranks_[entry];
+      if (rank <= cut.boundary.high && (rank < cut.boundary.low || ties++ < cut.needed)) *list++ = place_of(entry);
+    }
+    count_ = lesser(k_, size);
+    std::uint32_t* const finished = next_chosen_;
+    next_chosen_ = chosen_;
+    chosen_ = finished;
+    sync_block();
+  }
+
+  AXISWISE_DEVICE void sort_and_store() {
+    const packet_row<Bits> row = p_.entries(row_, 0);
+    Bits* const keys = ranks_;
+    const auto store = [&](int place, int origin) {
+      p_.problem.store(row_, place, keys[origin], chosen_[origin] - row.lead());
+    };
+    std::uint32_t* const varying_places = digit_sorter::spare_word(shared_memory<std::byte>());
+    if (thread_id() == 0) *varying_places = 0;
+    // Few enough are placed by counting, which has no barriers to wait at.
+    const bool by_counting = k_ <= radix_batch_items;
+    auto* const ranks = reinterpret_cast<rank_type*>(shared_memory<std::byte>() + radix_counter_bytes(0));
+    for (int i = thread_id(); i < k_; i += block_threads()) {
+      keys[i] = row.at_place(chosen_[i]);
+      if (by_counting) ranks[i] = p_.by.rank(keys[i]);
+    }
+    sync_block();
+
+    if (by_counting) {
+      if (thread_id() >= k_) return;
+      const rank_type mine = ranks[thread_id()];
+      int place = 0;
+#pragma unroll 8
+      for (int other = 0; other < k_; ++other)
+        place += (ranks[other] < mine) | ((ranks[other] == mine) & (other < thread_id())) ? 1 : 0;
+      store(place, thread_id());
+    } else {
+      auto* const order = reinterpret_cast<std::uint16_t*>(keys + select_tree::padded(k_));
+      row_sorter<Bits>(keys, k_, p_.by, order, shared_memory<std::byte>()).sort(varying_places);
+      for (int place = thread_id(); place < k_; place += block_threads()) store(place, order[place]);
+    }
+  }
+
+  const tree_parameters<Bits>& p_;
+  std::int64_t row_;
+  int k_;
+  int count_ = 0;  // of `chosen_`
+  std::uint32_t* chosen_;
+  std::uint32_t* next_chosen_;
+  Bits* ranks_;
+};
+
+template <class Bits>
+__global__ void __launch_bounds__(select_tree::max_threads)
+    tree_descent_kernel(row_grid grid, const __grid_constant__ tree_parameters<Bits> p) {
+  wait_for_previous_kernel();
+  if (grid.has_row()) tree_descent<Bits>(p, grid.row()).run();
+}
+
+/// For problems whose `select_tree` fits.
+template <class Bits>
+void tree_select(const topk_problem& problem, const key_ordering& ordering, gpu_job& job) {
+  constexpr int per_packet = key_packet<Bits>::size;
+  const select_tree tree(problem, job.gpu());
+  const key_order<Bits> by(ordering);
+  tree_parameters<Bits> parameters{problem, by, key_order<Bits>({*dtype_of<Bits>()}), by.last_key(), tree.group_log2,
+                                   0,       {}};
+  parameters.levels[0] = pitched_rows(pitched_or_copied(problem.keys, problem.rows, problem.length, job));
+  while (parameters.level < tree.levels) {
+    const std::int64_t packets = ceil_div(tree.sizes[parameters.level], per_packet) + 1;
+    const std::int64_t pitch = ceil_div(tree.sizes[++parameters.level], per_packet) * per_packet;
+    parameters.levels[parameters.level] = pitched_rows(take_rows(job, problem.rows, pitch, sizeof(Bits)));
+    launch_overlapped(job, group_minima_kernel<Bits>,
+                      row_grid(problem.rows, ceil_div(packets, minima_tuning::threads * minima_tuning::packets)),
+                      {minima_tuning::threads, 0}, parameters);
+  }
+  launch_overlapped(job, tree_descent_kernel<Bits>, row_grid(problem.rows, 1), {tree.threads, tree.shared_bytes},
+                    parameters);
+}
+
+}  // namespace AXISWISE_ARCH
+}  // namespace axiswise::detail
