@@ -27,6 +27,8 @@ Or a case of your own:
   --distribution=NAME    normal (default), uniform, sorted, reversed, constant, distinct16, half_nan, narrow,
                          or masked (mostly -inf)
   --file=PATH            raw little-endian items in row-major order, in place of a distribution
+  --rows=NAME            for sorts and scans of rank 1, ragged rows: to_32 or to_1000 (uniform lengths), or
+                         power_law (to 2^20)
   --descending           for sorts
   --k=N                  for topk, required: how many of the largest
   --temperature=X, --top-k=N, --top-p=X
@@ -140,6 +142,8 @@ void apply_to_case(const flag& given, workload& work) {
     work.data = given.choice<distribution>(distribution_names);
   } else if (given.is("--file")) {
     work.file = given.value();
+  } else if (given.is("--rows")) {
+    work.rows = given.choice<row_lengths>(row_lengths_names);
   } else if (given.is("--k")) {
     work.k = given.integer(1, most_items);
   } else if (given.is("--temperature")) {
@@ -183,6 +187,12 @@ void check_selection(const workload& work) {
   }
 }
 
+void check_ragged(const workload& work) {
+  if (work.is_selection() || work.op == operation::comparator_sort) refuse("--rows is for built-in sorts and scans");
+  if (work.shape.size() != 1 || work.items() > std::int64_t{1} << 30)
+    refuse("--rows needs a shape of rank 1, with at most 2^30 items");
+}
+
 /// What the library itself would refuse, such as an index type that is too narrow, is left for it to report.
 void check_case(const workload& work) {
   if (work.shape.empty()) refuse("a case of your own needs --shape, such as --shape=64x50257");
@@ -195,6 +205,7 @@ void check_case(const workload& work) {
   }
   if (work.descending && (work.is_scan() || work.is_selection())) refuse("--descending is for sorts");
   check_selection(work);
+  if (work.rows != row_lengths::dense) check_ragged(work);
   if (work.output_type && (work.op == operation::sort_keys || work.op == operation::comparator_sort)) {
     refuse("--output-type is for operations that write indices, a payload or sums");
   }

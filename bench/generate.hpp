@@ -134,4 +134,17 @@ struct generate_offsets {
   }
 };
 
+/// Each item's ragged row, as CUB's scan by key takes them.
+struct generate_row_numbers {
+  int* numbers;
+  row_layout layout;
+
+  [[nodiscard]] std::int64_t count() const { return layout.items(); }
+
+  AXISWISE_HOST_DEVICE std::uint64_t operator()(std::int64_t i) const {
+    numbers[i] = layout.ragged_row_of(i);
+    return 0;
+  }
+};
+
 }  // namespace axiswise::bench

@@ -12,14 +12,16 @@
 
 namespace axiswise::bench {
 
-/// A row-major tensor seen along one axis.
+/// A row-major tensor seen along one axis. Offsets may cut a single row into ragged ones, which cover it.
 struct row_layout {
   explicit row_layout(const workload& work) : length(work.length()), rows(work.items() / length) {
     for (std::size_t i = work.axis_from_front() + 1; i < work.shape.size(); ++i) stride *= work.shape[i];
   }
 
   [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t items() const { return rows * length; }
-  [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t position_of(std::int64_t i) const { return i / stride % length; }
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t position_of(std::int64_t i) const {
+    return is_ragged() ? i - offsets[ragged_row_of(i)] : i / stride % length;
+  }
   [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t start_of(std::int64_t row) const {
     return row / stride * stride * length + row % stride;
   }
@@ -30,9 +32,28 @@ struct row_layout {
     return start_of(row) + position * stride;
   }
 
+  [[nodiscard]] AXISWISE_HOST_DEVICE bool is_ragged() const { return offsets != nullptr; }
+
+  [[nodiscard]] AXISWISE_HOST_DEVICE int ragged_row_of(std::int64_t i) const {
+    int row = 0;
+    for (int step = 1 << 30; step > 0; step /= 2) {
+      if (step < ragged_rows - row && offsets[row + step] <= i) row += step;
+    }
+    return row;
+  }
+
+  /// Of the row that has item i.
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t length_at(std::int64_t i) const {
+    if (!is_ragged()) return length;
+    const int row = ragged_row_of(i);
+    return offsets[row + 1] - offsets[row];
+  }
+
   std::int64_t length;
   std::int64_t rows;
   std::int64_t stride = 1;  ///< between neighbours in a row
+  const int* offsets = nullptr;
+  int ragged_rows = 0;
 };
 
 /// How to read an item's bits, which travel zero-extended in a 64-bit word.

@@ -19,7 +19,7 @@ namespace axiswise::bench {
 /// A function of an index, called for every index below its count(), in any order.
 using task = std::variant<generate_items, generate_positions, generate_offsets, count_wrong_indices, count_inversions,
                           sum_hash_changes, sum_chunks, carry_chunks, count_wrong_sums, generate_uniforms,
-                          count_wrong_selections, count_leading_items, count_wrong_tokens>;
+                          count_wrong_selections, count_leading_items, count_wrong_tokens, generate_row_numbers>;
 
 /// The buffers that cases take turns to use, since allocating gigabytes takes longer than sorting them.
 enum class slot { input, payload, output, output_payload, offsets, uniforms, tokens, reference, scratch };

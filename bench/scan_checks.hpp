@@ -19,7 +19,10 @@ struct scan_operands {
 struct reference_sum {
   std::uint64_t integer = 0;
   double real = 0;
-  double peak = 0;  ///< no prefix so far is larger in magnitude
+  double peak = 0;          ///< no prefix so far is larger in magnitude
+  bool starts_row = false;  ///< so nothing earlier counts
+
+  AXISWISE_HOST_DEVICE void restart() { *this = {0, 0, 0, true}; }
 
   AXISWISE_HOST_DEVICE void add(const item_format& format, std::uint64_t bits) {
     integer += format.extend(bits);
@@ -28,6 +31,7 @@ struct reference_sum {
   }
 
   AXISWISE_HOST_DEVICE void add(const reference_sum& chunk) {
+    if (chunk.starts_row) restart();
     peak = std::fmax(peak, std::fabs(real) + chunk.peak);
     integer += chunk.integer;
     real += chunk.real;
@@ -49,7 +53,9 @@ struct chunked_scan {
     const std::int64_t start = layout.start_of(chunk % layout.rows);
     const std::int64_t begin = chunk / layout.rows * chunk_length;
     const std::int64_t end = detail::lesser(begin + chunk_length, layout.length);
-    for (std::int64_t position = begin; position < end; ++position) f(start + position * layout.stride, position);
+    for (std::int64_t position = begin; position < end; ++position) {
+      f(start + position * layout.stride, layout.is_ragged() ? layout.position_of(position) : position);
+    }
   }
 
   scan_operands scan;
@@ -63,7 +69,10 @@ struct sum_chunks : chunked_scan {
 
   AXISWISE_HOST_DEVICE std::uint64_t operator()(std::int64_t chunk) const {
     reference_sum sum;
-    walk(chunk, [&](std::int64_t i, std::int64_t) { sum.add(scan.x.format, scan.x.load(i)); });
+    walk(chunk, [&](std::int64_t i, std::int64_t position) {
+      if (position == 0) sum.restart();
+      sum.add(scan.x.format, scan.x.load(i));
+    });
     sums[chunk] = sum;
     return 0;
   }
@@ -92,6 +101,7 @@ struct count_wrong_sums : chunked_scan {
     reference_sum sum = sums[chunk];
     std::uint64_t wrong = 0;
     walk(chunk, [&](std::int64_t i, std::int64_t position) {
+      if (position == 0) sum.restart();
       const reference_sum before = sum;
       sum.add(scan.x.format, scan.x.load(i));
       if (!agrees(scan.y.load(i), scan.exclusive ? before : sum, position)) ++wrong;

@@ -41,13 +41,13 @@ struct count_wrong_indices {
       return sort.keys.load(i + (static_cast<std::int64_t>(index) - position) * stride);
     };
     const std::uint64_t index = sort.sorted_payload.load(i);
-    if (index >= static_cast<std::uint64_t>(sort.layout.length)) return false;
+    const auto length = static_cast<std::uint64_t>(sort.layout.length_at(i));
+    if (index >= length) return false;
     const std::uint64_t key = key_at(index);
     if (with_values && sort.sorted_keys.load(i) != key) return false;
     if (position == 0) return true;
     const std::uint64_t previous = sort.sorted_payload.load(i - stride);
-    return previous < static_cast<std::uint64_t>(sort.layout.length) &&
-           sort.in_order(key_at(previous), key, previous < index);
+    return previous < length && sort.in_order(key_at(previous), key, previous < index);
   }
 };
 

@@ -66,6 +66,11 @@ std::vector<workload> scorecard_cases() {
                                 {operation::scan, dtype::f32, {two_to(22), 64}, 0},
                                 {operation::scan, dtype::f32, {8, 4096, 2048}, 1},
                             });
+  for (const operation op : {operation::sort, operation::scan}) {
+    for (const row_lengths rows : {row_lengths::to_32, row_lengths::to_1000, row_lengths::power_law}) {
+      cases.emplace_back(workload{op, dtype::f32, {two_to(26)}}).rows = rows;
+    }
+  }
   return cases;
 }
 

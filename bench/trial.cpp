@@ -29,6 +29,32 @@ item_array make_input(const workload& work, machine& on) {
   return items;
 }
 
+std::int64_t draw_length(row_lengths kind, std::uint64_t random) {
+  constexpr std::uint64_t longest = 1 << 20;
+  if (kind == row_lengths::power_law)
+    return static_cast<std::int64_t>((longest << 20) / (longest + random % ((longest - 1) << 20)));
+  return static_cast<std::int64_t>(random % (kind == row_lengths::to_32 ? 33 : 1001));
+}
+
+row_layout make_layout(const workload& work, machine& on) {
+  row_layout layout(work);
+  if (work.rows == row_lengths::dense) return layout;
+  std::vector<int> offsets{0};
+  while (offsets.back() < work.items()) {
+    offsets.push_back(
+        static_cast<int>(std::min(offsets.back() + draw_length(work.rows, mix(~offsets.size())), work.items())));
+  }
+  std::byte* const memory = on.buffer(slot::offsets, offsets.size() * sizeof(int));
+  on.copy(memory, offsets.data(), offsets.size() * sizeof(int));
+  layout.offsets = reinterpret_cast<const int*>(memory);
+  layout.ragged_rows = static_cast<int>(offsets.size()) - 1;
+  return layout;
+}
+
+input offsets_of(const row_layout& layout, const machine& on) {
+  return layout.is_ragged() ? input(layout.offsets, dtype::i32, {layout.ragged_rows + 1}, on.where()) : input();
+}
+
 output view_of(const item_array& items, const workload& work, const machine& on) {
   return items.present() ? output(items.data, items.format.type, work.shape, on.where()) : output();
 }
@@ -36,9 +62,10 @@ output view_of(const item_array& items, const workload& work, const machine& on)
 written_memory memory_of(const item_array& items, std::int64_t count) { return {items.data, items.bytes_for(count)}; }
 
 std::function<void()> sort_call(const sort_operands& operands, const workload& work, const machine& on) {
-  return [op = work.op, options = sort_options{work.axis, work.descending}, ctx = context{nullptr, work.backend},
-          keys = view_of(operands.keys, work, on), payload = view_of(operands.payload, work, on),
-          sorted_keys = view_of(operands.sorted_keys, work, on),
+  return [op = work.op,
+          options = sort_options{work.axis, work.descending, nan_order::greatest, offsets_of(operands.layout, on)},
+          ctx = context{nullptr, work.backend}, keys = view_of(operands.keys, work, on),
+          payload = view_of(operands.payload, work, on), sorted_keys = view_of(operands.sorted_keys, work, on),
           sorted_payload = view_of(operands.sorted_payload, work, on)] {
     if (op == operation::sort) {
       sort_with_indices(keys, sorted_keys, sorted_payload, options, ctx);
@@ -54,7 +81,7 @@ std::function<void()> sort_call(const sort_operands& operands, const workload& w
 
 /// Peers have no argsort: they get the indices ready made as a payload, and somewhere to put the sorted keys.
 sort_operands make_sort_operands(const workload& work, machine& on) {
-  sort_operands operands{row_layout(work), work.descending, make_input(work, on)};
+  sort_operands operands{make_layout(work, on), work.descending, make_input(work, on)};
   operands.sorted_keys = place(work, on, slot::output, work.type);
   if (work.op != operation::sort_keys && work.op != operation::comparator_sort) {
     const dtype payload_type = work.output_type.value_or(dtype::i32);
@@ -93,7 +120,7 @@ trial make_sort_trial(const workload& work, machine& on) {
 }
 
 trial make_scan_trial(const workload& work, machine& on) {
-  const scan_operands operands{row_layout(work), work.op == operation::exclusive_scan, make_input(work, on),
+  const scan_operands operands{make_layout(work, on), work.op == operation::exclusive_scan, make_input(work, on),
                                place(work, on, slot::output, work.output_type.value_or(work.type))};
   chunked_scan reference(operands);
   const std::size_t reference_bytes = static_cast<std::size_t>(reference.chunks()) * sizeof(reference_sum);
@@ -102,7 +129,9 @@ trial make_scan_trial(const workload& work, machine& on) {
   on.run(carry_chunks{reference});
 
   trial made;
-  made.call = [exclusive = operands.exclusive, options = scan_options{work.axis}, ctx = context{nullptr, work.backend},
+  scan_options options{work.axis};
+  options.offsets = offsets_of(operands.layout, on);
+  made.call = [exclusive = operands.exclusive, options, ctx = context{nullptr, work.backend},
                x = view_of(operands.x, work, on), y = view_of(operands.y, work, on)] {
     if (exclusive) {
       exclusive_scan(x, y, options, ctx);

@@ -30,6 +30,7 @@ std::string workload::name() const {
   add(name_of(type));
   for (std::size_t i = 0; i < shape.size(); ++i) text += (i == 0 ? "/" : "x") + std::to_string(shape[i]);
   if (axis_from_front() + 1 != shape.size()) add("axis" + std::to_string(axis_from_front()));
+  if (rows != row_lengths::dense) add(std::string("rows_") + row_lengths_names.at(static_cast<std::size_t>(rows)));
   if (op == operation::topk) add("k" + std::to_string(k));
   if (settings.top_k != 0) add("top_k" + std::to_string(settings.top_k));
   if (settings.top_p != 1) add("top_p" + short_text(settings.top_p));

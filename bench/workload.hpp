@@ -22,6 +22,11 @@ enum class distribution { normal, uniform, sorted, reversed, constant, distinct1
 inline constexpr std::array distribution_names{"normal",     "uniform",  "sorted", "reversed", "constant",
                                                "distinct16", "half_nan", "narrow", "masked"};
 
+/// Ragged rows of a rank-1 tensor: uniform from 0 to 32 or to 1,000 items, or a power law from 1 to 2^20 that puts as
+/// many items in each doubling of the length.
+enum class row_lengths { dense, to_32, to_1000, power_law };
+inline constexpr std::array row_lengths_names{"dense", "to_32", "to_1000", "power_law"};
+
 struct sampling {
   float temperature = 1;
   std::int64_t top_k = 0;
@@ -41,6 +46,7 @@ struct workload {
   std::string file = {};   ///< raw items, in place of `data`
   std::int64_t k = 0;      ///< of a top-k
   sampling settings = {};  ///< of a sample
+  row_lengths rows = row_lengths::dense;
 
   [[nodiscard]] bool is_scan() const { return op == operation::scan || op == operation::exclusive_scan; }
   [[nodiscard]] bool is_selection() const { return op == operation::topk || op == operation::sample; }

@@ -5,14 +5,22 @@ axiswise_set_warnings(axiswise_demo)
 
 add_custom_target(demo COMMAND axiswise_demo USES_TERMINAL)
 
+# For ctest at the top of the build. `check` runs only what is under tests/.
+enable_testing()
+
+add_executable(axiswise_csr csr.cpp)
+target_compile_features(axiswise_csr PRIVATE cxx_std_20)
+target_link_libraries(axiswise_csr PRIVATE axiswise::axiswise)
+axiswise_set_warnings(axiswise_csr)
+add_test(NAME csr COMMAND axiswise_csr)
+set_tests_properties(csr PROPERTIES LABELS example)
+
 if(AXISWISE_USE_CUDA)
   add_executable(axiswise_decode_step decode_step.cpp)
   target_compile_features(axiswise_decode_step PRIVATE cxx_std_20)
   target_link_libraries(axiswise_decode_step PRIVATE axiswise::axiswise CUDA::cudart_static)
   axiswise_set_warnings(axiswise_decode_step)
 
-  # For ctest at the top of the build. `check` runs only what is under tests/.
-  enable_testing()
   add_test(NAME decode_step COMMAND axiswise_decode_step)
   set_tests_properties(decode_step PROPERTIES LABELS example SKIP_RETURN_CODE 77)
 endif()

@@ -38,7 +38,7 @@ cudaError_t sort_segments(void* scratch, std::size_t& bytes, const Sort& s, cons
 }  // namespace
 
 void add_cub_radix_sort(const sort_operands& sort, machine& on, std::vector<peer>& peers) {
-  if (sort.layout.rows > most_rows_for_a_loop) return;
+  if (sort.layout.is_ragged() || sort.layout.rows > most_rows_for_a_loop) return;
   cub_sorts::with_match(sort, [&](const auto& s) {
     peers.push_back(cub_peer(s.rows == 1 ? "cub_radix" : "cub_radix_loop", on, [s](void* scratch, std::size_t& bytes) {
       cudaError_t status = cudaSuccess;

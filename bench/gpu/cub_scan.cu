@@ -29,11 +29,25 @@ peer scan_peer(const scan_operands& scan, machine& on) {
   });
 }
 
+/// Its keys are built beforehand, and not timed.
+peer ragged_scan_peer(const scan_operands& scan, machine& on) {
+  const auto items = static_cast<int>(scan.layout.items());
+  auto* const rows = reinterpret_cast<int*>(on.buffer(slot::payload, items * sizeof(int)));
+  on.run(generate_row_numbers{rows, scan.layout});
+  return cub_peer("cub_scan_by_key", on, [=](void* scratch, std::size_t& bytes) {
+    return cub::DeviceScan::InclusiveSumByKey(scratch, bytes, rows, scan.x.as<float>(), scan.y.as<float>(), items);
+  });
+}
+
 }  // namespace
 
 void add_cub_scan(const scan_operands& scan, machine& on, std::vector<peer>& peers) {
   const dtype type = scan.x.format.type;
   if (type != scan.y.format.type) return;
+  if (scan.layout.is_ragged()) {
+    if (type == dtype::f32 && !scan.exclusive) peers.push_back(ragged_scan_peer(scan, on));
+    return;
+  }
   if (type == dtype::f32) peers.push_back(scan_peer<float>(scan, on));
   if (type == dtype::i32 || type == dtype::u32) peers.push_back(scan_peer<std::uint32_t>(scan, on));
   if (type == dtype::i64 || type == dtype::u64) peers.push_back(scan_peer<std::uint64_t>(scan, on));

@@ -1,5 +1,5 @@
-// Direct calls of CUB and Thrust, on dense rows of under 2^31 items in all. Each function adds its peer where the call
-// suits the shape and is compiled for the types.
+// Direct calls of CUB and Thrust, on contiguous rows of under 2^31 items in all. Each function adds its peer where the
+// call suits the shape and is compiled for the types.
 #pragma once
 
 #include <cuda_bf16.h>
@@ -33,7 +33,7 @@ inline constexpr std::int64_t most_rows_for_a_loop = 128;
 
 inline bool suits_segmented_sorts(const row_layout& layout) {
   constexpr std::int64_t hopeless_for_one_block = std::int64_t{1} << 21;
-  return layout.rows > most_rows_for_a_loop || layout.length < hopeless_for_one_block;
+  return layout.is_ragged() || layout.rows > most_rows_for_a_loop || layout.length < hopeless_for_one_block;
 }
 
 /// The comparator of the comparator sorts: opaque, so that nobody can take a radix sort's short cut.
@@ -59,6 +59,7 @@ peer cub_peer(const char* name, machine& on, Call call) {
 }
 
 inline const int* make_offsets(const row_layout& layout, machine& on) {
+  if (layout.is_ragged()) return layout.offsets;
   auto* offsets = reinterpret_cast<int*>(on.buffer(slot::offsets, (layout.rows + 1) * sizeof(int)));
   on.run(generate_offsets{offsets, layout});
   return offsets;
@@ -84,9 +85,9 @@ struct typed_sort {
         sorted_keys(sort.sorted_keys.as<Key>()),
         payload(sort.payload.as<Payload>()),
         sorted_payload(sort.sorted_payload.as<Payload>()),
-        rows(static_cast<int>(sort.layout.rows)),
+        rows(sort.layout.is_ragged() ? sort.layout.ragged_rows : static_cast<int>(sort.layout.rows)),
         length(static_cast<int>(sort.layout.length)),
-        items(rows * length) {}
+        items(static_cast<int>(sort.layout.items())) {}
 
   const Key* keys;
   Key* sorted_keys;

@@ -97,7 +97,7 @@ using thrust_sorts = sort_list<typed_sort<std::uint32_t, void>, typed_sort<std::
 }  // namespace
 
 void add_thrust_sort(const sort_operands& sort, machine& on, std::vector<peer>& peers) {
-  if (sort.layout.rows > 1 && !sort.payload.present()) return;
+  if (sort.layout.is_ragged() || (sort.layout.rows > 1 && !sort.payload.present())) return;
   thrust_sorts::with_match(sort, [&](const auto& s) {
     peers.push_back(thrust_peer("thrust_sort", [s, &on](const auto& policy) {
       sort_all_items(policy, s, on);
@@ -109,7 +109,8 @@ void add_thrust_sort(const sort_operands& sort, machine& on, std::vector<peer>& 
 }
 
 void add_thrust_scan(const scan_operands& scan, std::vector<peer>& peers) {
-  if (scan.x.format.type != dtype::f32 || scan.y.format.type != dtype::f32 || scan.exclusive) return;
+  if (scan.x.format.type != dtype::f32 || scan.y.format.type != dtype::f32 || scan.exclusive || scan.layout.is_ragged())
+    return;
   peers.push_back(thrust_peer("thrust_scan", [scan](const auto& policy) {
     const float* x = scan.x.as<float>();
     const row_layout& layout = scan.layout;

@@ -74,7 +74,7 @@ void with_type(dtype type, F f) {
 std::vector<peer> standard_peers(const sort_operands& sort) {
   std::vector<peer> peers;
   // The payload holds positions, so 32 bits are enough whatever its type.
-  if (sort.layout.length > std::int64_t{1} << 32) return peers;
+  if (sort.layout.is_ragged() || sort.layout.length > std::int64_t{1} << 32) return peers;
   with_type(sort.keys.format.type, [&](auto zero) {
     using key = decltype(zero);
     const auto run =
@@ -86,7 +86,7 @@ std::vector<peer> standard_peers(const sort_operands& sort) {
 
 std::vector<peer> standard_peers(const scan_operands& scan) {
   std::vector<peer> peers;
-  if (scan.layout.stride != 1 || scan.x.format.type != scan.y.format.type) return peers;
+  if (scan.layout.is_ragged() || scan.layout.stride != 1 || scan.x.format.type != scan.y.format.type) return peers;
   with_type(scan.x.format.type, [&](auto zero) {
     peers.push_back({library::standard, "std_scan", [scan] { scan_rows<decltype(zero)>(scan); }});
   });

@@ -1,4 +1,4 @@
-// One thread of the standard library, a row at a time, for the 32-bit and 64-bit types.
+// One thread of the standard library, a dense row at a time, for the 32-bit and 64-bit types.
 #pragma once
 
 #include <vector>

@@ -1,6 +1,7 @@
 // Sorts with your comparator and scans with your operator, for any trivially copyable type. Compile with nvcc.
 //
 // The function must be callable where the views are: `__device__` for device views, and on the host for host views.
+// With ragged rows it never sees an item outside every row, nor two items of different rows together.
 #pragma once
 
 #include <type_traits>
@@ -8,6 +9,7 @@
 #include "axiswise/axiswise.hpp"
 #include "axiswise/core/custom_call.hpp"
 #include "axiswise/core/custom_host.hpp"
+#include "axiswise/kernels/custom_ragged.cuh"
 #include "axiswise/kernels/custom_scan.cuh"
 #include "axiswise/kernels/custom_sort.cuh"
 
@@ -38,6 +40,9 @@ void sort_with(const sort_arguments& arguments, const Less& less, const sort_opt
       custom_sort<T, HasPayload, false>(problem, less, job);
     }
   };
+  implementation.ragged_on_gpu = [&](const sort_problem& problem, const ragged_rows& rows, gpu_job& job) {
+    custom_ragged_sort<T>(problem, rows, less, options.descending, job);
+  };
   if constexpr (!is_device_lambda<Less>) {
     implementation.on_host = [&](const sort_problem& problem) {
       custom_sort_on_host<T>(problem, less, options.descending);
@@ -52,6 +57,9 @@ void scan_with(const scan_arguments& arguments, const Combine& combine, const T&
   custom_implementation<scan_problem> implementation;
   implementation.on_gpu = [&](const scan_problem& problem, gpu_job& job) {
     custom_scan(problem, combine, identity, job);
+  };
+  implementation.ragged_on_gpu = [&](const scan_problem& problem, const ragged_rows& rows, gpu_job& job) {
+    custom_ragged_scan(problem, rows, combine, identity, job);
   };
   if constexpr (!is_device_lambda<Combine>) {
     implementation.on_host = [&](const scan_problem& problem) { custom_scan_on_host(problem, combine, identity); };

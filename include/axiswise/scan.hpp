@@ -21,7 +21,8 @@ struct scan_options {
   axiswise::op op = axiswise::op::sum;
   bool reverse = false;  ///< scan from the last item to the first
   scalar init = {};      ///< comes before the first item; absent, the operator's identity
-  output totals = {};    ///< each row's reduction, init included: y's type, and x's shape without the axis
+  input offsets = {};    ///< ragged rows, as for a sort; items outside every row are only converted to y's type
+  output totals = {};    ///< each row's reduction, init included: y's type, and x's shape without the axis, or [rows]
 };
 
 /// y[i] = init, x[0], ... x[i] combined.

@@ -1,5 +1,9 @@
 // Stable sorts along one axis. Among equal items the lower index comes first, descending too. -0 equals +0, all NaNs
 // are equal, and outputs keep their input's bits. An output of values may be exactly its input.
+//
+// Ragged rows come from `offsets` or `lengths`, i32 or i64. Offsets that fall or leave the tensor, and lengths outside
+// the axis, are invalid_data. On the host the call throws before it writes. On a GPU every row then counts as empty,
+// and the next `synchronize` or `to_vector` throws.
 #pragma once
 
 #include <cstdint>
@@ -17,6 +21,11 @@ struct sort_options {
   std::int64_t axis = -1;
   bool descending = false;
   nan_order nans = nan_order::greatest;
+  /// Ragged rows of a rank-1 tensor: rows + 1 positions in it, never falling. Indices count within a row. Items outside
+  /// every row are copied through, with index -1.
+  input offsets = {};
+  /// Or, in x's shape without the axis, how many leading items of each row take part. The rest keep their place.
+  input lengths = {};
 };
 
 void sort(input x, output values, const sort_options& options = {}, const context& ctx = {});

@@ -14,6 +14,9 @@ struct topk_options {
   std::int64_t axis = -1;
   bool largest = true;
   nan_order nans = nan_order::greatest;
+  // Ragged rows, as for a sort. Any k >= 0 is then allowed: a row shorter than k is padded with index -1 and value 0.
+  input offsets = {};  ///< the outputs are then [rows, k]
+  input lengths = {};
 };
 
 /// For 0 <= k <= the length of the axis. The outputs have x's shape with k along the axis, and one of them may be
@@ -23,8 +26,8 @@ void topk(input x, std::int64_t k, output values, output indices, const topk_opt
 
 namespace detail {
 
-/// The shape of the returning form's results. Throws as `topk` does for a bad axis or k.
-dims topk_result_shape(const dims& shape, std::int64_t k, std::int64_t axis);
+/// The shape of the returning form's results. Throws as `topk` does for bad options or k.
+dims topk_result_shape(const dims& shape, std::int64_t k, const topk_options& options);
 
 }  // namespace detail
 
@@ -33,7 +36,7 @@ template <class X, class T = detail::item_of<X>>
 [[nodiscard]] values_and_indices<T> topk(const X& x, std::int64_t k, const topk_options& options = {},
                                          const context& ctx = {}) {
   detail::check_not_explaining("topk");
-  const dims shape = detail::topk_result_shape(x.shape(), k, options.axis);
+  const dims shape = detail::topk_result_shape(x.shape(), k, options);
   values_and_indices<T> result{tensor<T>(shape, x.location(), ctx), tensor<std::int64_t>(shape, x.location(), ctx)};
   axiswise::topk(input(x), k, output(result.values), output(result.indices), options, ctx);
   return result;

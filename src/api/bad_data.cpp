@@ -19,6 +19,12 @@ std::string describe(data_fault fault, std::int64_t row) {
       return "top_p" + item + " is outside (0, 1]";
     case data_fault::uniform:
       return "uniforms" + item + " is outside [0, 1)";
+    case data_fault::offset_outside:
+      return "offsets" + item + " is negative or beyond the tensor's end";
+    case data_fault::offset_falls:
+      return "offsets" + item + " is less than the offset before it";
+    case data_fault::length_outside:
+      return "lengths" + item + " is negative or longer than the axis";
     case data_fault::none:
       break;
   }

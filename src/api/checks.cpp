@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "api/layout.hpp"
 #include "api/overlap.hpp"
 #include "runtime/runtime.hpp"
 
@@ -29,6 +30,14 @@ void check_same_shape(const operand& x, const operand& model) {
 void check_same_type(const operand& x, const operand& model) {
   if (!same_type(x.tensor.item(), model.tensor.item())) {
     reject(x.name, " is ", x.tensor.item(), ", but ", model.name, " is ", model.tensor.item());
+  }
+}
+
+void check_item_per_row(const operand& x, const dims& shape, std::size_t axis) {
+  const dims wanted = without_axis(shape, axis);
+  const dims& given = x.tensor.shape();
+  if (given != wanted && !(wanted.empty() && given == dims{1})) {
+    reject(x.name, " has shape ", given, ", but shape ", shape, " without axis ", axis, " is ", wanted);
   }
 }
 

@@ -32,6 +32,9 @@ dtype checked_dtype(const operand& x);
 void check_same_shape(const operand& x, const operand& model);
 void check_same_type(const operand& x, const operand& model);
 
+/// `x` has an item for each row of `shape` along the axis. For a single row, [1] does as well as [].
+void check_item_per_row(const operand& x, const dims& shape, std::size_t axis);
+
 /// `indices` is i32 or i64, and can hold every position of an axis of this length.
 void check_index_type(const operand& indices, std::int64_t length);
 

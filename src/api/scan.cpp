@@ -3,12 +3,14 @@
 #include <cmath>
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <variant>
 
 #include "api/checks.hpp"
 #include "api/execute.hpp"
 #include "api/layout.hpp"
 #include "api/operands.hpp"
+#include "api/ragged.hpp"
 #include "axiswise/core/custom_call.hpp"
 #include "host/host.hpp"
 #include "runtime/runtime.hpp"
@@ -20,21 +22,34 @@ namespace {
 using custom_scan = custom_implementation<scan_problem>;
 
 struct scan_operation {
+  const char* call;
   scan_problem problem;
+  ragged_rows rows;                           ///< absent for dense rows
   std::optional<scan_arithmetic> arithmetic;  ///< for a built-in operator
   const custom_scan* custom = nullptr;        ///< for any other
 
   [[nodiscard]] choice choose(const dispatch_setting& setting) const {
     if (custom != nullptr) check_can_run(*custom, setting.where, "operator");
+    if (rows.present()) return choose_ragged_scan(rows, arithmetic.has_value(), setting);
     return choose_scan(problem, arithmetic, setting);
   }
 
-  [[nodiscard]] bool has_work() const { return problem.rows != 0 && (problem.length != 0 || problem.totals.present()); }
+  [[nodiscard]] bool has_work() const {
+    return rows.present() || (problem.rows != 0 && (problem.length != 0 || problem.totals.present()));
+  }
 
-  void run_on_host() const { arithmetic ? host::scan(problem, *arithmetic) : custom->on_host(problem); }
+  void run_on_host() const {
+    if (!rows.present()) return arithmetic ? host::scan(problem, *arithmetic) : custom->on_host(problem);
+    check_on_host(rows);
+    arithmetic ? host::scan(problem, rows, *arithmetic) : host::row_by_row(problem, rows, custom->on_host);
+  }
 
   void run_on_gpu(const choice& how, gpu_job& job) const {
-    arithmetic ? runtime::scan(how, problem, *arithmetic, job) : custom->on_gpu(problem, job);
+    if (!rows.present())
+      return arithmetic ? runtime::scan(how, problem, *arithmetic, job) : custom->on_gpu(problem, job);
+    const ragged_rows checked = check_on_gpu(call, rows, job);
+    arithmetic ? runtime::ragged_scan(how, problem, checked, *arithmetic, job)
+               : custom->ragged_on_gpu(problem, checked, job);
   }
 
   /// None: a scan needs the same scratch in place as out of place.
@@ -75,12 +90,20 @@ void check_custom_options(const operand& x, const operand& y, const scan_options
   }
 }
 
-void check_totals_shape(const operand& totals, const dims& shape, std::size_t axis) {
-  const dims wanted = without_axis(shape, axis);
-  const dims& given = totals.tensor.shape();
-  if (given != wanted && !(wanted.empty() && given == dims{1})) {
-    reject("totals has shape ", given, ", but shape ", shape, " without axis ", axis, " is ", wanted);
+void check_totals_shape(const operand& totals, const dims& shape, std::size_t axis, const ragged_arguments& ragged) {
+  if (!ragged.present()) return check_item_per_row(totals, shape, axis);
+  if (totals.tensor.shape() != dims{ragged.offset_rows()}) {
+    reject("totals has shape ", totals.tensor.shape(), ", but the offsets give ", ragged.offset_rows(), " rows");
   }
+}
+
+/// A reverse scan meets the last ragged row first.
+erased_rows ragged_totals(const output& totals, bool reverse) {
+  if (!totals) return {};
+  erased_rows rows = row_numbering(totals.shape(), 0).rows_of(totals);
+  if (reverse) rows = reversed(rows, totals.size());
+  rows.layout.stride[0] = std::exchange(rows.layout.step, 1);
+  return rows;
 }
 
 scan_problem problem_of(const input& x, const output& y, bool exclusive, const scan_options& options,
@@ -90,9 +113,9 @@ scan_problem problem_of(const input& x, const output& y, bool exclusive, const s
     const erased_rows rows = numbering.rows_of(tensor);
     return options.reverse && tensor.size() != 0 ? reversed(rows, numbering.length()) : rows;
   };
-  return {
-      numbering.rows(), numbering.length(), in_scan_order(x), in_scan_order(y), numbering.item_per_row(options.totals),
-      exclusive};
+  const erased_rows totals =
+      options.offsets ? ragged_totals(options.totals, options.reverse) : numbering.item_per_row(options.totals);
+  return {numbering.rows(), numbering.length(), in_scan_order(x), in_scan_order(y), totals, exclusive};
 }
 
 void check_and_scan(const scan_arguments& arguments, const custom_scan* custom, const scan_options& options,
@@ -113,16 +136,21 @@ void check_and_scan(const scan_arguments& arguments, const custom_scan* custom, 
   } else {
     check_custom_options(x, y, options);
   }
+  const input no_lengths;
+  const ragged_arguments ragged(x.tensor.shape(), axis, options.offsets, no_lengths);
+  ragged.add_to(operands);
   if (options.totals) {
     const operand totals{"totals", options.totals};
     operands.writes(totals);
-    check_totals_shape(totals, x.tensor.shape(), axis);
+    check_totals_shape(totals, x.tensor.shape(), axis, ragged);
     check_same_type(totals, y);
   }
   operands.check_memory(ctx);
 
-  execute(scan_operation{problem_of(arguments.x, arguments.y, arguments.exclusive, options, axis), arithmetic, custom},
-          operands.where(), ctx);
+  const scan_problem problem = problem_of(arguments.x, arguments.y, arguments.exclusive, options, axis);
+  ragged_rows rows = ragged.rows();
+  rows.mirrored = options.reverse;
+  execute(scan_operation{arguments.call, problem, rows, arithmetic, custom}, operands.where(), ctx);
 }
 
 void run_scan(const scan_arguments& arguments, const scan_options& options, const context& ctx,

@@ -6,6 +6,7 @@
 #include "api/execute.hpp"
 #include "api/layout.hpp"
 #include "api/operands.hpp"
+#include "api/ragged.hpp"
 #include "axiswise/core/custom_call.hpp"
 #include "host/host.hpp"
 #include "runtime/runtime.hpp"
@@ -17,21 +18,33 @@ namespace {
 using custom_sort = custom_implementation<sort_problem>;
 
 struct sort_operation {
+  const char* call;
   sort_problem problem;
+  ragged_rows rows;                      ///< absent for dense rows
   std::optional<key_ordering> ordering;  ///< for the built-in order
   const custom_sort* custom = nullptr;   ///< for any other
 
   [[nodiscard]] choice choose(const dispatch_setting& setting) const {
     if (custom != nullptr) check_can_run(*custom, setting.where, "comparator");
+    if (rows.present()) return choose_ragged_sort(rows, ordering.has_value(), setting);
     return choose_sort(problem, ordering, setting);
   }
 
-  [[nodiscard]] bool has_work() const { return problem.rows != 0 && problem.length != 0; }
+  [[nodiscard]] bool has_items() const { return problem.rows != 0 && problem.length != 0; }
+  [[nodiscard]] bool has_work() const { return has_items() || rows.bound_count() != 0; }
 
-  void run_on_host() const { ordering ? host::sort(problem, *ordering) : custom->on_host(problem); }
+  void run_on_host() const {
+    if (!rows.present()) return ordering ? host::sort(problem, *ordering) : custom->on_host(problem);
+    check_on_host(rows);
+    if (has_items()) ordering ? host::sort(problem, rows, *ordering) : host::row_by_row(problem, rows, custom->on_host);
+  }
 
   void run_on_gpu(const choice& how, gpu_job& job) const {
-    ordering ? runtime::sort(how, problem, *ordering, job) : custom->on_gpu(problem, job);
+    if (!rows.present()) return ordering ? runtime::sort(how, problem, *ordering, job) : custom->on_gpu(problem, job);
+    const ragged_rows checked = check_on_gpu(call, rows, job);
+    if (!has_items()) return;
+    ordering ? runtime::ragged_sort(how, problem, checked, *ordering, job)
+             : custom->ragged_on_gpu(problem, checked, job);
   }
 
   /// Null data is planned as in place, but out of place may get another algorithm, which may need more.
@@ -60,10 +73,8 @@ struct sort_operands {
   std::optional<operand> sorted_payload = {};
 };
 
-sort_problem problem_of(const sort_operands& tensors, std::size_t axis) {
+sort_problem problem_of(const sort_operands& tensors, const row_numbering& numbering) {
   const input& keys = tensors.keys.tensor;
-  const operand& result = tensors.sorted_keys ? *tensors.sorted_keys : *tensors.sorted_payload;
-  const auto numbering = row_numbering::by_memory_order(keys, result.tensor, axis);
   const auto rows_of = [&](const std::optional<operand>& x) {
     return x ? numbering.rows_of(x->tensor) : erased_rows{};
   };
@@ -76,8 +87,8 @@ sort_problem problem_of(const sort_operands& tensors, std::size_t axis) {
   return problem;
 }
 
-void check_and_sort(const sort_operands& tensors, const custom_sort* custom, const sort_options& options,
-                    const context& ctx) {
+void check_and_sort(const char* call, const sort_operands& tensors, const custom_sort* custom,
+                    const sort_options& options, const context& ctx) {
   const operand& keys = tensors.keys;
   operand_list operands;
   operands.reads(keys);
@@ -102,14 +113,18 @@ void check_and_sort(const sort_operands& tensors, const custom_sort* custom, con
     check_same_shape(*tensors.sorted_payload, keys);
     check_index_type(*tensors.sorted_payload, keys.tensor.shape()[axis]);
   }
+  const ragged_arguments ragged(keys.tensor.shape(), axis, options.offsets, options.lengths);
+  ragged.add_to(operands);
   operands.check_memory(ctx);
 
-  execute(sort_operation{problem_of(tensors, axis), ordering, custom}, operands.where(), ctx);
+  const operand& result = tensors.sorted_keys ? *tensors.sorted_keys : *tensors.sorted_payload;
+  const row_numbering numbering = ragged.number_rows(keys.tensor, result.tensor);
+  execute(sort_operation{call, problem_of(tensors, numbering), ragged.rows(), ordering, custom}, operands.where(), ctx);
 }
 
 void run_sort(const char* call, const sort_operands& tensors, const sort_options& options, const context& ctx,
               const custom_sort* custom = nullptr) {
-  as_call(call, [&] { check_and_sort(tensors, custom, options, ctx); });
+  as_call(call, [&] { check_and_sort(call, tensors, custom, options, ctx); });
 }
 
 sort_operands for_sort(const input& x, const output& values) { return {{"x", x}, operand{"values", values}}; }

@@ -4,6 +4,7 @@
 #include "api/execute.hpp"
 #include "api/layout.hpp"
 #include "api/operands.hpp"
+#include "api/ragged.hpp"
 #include "host/host.hpp"
 #include "runtime/runtime.hpp"
 
@@ -11,14 +12,31 @@ namespace axiswise {
 namespace detail {
 namespace {
 
+constexpr const char* call_name = "topk";
+
 struct topk_operation {
   topk_problem problem;
+  ragged_rows rows;  ///< absent for dense rows
   key_ordering ordering;
 
-  [[nodiscard]] choice choose(const dispatch_setting& setting) const { return choose_topk(problem, setting); }
-  [[nodiscard]] bool has_work() const { return problem.rows != 0 && problem.k != 0; }
-  void run_on_host() const { host::topk(problem, ordering); }
-  void run_on_gpu(const choice& how, gpu_job& job) const { runtime::topk(how, problem, ordering, job); }
+  [[nodiscard]] choice choose(const dispatch_setting& setting) const {
+    return rows.present() ? choose_ragged_topk(rows, setting) : choose_topk(problem, setting);
+  }
+
+  [[nodiscard]] bool has_results() const { return (rows.present() ? rows.count : problem.rows) != 0 && problem.k != 0; }
+  [[nodiscard]] bool has_work() const { return has_results() || rows.bound_count() != 0; }
+
+  void run_on_host() const {
+    if (!rows.present()) return host::topk(problem, ordering);
+    check_on_host(rows);
+    if (has_results()) host::topk(problem, rows, ordering);
+  }
+
+  void run_on_gpu(const choice& how, gpu_job& job) const {
+    if (!rows.present()) return runtime::topk(how, problem, ordering, job);
+    const ragged_rows checked = check_on_gpu(call_name, rows, job);
+    if (has_results()) runtime::ragged_topk(how, problem, checked, ordering, job);
+  }
 
   /// Null data is planned as in place, but out of place may need more.
   template <class Visit>
@@ -30,18 +48,22 @@ struct topk_operation {
   }
 };
 
-dims checked_result_shape(dims shape, std::int64_t k, std::size_t axis) {
+dims checked_result_shape(dims shape, std::int64_t k, std::size_t axis, const ragged_arguments& ragged) {
   if (k < 0) reject("k = ", k, " is negative");
-  if (k > shape[axis]) reject("k = ", k, " exceeds axis ", axis, " of shape ", shape);
+  if (ragged.has_offsets()) return {ragged.offset_rows(), k};
+  if (k > shape[axis] && !ragged.present()) reject("k = ", k, " exceeds axis ", axis, " of shape ", shape);
   shape[axis] = k;
   return shape;
 }
 
-topk_problem problem_of(const input& x, std::int64_t k, const output& values, const output& indices, std::size_t axis) {
-  const auto numbering = row_numbering::by_memory_order(x, values ? values : indices, axis);
-  topk_problem problem{numbering.rows(),     numbering.length(),        k,
-                       numbering.rows_of(x), numbering.rows_of(values), numbering.rows_of(indices)};
-  problem.in_place = k == problem.length && may_be_in_place(problem.keys, problem.values);
+topk_problem problem_of(const input& x, std::int64_t k, const output& values, const output& indices,
+                        const ragged_arguments& ragged) {
+  const output& result = values ? values : indices;
+  const row_numbering numbering = ragged.number_rows(x, result);
+  const row_numbering results = ragged.has_offsets() ? row_numbering(result.shape(), 1) : numbering;
+  topk_problem problem{numbering.rows(),     numbering.length(),      k,
+                       numbering.rows_of(x), results.rows_of(values), results.rows_of(indices)};
+  problem.in_place = result.shape() == x.shape() && may_be_in_place(problem.keys, problem.values);
   return problem;
 }
 
@@ -53,9 +75,14 @@ void check_and_select(const input& x, std::int64_t k, const output& values, cons
   const std::size_t axis = checked_axis(options.axis, x.shape());
   check_enum("nans", options.nans, nan_order::least);
   const key_ordering ordering{checked_dtype(keys), options.largest, options.nans};
-  const dims shape = checked_result_shape(x.shape(), k, axis);
+  const ragged_arguments ragged(x.shape(), axis, options.offsets, options.lengths);
+  ragged.add_to(operands);
+  const dims shape = checked_result_shape(x.shape(), k, axis, ragged);
   const auto check_shape = [&](const operand& result) {
     if (result.tensor.shape() == shape) return;
+    if (ragged.has_offsets()) {
+      reject(result.name, " has shape ", result.tensor.shape(), ", but the offsets and k = ", k, " give ", shape);
+    }
     reject(result.name, " has shape ", result.tensor.shape(), ", but k = ", k, " along axis ", axis, " of shape ",
            x.shape(), " gives ", shape);
   };
@@ -75,19 +102,22 @@ void check_and_select(const input& x, std::int64_t k, const output& values, cons
   }
   operands.check_memory(ctx);
 
-  execute(topk_operation{problem_of(x, k, values, indices, axis), ordering}, operands.where(), ctx);
+  execute(topk_operation{problem_of(x, k, values, indices, ragged), ragged.rows(), ordering}, operands.where(), ctx);
 }
 
 }  // namespace
 
-dims topk_result_shape(const dims& shape, std::int64_t k, std::int64_t axis) {
-  return as_call("topk", [&] { return checked_result_shape(shape, k, checked_axis(axis, shape)); });
+dims topk_result_shape(const dims& shape, std::int64_t k, const topk_options& options) {
+  return as_call(call_name, [&] {
+    const std::size_t axis = checked_axis(options.axis, shape);
+    return checked_result_shape(shape, k, axis, ragged_arguments(shape, axis, options.offsets, options.lengths));
+  });
 }
 
 }  // namespace detail
 
 void topk(input x, std::int64_t k, output values, output indices, const topk_options& options, const context& ctx) {
-  detail::as_call("topk", [&] { detail::check_and_select(x, k, values, indices, options, ctx); });
+  detail::as_call(detail::call_name, [&] { detail::check_and_select(x, k, values, indices, options, ctx); });
 }
 
 }  // namespace axiswise

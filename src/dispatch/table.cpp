@@ -30,6 +30,7 @@ using sort_query = query<sort_problem>;
 using scan_query = query<scan_problem>;
 using topk_query = query<topk_problem>;
 using sample_query = query<sample_problem>;
+using ragged_query = query<ragged_rows>;
 
 // In order of priority: the first entry that applies, and that the requested backend admits, is chosen. An entry
 // stands above Thrust's only where the benchmark's sweep shows it faster (docs/performance.md).
@@ -97,6 +98,39 @@ constexpr std::array<entry<sample_problem>, 4> sample_table{{
      "a comparison sort of the vocabulary serves any settings"},
 }};
 
+constexpr bool is_builtin(const ragged_query& q) { return q.builtin; }
+constexpr bool has_offsets(const ragged_query& q) { return q.problem.by_offsets; }
+constexpr bool always(const ragged_query& /*q*/) { return true; }
+
+constexpr std::array<entry<ragged_rows>, 4> ragged_sort_table{{
+    {backend::native, algorithm::size_classes, is_builtin,
+     "each ragged row goes to the kernel for its length, chosen on the GPU"},
+    {backend::thrust, algorithm::sort_and_regroup, is_builtin,
+     "Thrust is built in, and sorts ragged rows by key and then by row"},
+    {backend::mergesort, algorithm::sort_and_regroup, is_builtin, "comparison sorts by key and then by row"},
+    {backend::mergesort, algorithm::record_mergesort, always,
+     "a comparison sort by row and key shows the comparator only items of one row"},
+}};
+
+constexpr std::array<entry<ragged_rows>, 2> ragged_scan_table{{
+    {backend::native, algorithm::segmented_scan, always,
+     "the hand-written scan divides items evenly whatever the rows' lengths, and its float results repeat"},
+    {backend::thrust, algorithm::cub_scan, is_builtin,
+     "Thrust is built in and keeps the contract for built-in operators, except that float results may not repeat"},
+}};
+
+constexpr const char* slices_ragged_sort = "a sort of the ragged rows serves any k";
+constexpr const char* selects_from_masked_rows = "a dense top-k serves rows whose ends are masked";
+
+constexpr std::array<entry<ragged_rows>, 6> ragged_topk_table{{
+    {backend::native, algorithm::sort_and_slice, has_offsets, slices_ragged_sort},
+    {backend::native, algorithm::mask_and_select, always, selects_from_masked_rows},
+    {backend::thrust, algorithm::sort_and_slice, has_offsets, slices_ragged_sort},
+    {backend::thrust, algorithm::mask_and_select, always, selects_from_masked_rows},
+    {backend::mergesort, algorithm::sort_and_slice, has_offsets, slices_ragged_sort},
+    {backend::mergesort, algorithm::mask_and_select, always, selects_from_masked_rows},
+}};
+
 /// The first entry that applies and that `admits` lets through, or null.
 template <class Table, class Problem, class Admits>
 const entry<Problem>* first_entry(const Table& table, const query<Problem>& q, Admits admits) {
@@ -153,10 +187,11 @@ choice choose_on_host(algorithm which, backend requested) {
 }  // namespace
 
 const char* name_of(algorithm which) {
-  constexpr std::array names{"host_sort",   "host_scan",    "cub_radix",      "cub_scan",      "warp_network",
-                             "block_radix", "radix",        "odd_even",       "mergesort",     "single_pass_scan",
-                             "host_topk",   "host_sample",  "sort_and_slice", "sort_and_draw", "warp_extract",
-                             "tree_select", "radix_select", "fused_sample"};
+  constexpr std::array names{
+      "host_sort",      "host_scan",        "cub_radix",        "cub_scan",         "warp_network",   "block_radix",
+      "radix",          "odd_even",         "mergesort",        "single_pass_scan", "host_topk",      "host_sample",
+      "sort_and_slice", "sort_and_draw",    "warp_extract",     "tree_select",      "radix_select",   "fused_sample",
+      "size_classes",   "sort_and_regroup", "record_mergesort", "segmented_scan",   "mask_and_select"};
   return names.at(static_cast<std::size_t>(which));
 }
 
@@ -180,6 +215,21 @@ choice choose_topk(const topk_problem& problem, const dispatch_setting& setting)
 choice choose_sample(const sample_problem& problem, const dispatch_setting& setting) {
   if (setting.where == location::host) return choose_on_host(algorithm::host_sample, setting.requested);
   return choose_on_gpu(sample_table, sample_query{problem, /*builtin=*/true, setting.gpu}, setting);
+}
+
+choice choose_ragged_sort(const ragged_rows& rows, bool builtin, const dispatch_setting& setting) {
+  if (setting.where == location::host) return choose_on_host(algorithm::host_sort, setting.requested);
+  return choose_on_gpu(ragged_sort_table, ragged_query{rows, builtin, setting.gpu}, setting);
+}
+
+choice choose_ragged_scan(const ragged_rows& rows, bool builtin, const dispatch_setting& setting) {
+  if (setting.where == location::host) return choose_on_host(algorithm::host_scan, setting.requested);
+  return choose_on_gpu(ragged_scan_table, ragged_query{rows, builtin, setting.gpu}, setting);
+}
+
+choice choose_ragged_topk(const ragged_rows& rows, const dispatch_setting& setting) {
+  if (setting.where == location::host) return choose_on_host(algorithm::host_topk, setting.requested);
+  return choose_on_gpu(ragged_topk_table, ragged_query{rows, /*builtin=*/true, setting.gpu}, setting);
 }
 
 }  // namespace axiswise::detail

@@ -5,6 +5,7 @@
 
 #include "axiswise/core/job.hpp"
 #include "axiswise/core/problem.hpp"
+#include "axiswise/core/ragged.hpp"
 
 namespace axiswise::detail {
 
@@ -27,6 +28,11 @@ enum class algorithm {
   tree_select,
   radix_select,
   fused_sample,
+  size_classes,
+  sort_and_regroup,
+  record_mergesort,
+  segmented_scan,
+  mask_and_select,
 };
 
 /// The spelling in `plan::algorithm`.
@@ -58,5 +64,13 @@ choice choose_scan(const scan_problem& problem, const std::optional<scan_arithme
 choice choose_topk(const topk_problem& problem, const dispatch_setting& setting);
 
 choice choose_sample(const sample_problem& problem, const dispatch_setting& setting);
+
+// The lengths of ragged rows are known only on the GPU, so they play no part.
+
+choice choose_ragged_sort(const ragged_rows& rows, bool builtin, const dispatch_setting& setting);
+
+choice choose_ragged_scan(const ragged_rows& rows, bool builtin, const dispatch_setting& setting);
+
+choice choose_ragged_topk(const ragged_rows& rows, const dispatch_setting& setting);
 
 }  // namespace axiswise::detail

@@ -27,6 +27,9 @@ class row_selector {
         spare_(uninitialised_array<record>(capacity_for(greatest_k))),
         tally_(uninitialised_array<radix_tally>(1)) {}
 
+  /// For the rows from now on, which are no longer than the constructor was told.
+  void set_length(std::int64_t length) noexcept { length_ = length; }
+
   /// The first k, for k from 1 to the length, in the order of their positions.
   record* select(line keys, std::int64_t k) noexcept {
     const key_order<Bits> order = order_;  // a copy that no store can alias stays in registers

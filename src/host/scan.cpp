@@ -13,6 +13,7 @@
 #include "host/host.hpp"
 #include "host/line.hpp"
 #include "host/parallel.hpp"
+#include "host/ragged.hpp"
 #include "host/scan_lines.hpp"
 
 namespace axiswise::detail::host {
@@ -99,6 +100,25 @@ class scanner {
       for_each_share(shares, panels.count(), [&](share mine) noexcept {
         for (std::int64_t i = mine.begin; i < mine.end; ++i) scan_alone(panels[i]);
       });
+    }
+  }
+
+  /// One row of a ragged problem, on this thread. It gets the bits that a dense row would.
+  void run_alone(std::int64_t number, const row_extent& row) const {
+    Acc carry = init_;
+    for (std::int64_t begin = row.begin; begin < row.end(); begin += chunk_length) {
+      carry = combine_(carry, scan_along(row.dense_row, begin, std::min(chunk_length, row.end() - begin), carry));
+    }
+    write_totals({number, 1}, &carry);
+  }
+
+  /// Gives y these items of x.
+  void convert(const row_extent& items) const {
+    line_buffer buffer;
+    for (std::int64_t begin = items.begin; begin < items.end(); begin += chunk_length) {
+      const std::int64_t count = std::min(chunk_length, items.end() - begin);
+      const Acc* converted = lines_.read(line::along(problem_.x, items.dense_row, begin), count, buffer.data());
+      lines_.store(converted, count, line::along(problem_.y, items.dense_row, begin));
     }
   }
 
@@ -219,13 +239,34 @@ class scanner {
   std::int64_t chunks_;
 };
 
+/// Threads take whole rows, except those long enough for several to share.
+template <class Acc, class Op>
+void scan_ragged_rows(const scan_problem& problem, const ragged_rows& rows, const scan_arithmetic& arithmetic,
+                      Op combine) {
+  const auto is_shared = [](const row_extent& row) { return row.length >= 8 * items_per_thread; };
+  for (std::int64_t number = 0; number < rows.count; ++number) {
+    const row_extent row = rows.extent(number);
+    if (is_shared(row)) scanner<Acc, Op>(part_of(problem, number, row), arithmetic, combine).run();
+  }
+  const scanner<Acc, Op> whole(problem, arithmetic, combine);
+  share_ragged_rows(threads_for(problem.length, items_per_thread), rows, [&](int, std::int64_t number) noexcept {
+    const row_extent row = rows.extent(number);
+    if (!is_shared(row)) whole.run_alone(number, row);
+  });
+  for (const row_extent& items : outside_rows(rows, 0)) whole.convert(items);
+}
+
 }  // namespace
 
-void scan(const scan_problem& problem, const scan_arithmetic& arithmetic) {
+void scan(const scan_problem& problem, const scan_arithmetic& arithmetic) { scan(problem, {}, arithmetic); }
+
+void scan(const scan_problem& problem, const ragged_rows& rows, const scan_arithmetic& arithmetic) {
   with_accumulator(arithmetic.output, [&](auto zero) {
     using accumulator = decltype(zero);
-    with_operator<accumulator>(
-        arithmetic, [&](auto combine) { scanner<accumulator, decltype(combine)>(problem, arithmetic, combine).run(); });
+    with_operator<accumulator>(arithmetic, [&](auto combine) {
+      if (rows.present()) return scan_ragged_rows<accumulator>(problem, rows, arithmetic, combine);
+      scanner<accumulator, decltype(combine)>(problem, arithmetic, combine).run();
+    });
   });
 }
 

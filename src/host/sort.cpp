@@ -11,6 +11,7 @@
 #include "host/host.hpp"
 #include "host/line.hpp"
 #include "host/parallel.hpp"
+#include "host/ragged.hpp"
 #include "host/record_sort.hpp"
 
 namespace axiswise::detail::host {
@@ -143,21 +144,57 @@ void sort_rows(const sort_problem& problem, const key_ordering& ordering) {
   });
 }
 
+/// Threads take whole rows, except those long enough for several to share.
+template <class Bits, class Record>
+void sort_ragged_rows(const sort_problem& problem, const ragged_rows& rows, const key_ordering& ordering) {
+  const auto is_shared = [](const row_extent& row) { return row.length >= 8 * items_per_thread; };
+  row_extent longest_unshared{};
+  for (std::int64_t number = 0; number < rows.count; ++number) {
+    const row_extent row = rows.extent(number);
+    if (is_shared(row)) {
+      sort_rows<Bits, Record>(part_of(problem, row), ordering);
+    } else if (row.length > longest_unshared.length) {
+      longest_unshared = row;
+    }
+  }
+
+  // A sorter makes room for the row that its problem has at first, and sorts the one that it has when asked.
+  const int threads = threads_for(problem.rows * problem.length, items_per_thread);
+  std::vector<sort_problem> parts(threads, part_of(problem, longest_unshared));
+  std::vector<row_sorter<Bits, Record>> sorters;
+  sorters.reserve(threads);
+  for (const sort_problem& part : parts) sorters.emplace_back(part, ordering, 1);
+  share_ragged_rows(threads, rows, [&](int thread, std::int64_t number) noexcept {
+    const row_extent row = rows.extent(number);
+    if (row.length == 0 || is_shared(row)) return;
+    parts[thread] = part_of(problem, row);
+    sorters[thread].sort(0);
+  });
+  copy_outside_rows(problem, rows);
+}
+
+template <class Bits, class Record>
+void sort_with_records(const sort_problem& problem, const ragged_rows& rows, const key_ordering& ordering) {
+  rows.present() ? sort_ragged_rows<Bits, Record>(problem, rows, ordering) : sort_rows<Bits, Record>(problem, ordering);
+}
+
 template <class Bits>
-void sort_as(const sort_problem& problem, const key_ordering& ordering) {
+void sort_as(const sort_problem& problem, const ragged_rows& rows, const key_ordering& ordering) {
   if (problem.payload == payload_kind::none && !is_float(ordering.type)) {
-    sort_rows<Bits, bare_rank<Bits>>(problem, ordering);
+    sort_with_records<Bits, bare_rank<Bits>>(problem, rows, ordering);
   } else if (problem.length <= std::numeric_limits<std::uint32_t>::max()) {
-    sort_rows<Bits, placed_rank<typename key_order<Bits>::rank_type>>(problem, ordering);
+    sort_with_records<Bits, placed_rank<typename key_order<Bits>::rank_type>>(problem, rows, ordering);
   } else {
-    sort_rows<Bits, placed_rank<std::uint64_t>>(problem, ordering);
+    sort_with_records<Bits, placed_rank<std::uint64_t>>(problem, rows, ordering);
   }
 }
 
 }  // namespace
 
-void sort(const sort_problem& problem, const key_ordering& ordering) {
-  with_bits_of_size(problem.keys.item_bytes, [&](auto bits) { sort_as<decltype(bits)>(problem, ordering); });
+void sort(const sort_problem& problem, const key_ordering& ordering) { sort(problem, {}, ordering); }
+
+void sort(const sort_problem& problem, const ragged_rows& rows, const key_ordering& ordering) {
+  with_bits_of_size(problem.keys.item_bytes, [&](auto bits) { sort_as<decltype(bits)>(problem, rows, ordering); });
 }
 
 }  // namespace axiswise::detail::host

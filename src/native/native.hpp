@@ -32,4 +32,25 @@ void sample_sorted(const sample_problem& problem, const sort_problem& sorted, co
 /// Copies rows of items of any size between any two layouts. It takes no scratch.
 void copy(const erased_rows& from, const erased_rows& to, std::int64_t rows, std::int64_t length, gpu_job& job);
 
+// Ragged rows. The other functions take the rows that `check_rows` returns.
+
+ragged_rows check_rows(const ragged_rows& rows, const bad_data_reporter& bad_data, gpu_job& job);
+
+void ragged_sort(const sort_problem& problem, const ragged_rows& rows, const key_ordering& ordering, gpu_job& job);
+
+void ragged_scan(const scan_problem& problem, const ragged_rows& rows, const scan_arithmetic& arithmetic, gpu_job& job);
+
+/// Sets each key to the `group_of` the position that is its value. Both are packed.
+void find_groups(const sort_problem& regrouping, const ragged_rows& rows, gpu_job& job);
+
+/// Writes a sort's outputs, given for each the position that its item comes from.
+void permute(const sort_problem& problem, const ragged_rows& rows, const erased_rows& origins, gpu_job& job);
+
+/// A copy of the keys in scratch, in which those outside every row are keys that no other comes after.
+erased_rows masked_keys(const topk_problem& problem, const ragged_rows& rows, const key_ordering& ordering,
+                        gpu_job& job);
+
+/// Pads the results of rows shorter than k. If `sorted` has rows, the rest is taken from its outputs.
+void slice_and_pad(const topk_problem& problem, const ragged_rows& rows, const sort_problem& sorted, gpu_job& job);
+
 }  // namespace axiswise::detail::native

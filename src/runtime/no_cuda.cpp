@@ -35,4 +35,9 @@ void topk(const choice&, const topk_problem&, const key_ordering&, gpu_job&) { r
 void sample(const choice&, const sample_problem&, const bad_data_reporter&, gpu_job&) { refuse(); }
 void copy(const erased_rows&, const erased_rows&, std::int64_t, std::int64_t, gpu_job&) { refuse(); }
 
+ragged_rows check_rows(const ragged_rows&, const bad_data_reporter&, gpu_job&) { refuse(); }
+void ragged_sort(const choice&, const sort_problem&, const ragged_rows&, const key_ordering&, gpu_job&) { refuse(); }
+void ragged_scan(const choice&, const scan_problem&, const ragged_rows&, const scan_arithmetic&, gpu_job&) { refuse(); }
+void ragged_topk(const choice&, const topk_problem&, const ragged_rows&, const key_ordering&, gpu_job&) { refuse(); }
+
 }  // namespace axiswise::detail::runtime

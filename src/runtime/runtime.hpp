@@ -74,5 +74,14 @@ void topk(const choice& how, const topk_problem& problem, const key_ordering& or
 void sample(const choice& how, const sample_problem& problem, const bad_data_reporter& bad_data, gpu_job& job);
 void copy(const erased_rows& from, const erased_rows& to, std::int64_t rows, std::int64_t length, gpu_job& job);
 
+/// Queues the check of offsets or lengths. Every later step of the call takes the rows that it returns.
+ragged_rows check_rows(const ragged_rows& rows, const bad_data_reporter& bad_data, gpu_job& job);
+void ragged_sort(const choice& how, const sort_problem& problem, const ragged_rows& rows, const key_ordering& ordering,
+                 gpu_job& job);
+void ragged_scan(const choice& how, const scan_problem& problem, const ragged_rows& rows,
+                 const scan_arithmetic& arithmetic, gpu_job& job);
+void ragged_topk(const choice& how, const topk_problem& problem, const ragged_rows& rows, const key_ordering& ordering,
+                 gpu_job& job);
+
 }  // namespace runtime
 }  // namespace axiswise::detail

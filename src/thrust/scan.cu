@@ -44,7 +44,9 @@ struct write_empty_total {
   scan_memory<Acc> memory;
   Acc init;
 
-  AXISWISE_HOST_DEVICE void operator()(std::int64_t row) const { memory.write_total(row, init); }
+  AXISWISE_HOST_DEVICE void operator()(std::int64_t row) const {
+    if (!memory.ragged.present() || memory.ragged.extent(row).length == 0) memory.write_total(row, init);
+  }
 };
 
 template <class Acc>
@@ -57,8 +59,9 @@ void sum_flat(const scan_arrays<Acc>& arrays, std::int64_t count, Acc init, gpu_
 }
 
 template <class Acc>
-void scan_by_row(const scan_access<Acc>& access, const scan_problem& problem, Acc init, gpu_job& job) {
-  const auto keys = tabulate(row_of_item{static_cast<std::uint64_t>(problem.length)});
+void scan_by_row(const scan_access<Acc>& access, const scan_problem& problem, bool is_ragged, Acc init, gpu_job& job) {
+  const auto keys =
+      tabulate(row_of_item<Acc>{static_cast<std::uint64_t>(problem.length), is_ragged ? access.memory : nullptr});
   const auto items = tabulate(read_item<Acc>{access});
   const auto prefixes = tabulate(slot_of_item<Acc>{access});
   call_cub(job, what, [&](void* scratch, std::size_t& bytes) {
@@ -68,31 +71,32 @@ void scan_by_row(const scan_access<Acc>& access, const scan_problem& problem, Ac
 }
 
 template <class Acc>
-void scan_as(const scan_problem& problem, const scan_arithmetic& arithmetic, gpu_job& job) {
-  const scan_memory<Acc> memory{problem, {arithmetic.input, arithmetic.output}, any_op<Acc>(arithmetic)};
+void scan_as(const scan_problem& problem, const ragged_rows& rows, const scan_arithmetic& arithmetic, gpu_job& job) {
+  const scan_memory<Acc> memory{problem, rows, {arithmetic.input, arithmetic.output}, any_op<Acc>(arithmetic)};
   const Acc init = initial_value<Acc>(arithmetic);
-  if (problem.length == 0) {
-    if (problem.totals.present()) for_each_number(job, problem.rows, write_empty_total<Acc>{memory, init});
-    return;
+  if (problem.totals.present() && (rows.present() || problem.length == 0)) {
+    for_each_number(job, rows.present() ? rows.count : problem.rows, write_empty_total<Acc>{memory, init});
   }
+  if (problem.length == 0) return;
 
   const scan_arrays<Acc> arrays{problem.x.as<const Acc>(), problem.y.as<Acc>(), problem.exclusive, memory.combine};
   const bool arrays_suffice = memory.converter.reads_verbatim() && memory.converter.writes_verbatim() &&
                               problem.x.layout.is_packed(problem.length) &&
-                              problem.y.layout.is_packed(problem.length) && !problem.totals.present();
+                              problem.y.layout.is_packed(problem.length) && !problem.totals.present() &&
+                              !rows.present();
   if (!arrays_suffice) {
-    scan_by_row<Acc>({arrays, put_in_scratch(memory, job)}, problem, init, job);
+    scan_by_row<Acc>({arrays, put_in_scratch(memory, job)}, problem, rows.present(), init, job);
   } else if (problem.rows == 1 && arithmetic.op == op::sum && (problem.exclusive || init == 0)) {
     sum_flat(arrays, problem.length, init, job);
   } else {
-    scan_by_row<Acc>({arrays, nullptr}, problem, init, job);
+    scan_by_row<Acc>({arrays, nullptr}, problem, /*is_ragged=*/false, init, job);
   }
 }
 
 }  // namespace
 
-void scan(const scan_problem& problem, const scan_arithmetic& arithmetic, gpu_job& job) {
-  with_accumulator(arithmetic.output, [&](auto zero) { scan_as<decltype(zero)>(problem, arithmetic, job); });
+void scan(const scan_problem& problem, const ragged_rows& rows, const scan_arithmetic& arithmetic, gpu_job& job) {
+  with_accumulator(arithmetic.output, [&](auto zero) { scan_as<decltype(zero)>(problem, rows, arithmetic, job); });
 }
 
 }  // namespace axiswise::detail::thrust_backend

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "axiswise/core/problem.hpp"
+#include "axiswise/core/ragged.hpp"
 #include "axiswise/core/scan_ops.hpp"
 #include "thrust/items.cuh"
 
@@ -44,6 +45,7 @@ class any_op {
 template <class Acc>
 struct scan_memory {
   scan_problem problem;
+  ragged_rows ragged;  ///< absent for dense rows
   scan_converter<Acc> converter;
   any_op<Acc> combine;
 
@@ -52,10 +54,25 @@ struct scan_memory {
   /// Takes what comes before an item. Only that item is read again, and before its output is written, so y may be x.
   AXISWISE_OUTLINED void write(std::int64_t number, Acc prefix) const {
     const item_place place = place_of(number);
-    const bool has_total = problem.totals.present() && place.position == problem.length - 1;
+    if (is_outside_rows(number)) return store(problem.y, place, item_at(place));
+    const std::int64_t row = ragged.present() && problem.totals.present() ? ragged.row_at(number) : place.row;
+    const bool has_total = problem.totals.present() && place.position == end_of(row) - 1;
     const Acc inclusive = has_total || !problem.exclusive ? combine(prefix, item_at(place)) : Acc{};
     store(problem.y, place, problem.exclusive ? prefix : inclusive);
-    if (has_total) write_total(place.row, inclusive);
+    if (has_total) write_total(row, inclusive);
+  }
+
+  /// Items outside every row get a number that no row has.
+  [[nodiscard]] AXISWISE_OUTLINED std::int64_t ragged_row_of(std::int64_t number) const {
+    return is_outside_rows(number) ? -1 : ragged.row_at(number);
+  }
+
+  [[nodiscard]] AXISWISE_HOST_DEVICE bool is_outside_rows(std::int64_t number) const {
+    return ragged.present() && !ragged.covered(0).holds(number);
+  }
+
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t end_of(std::int64_t row) const {
+    return ragged.present() ? ragged.extent(row).end() : problem.length;
   }
 
   AXISWISE_HOST_DEVICE void write_total(std::int64_t row, Acc total) const { store(problem.totals, {row, 0}, total); }
@@ -74,11 +91,13 @@ struct scan_memory {
 };
 
 /// An item's key. CUB only compares neighbours, so the low bits of the row are enough.
+template <class Acc>
 struct row_of_item {
   std::uint64_t length;
+  const scan_memory<Acc>* ragged;  ///< null for dense rows
 
   AXISWISE_HOST_DEVICE std::uint32_t operator()(std::int64_t number) const {
-    return static_cast<std::uint32_t>(number / length);
+    return static_cast<std::uint32_t>(ragged != nullptr ? ragged->ragged_row_of(number) : number / length);
   }
 };
 

@@ -86,5 +86,35 @@ TEST_P(sanitize_selections, every_sampling_kernel) {
 
 AXISWISE_RUN_ON(sanitize_selections, targets({backend::thrust, backend::native}));
 
+using sanitize_ragged = sanitize_test;
+
+TEST_P(sanitize_ragged, every_sort_and_topk_kernel) {
+  // On this card a row of two tiles is short.
+  const detail::scoped_gpu_description small_card({1, std::size_t{64} << 10});
+  const raggedness rows = by_offsets({0, 1, 5, 30, 200, 1100, requested() == backend::native ? 10001 : 2}, 3, 4);
+  for (const dtype type : {dtype::u8, dtype::f16, dtype::f32, dtype::i64}) {
+    const sort_form form = type == dtype::f16 ? sort_form{sort_call::sort_by_key, dtype::i64} : sort_form{};
+    expect_right(sort_case{.size = rows.flat_size(), .type = type, .form = form, .ragged = rows});
+  }
+  const raggedness few = by_offsets({0, 9, 2});
+  expect_right(topk_case{.size = few.flat_size(), .k = 4, .ragged = few});
+  expect_right(topk_case{.size = rows_of(3, 100), .k = 4, .ragged = by_lengths({0, 100, 2})});
+}
+
+TEST_P(sanitize_ragged, every_scan_kernel) {
+  for (const dtype type : {dtype::u32, dtype::i64, dtype::f32, dtype::f64}) {
+    for (const op operation : all_ops) {
+      if (operation == op::min || !is_allowed(type, type, operation)) continue;  // max has the same kernels
+      const raggedness rows = by_offsets({0, 1, 70, operation == op::sum ? 9001 : 5}, 3, 4);
+      scan_case tested = any_scan(rows.flat_size(), type, type, operation, random);
+      tested.ragged = rows;
+      tested.totals = layout{};
+      expect_right(tested);
+    }
+  }
+}
+
+AXISWISE_RUN_ON(sanitize_ragged, targets({backend::thrust, backend::native, backend::mergesort}));
+
 }  // namespace
 }  // namespace axiswise::test

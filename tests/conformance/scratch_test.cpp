@@ -62,6 +62,10 @@ class scratch : public backend_test {
       }
       check_with_plan(any_sample(size.rows(), size.length(), random), body);
     }
+    const raggedness rows = by_offsets({33000, 0, 3, 1500}, 1, 2);
+    check_with_plan(sort_case{.size = rows.flat_size(), .type = dtype::f16, .ragged = rows}, body);
+    check_with_plan(scan_case{.size = rows.flat_size(), .totals = layout{}, .ragged = rows}, body);
+    check_with_plan(topk_case{.size = rows_of(2, 2000), .k = 9, .ragged = by_lengths({1999, 4})}, body);
     EXPECT_GT(calls_with_scratch_, 0);
   }
 

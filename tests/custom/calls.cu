@@ -128,8 +128,9 @@ std::vector<custom_scan_call> custom_scan_calls() {
           scan_of<record_2000>()};
 }
 
-void checked_sum(const view<const int>& x, const view<int>& y, int most, int* saw_garbage, const context& ctx) {
-  inclusive_scan(x, y, checked_plus{most, saw_garbage}, 0, {}, ctx);
+void checked_sum(const view<const int>& x, const view<int>& y, int most, int* saw_garbage, const scan_options& options,
+                 const context& ctx) {
+  inclusive_scan(x, y, checked_plus{most, saw_garbage}, 0, options, ctx);
 }
 
 }  // namespace axiswise::test

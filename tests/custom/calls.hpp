@@ -71,6 +71,7 @@ std::vector<custom_sort_call> custom_sort_calls();
 std::vector<custom_scan_call> custom_scan_calls();
 
 /// An inclusive sum of a built-in type that notes any operand outside [0, most].
-void checked_sum(const view<const int>& x, const view<int>& y, int most, int* saw_garbage, const context& ctx);
+void checked_sum(const view<const int>& x, const view<int>& y, int most, int* saw_garbage, const scan_options& options,
+                 const context& ctx);
 
 }  // namespace axiswise::test

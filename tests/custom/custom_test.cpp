@@ -87,13 +87,44 @@ TEST_P(custom, scans_take_any_layout) {
   }
 }
 
+TEST_P(custom, ragged_sorts_compare_only_items_that_are_in_rows) {
+  for (const custom_sort_call& call : custom_sort_calls()) {
+    const std::int64_t longest = std::min<std::int64_t>(most_items(call.keys.bytes() + call.payload_bytes) / 4, 2500);
+    for (const raggedness& rows : {by_offsets({0, 1, 33, longest, 2, 0, 7}, 5, 40), by_offsets({0, 0}, 3, 3),
+                                   by_lengths({0, 3, 40, 39, 1, 17})}) {
+      custom_sort_case tested = any_sort(call, rows.by_offsets ? rows.flat_size() : columns_of(6, 40));
+      tested.ragged = rows;
+      tested.in_place = random.one_in(2);
+      tested.from = {random.pick(output_arrangements)};
+      expect_right(tested);
+    }
+  }
+}
+
+TEST_P(custom, ragged_scans_start_each_row_from_the_identity) {
+  for (const custom_scan_call& call : custom_scan_calls()) {
+    const std::int64_t longest = std::min<std::int64_t>(most_items(call.items.bytes()) / 4, 60000 / call.items.bytes());
+    for (const raggedness& rows : {by_offsets(joined({longest, 0}, uniform_lengths(50, 9, random)), 70, 3),
+                                   by_offsets({longest, 1, 64}), by_offsets({0, 0}, 3, 3), by_offsets({0})}) {
+      custom_scan_case tested = any_scan(call, rows.flat_size());
+      tested.ragged = rows;
+      tested.in_place = random.one_in(2);
+      expect_right(tested);
+    }
+  }
+}
+
 void expect_sum_of_ones(int length, location where) {
   std::vector<int> items(length, 1);
   auto x = tensor<int>::from(items, {length}, where);
   auto saw_garbage = tensor<int>::from({0}, {1}, where);
-  checked_sum(x.view(), x.view(), length, saw_garbage.data(), {});
+  auto one_row = tensor<int>::from({0, length}, {2}, where);
+  auto y = tensor<int>({length}, where);
+  checked_sum(x.view(), y.view(), length, saw_garbage.data(), {.offsets = one_row}, {});
+  checked_sum(x.view(), x.view(), length, saw_garbage.data(), {}, {});
   std::iota(items.begin(), items.end(), 1);
   EXPECT_EQ(x.to_vector(), items);
+  EXPECT_EQ(y.to_vector(), items);
   EXPECT_EQ(saw_garbage.to_vector()[0], 0) << length;
 }
 
@@ -146,10 +177,14 @@ TEST_P(sanitize_custom, every_kernel) {
       expect_right(custom_sort_case{call, rows_of(3, 20), descending});
       expect_right(custom_sort_case{call, rows_of(1, length), descending});
     }
+    const raggedness rows = by_offsets({2100, 0, 7}, 2, 3);
+    expect_right(custom_sort_case{.sort = call, .size = rows.flat_size(), .ragged = rows});
   }
   for (const custom_scan_call& call : custom_scan_calls()) {
     expect_right(
         custom_scan_case{.scan = call, .size = columns_of(20, call.items.bytes() > 100 ? 5 : 300), .totals = true});
+    const raggedness rows = by_offsets({300, 0, 7}, 2, 3);
+    expect_right(custom_scan_case{.scan = call, .size = rows.flat_size(), .totals = true, .ragged = rows});
   }
   expect_sum_of_ones(100, where());
 }

@@ -39,6 +39,17 @@ item_rows random_records(record_format format, const extents& size, random_sourc
   return records;
 }
 
+/// Breaks the seals of the records outside every row, so that the comparator or operator would notice one.
+item_rows spoiled_outside(const ragged_bounds& bounds, item_rows records, record_format format) {
+  const auto flip_seals = [&](const row_span& span) {
+    for (std::int64_t i = span.begin; i < span.begin + span.length; ++i)
+      records.at(span.dense_row, i)[2 * format.word_bytes] ^= std::byte{1};
+  };
+  for (std::int64_t row = 0; row < records.rows(); ++row) flip_seals({row, 0, records.length()});
+  for (const row_span& span : bounds.rows_of(records)) flip_seals(span);
+  return records;
+}
+
 std::string placement_of(const layout& from, const layout& to, bool in_place) {
   return to_string(from) + (in_place ? " in place" : " to " + to_string(to));
 }
@@ -53,9 +64,10 @@ void custom_trial::check_saw_no_garbage() {
 
 std::string to_string(const custom_sort_case& sorted) {
   std::ostringstream text;
-  text << sorted.sort.name << ' ' << to_string(sorted.size) << " of " << sorted.sort.keys.bytes() << " + "
-       << sorted.sort.payload_bytes << " bytes" << (sorted.descending ? " descending" : "") << ", key mask " << std::hex
-       << sorted.key_mask << ", " << placement_of(sorted.from, sorted.to, sorted.in_place);
+  text << sorted.sort.name << ' ' << to_string(sorted.size) << to_string(sorted.ragged) << " of "
+       << sorted.sort.keys.bytes() << " + " << sorted.sort.payload_bytes << " bytes"
+       << (sorted.descending ? " descending" : "") << ", key mask " << std::hex << sorted.key_mask << ", "
+       << placement_of(sorted.from, sorted.to, sorted.in_place);
   return text.str();
 }
 
@@ -72,10 +84,13 @@ custom_sort_trial::custom_sort_trial(const custom_sort_case& sorted, const site&
   if (sorted.sort.form != argsort) sorted_keys_ = add_output("sorted keys", sorted.sort.keys.bytes(), keys_);
   if (sorted.sort.form == sort_by_key) values_ = add_input("values", sorted.sort.payload_bytes);
   if (sorted.sort.form != sort) sorted_payload_ = add_output("sorted payload", sorted.sort.payload_bytes, values_);
+  bounds_ = add_bounds(sorted.ragged, sorted.size);
 }
 
 void custom_sort_trial::generate(random_source& random) {
-  const item_rows keys = keys_->store(random_records(case_.sort.keys, case_.size, random));
+  bounds_.generate(random);
+  const item_rows keys =
+      keys_->store(spoiled_outside(bounds_, random_records(case_.sort.keys, case_.size, random), case_.sort.keys));
   item_rows compared(sizeof(std::uint64_t), keys.rows(), keys.length());
   for (std::int64_t row = 0; row < keys.rows(); ++row) {
     for (std::int64_t i = 0; i < keys.length(); ++i) {
@@ -83,13 +98,13 @@ void custom_sort_trial::generate(random_source& random) {
     }
   }
   const bool has_indices = case_.sort.form == custom_sort_call::kind::argsort;
-  item_rows order = stable_order(compared, dtype::u64, case_.descending, nan_order::greatest,
-                                 has_indices ? case_.sort.payload_bytes : 4);
+  item_rows order = bounds_.origins(compared, dtype::u64, case_.descending, nan_order::greatest,
+                                    has_indices ? case_.sort.payload_bytes : 4);
   expected_keys_ = permuted(keys, order);
   const std::size_t word_bytes = case_.sort.payload_bytes % 4 == 0 ? 4 : 1;
   expected_payload_ =
       values_ == nullptr
-          ? std::move(order)
+          ? bounds_.indices(std::move(order))
           : permuted(
                 values_->store(random_records({word_bytes, case_.sort.payload_bytes / word_bytes}, case_.size, random)),
                 order);
@@ -102,7 +117,10 @@ void custom_sort_trial::call(const context& ctx) const {
                    raw_of(sorted_payload_),
                    case_.key_mask,
                    garbage_flag(),
-                   {.axis = case_.size.axis, .descending = case_.descending},
+                   {.axis = case_.size.axis,
+                    .descending = case_.descending,
+                    .offsets = bounds_.inputs().offsets,
+                    .lengths = bounds_.inputs().lengths},
                    ctx});
 }
 
@@ -114,9 +132,10 @@ void custom_sort_trial::check_outputs() {
 
 std::string to_string(const custom_scan_case& scanned) {
   std::ostringstream text;
-  text << (scanned.exclusive ? "exclusive" : "inclusive") << " scan " << to_string(scanned.size) << " of "
-       << scanned.scan.items.bytes() << " bytes" << (scanned.reverse ? " reverse" : "")
-       << (scanned.totals ? " with totals" : "") << ", " << placement_of(scanned.from, scanned.to, scanned.in_place);
+  text << (scanned.exclusive ? "exclusive" : "inclusive") << " scan " << to_string(scanned.size)
+       << to_string(scanned.ragged) << " of " << scanned.scan.items.bytes() << " bytes"
+       << (scanned.reverse ? " reverse" : "") << (scanned.totals ? " with totals" : "") << ", "
+       << placement_of(scanned.from, scanned.to, scanned.in_place);
   return text.str();
 }
 
@@ -125,25 +144,29 @@ custom_scan_trial::custom_scan_trial(const custom_scan_case& scanned, const site
   const std::size_t bytes = scanned.scan.items.bytes();
   x_ = &add({"x", bytes, scanned.size, scanned.from, /*guarded=*/scanned.in_place});
   y_ = scanned.in_place ? x_ : &add({"y", bytes, scanned.size, scanned.to});
-  if (scanned.totals) totals_ = &add({"totals", bytes, totals_extents(scanned.size)});
+  if (scanned.totals) totals_ = &add({"totals", bytes, totals_extents(scanned.size, scanned.ragged)});
+  bounds_ = add_bounds(scanned.ragged, scanned.size);
 }
 
 void custom_scan_trial::generate(random_source& random) {
   const record_format format = case_.scan.items;
-  const item_rows x = x_->store(random_records(format, case_.size, random));
+  bounds_.generate(random);
+  const item_rows x = x_->store(spoiled_outside(bounds_, random_records(format, case_.size, random), format));
+  const std::vector<row_span> rows = bounds_.rows_of(x);
   identity_ = random_records(format, rows_of(1, 1), random);  // not neutral, so that any second use shows
-  expected_ = item_rows(format.bytes(), x.rows(), x.length());
-  expected_totals_ = item_rows(format.bytes(), x.rows(), 1);
-  for (std::int64_t row = 0; row < x.rows(); ++row) {
+  expected_ = x;
+  expected_totals_ = item_rows(format.bytes(), std::ssize(rows), 1);
+  for (std::int64_t number = 0; number < std::ssize(rows); ++number) {
+    const auto [row, begin, length] = rows[number];
     affine_map running = read_record(identity_.at(0, 0), format);
-    for (std::int64_t step = 0; step < x.length(); ++step) {
-      const std::int64_t i = case_.reverse ? x.length() - 1 - step : step;
+    for (std::int64_t step = 0; step < length; ++step) {
+      const std::int64_t i = begin + (case_.reverse ? length - 1 - step : step);
       const affine_map item = read_record(x.at(row, i), format);
       const affine_map next{item.a * running.a, item.a * running.b + item.b};
       write_record(expected_.at(row, i), format, case_.exclusive ? running : next);
       running = next;
     }
-    write_record(expected_totals_.at(row, 0), format, running);
+    write_record(expected_totals_.at(number, 0), format, running);
   }
 }
 
@@ -155,7 +178,7 @@ void custom_scan_trial::call(const context& ctx) const {
                    identity_.at(0, 0),
                    garbage_flag(),
                    case_.exclusive,
-                   {.axis = case_.size.axis, .reverse = case_.reverse},
+                   {.axis = case_.size.axis, .reverse = case_.reverse, .offsets = bounds_.inputs().offsets},
                    ctx});
 }
 

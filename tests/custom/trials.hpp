@@ -32,6 +32,7 @@ struct custom_sort_case {
   layout from = {};
   layout to = {};  ///< unused in place
   bool in_place = false;
+  std::optional<raggedness> ragged = {};
 };
 
 std::string to_string(const custom_sort_case& sorted);
@@ -51,6 +52,7 @@ class custom_sort_trial : public custom_trial {
   placed_tensor* sorted_keys_ = nullptr;
   placed_tensor* values_ = nullptr;
   placed_tensor* sorted_payload_ = nullptr;
+  ragged_bounds bounds_;
   item_rows expected_keys_;
   item_rows expected_payload_;
 };
@@ -68,6 +70,7 @@ struct custom_scan_case {
   layout from = {};
   layout to = {};  ///< unused in place
   bool in_place = false;
+  std::optional<raggedness> ragged = {};
 };
 
 std::string to_string(const custom_scan_case& scanned);
@@ -86,6 +89,7 @@ class custom_scan_trial : public custom_trial {
   placed_tensor* x_ = nullptr;
   placed_tensor* y_ = nullptr;
   placed_tensor* totals_ = nullptr;
+  ragged_bounds bounds_;
   item_rows identity_;
   item_rows expected_;
   item_rows expected_totals_;

@@ -123,6 +123,17 @@ class streams : public backend_test {
         sort_case{.size = rows_of(1, 50000), .type = dtype::u32, .form = {sort_call::sort}, .keys_in_place = true},
         scratch);
     expect_replays(scan_case{rows_of(1, 100003), {dtype::i32}}, scratch);
+
+    // Each replay has the lengths in a new order. The first rows have 128 items on average.
+    std::vector<std::int64_t> around_128(501);
+    for (std::int64_t i = 0; i < 501; ++i) around_128[i] = 128 + (i - 250) / 2;
+    for (const raggedness& rows : {by_offsets(around_128), by_offsets({70001, 0, 3, 5000, 40000, 900}, 5, 9)}) {
+      expect_replays(sort_case{.size = rows.flat_size(), .ragged = rows}, scratch);
+      expect_replays(topk_case{.size = rows.flat_size(), .k = 10, .ragged = rows}, scratch);
+      expect_replays(scan_case{.size = rows.flat_size(), .totals = layout{}, .ragged = rows}, scratch);
+    }
+    expect_replays(sort_case{.size = rows_of(501, 256), .ragged = by_lengths(around_128)}, scratch);
+    expect_replays(topk_case{.size = rows_of(501, 256), .k = 10, .ragged = by_lengths(around_128)}, scratch);
   }
 };
 

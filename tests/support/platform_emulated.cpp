@@ -12,7 +12,10 @@ bool has_thrust() { return false; }
 
 // Radix kernels have a fast path for atomics served in lane order, and a fallback for any other.
 int schedule_count(const plan& planned) {
-  return planned.algorithm.find("radix") != std::string::npos || planned.algorithm == "tree_select" ? 2 : 1;
+  return planned.algorithm.find("radix") != std::string::npos || planned.algorithm == "tree_select" ||
+                 planned.algorithm == "size_classes"
+             ? 2
+             : 1;
 }
 
 void use_schedule(int number, std::uint64_t seed) {

@@ -25,8 +25,8 @@ distribution data_for(const scan_definition& scan, random_source& random) {
 std::string to_string(const scan_case& scanned) {
   const scan_definition& scan = scanned.scan;
   std::ostringstream text;
-  text << (scan.exclusive ? "exclusive " : "inclusive ") << name_of(scan.op) << ' ' << to_string(scanned.size) << ' '
-       << name_of(scanned.data) << (scan.reverse ? " reverse" : "");
+  text << (scan.exclusive ? "exclusive " : "inclusive ") << name_of(scan.op) << ' ' << to_string(scanned.size)
+       << to_string(scanned.ragged) << ' ' << name_of(scanned.data) << (scan.reverse ? " reverse" : "");
   if (scan.init) text << " init " << *scan.init;
   text << ", " << name_of(scan.input) << ' ' << to_string(scanned.x);
   text << (scanned.in_place ? " in place" : " to " + (name_of(scan.output) + (' ' + to_string(scanned.y))));
@@ -70,9 +70,10 @@ scan_case any_scan(const extents& size, random_source& random) {
 }
 
 void call_scan(const scan_case& scanned, const raw_tensor& x, const raw_tensor& y, const output& totals,
-               const context& ctx) {
+               const context& ctx, const input& offsets) {
   const scan_definition& scan = scanned.scan;
-  scan_options options{.axis = scanned.size.axis, .op = scan.op, .reverse = scan.reverse, .totals = totals};
+  scan_options options{
+      .axis = scanned.size.axis, .op = scan.op, .reverse = scan.reverse, .offsets = offsets, .totals = totals};
   if (scan.init) options.init = *scan.init;
   if (scan.exclusive) {
     exclusive_scan(x.as(scan.input), y.as(scan.output), options, ctx);
@@ -81,7 +82,8 @@ void call_scan(const scan_case& scanned, const raw_tensor& x, const raw_tensor& 
   }
 }
 
-extents totals_extents(const extents& size) {
+extents totals_extents(const extents& size, const std::optional<raggedness>& ragged) {
+  if (ragged) return {{ragged->lengths.size(), 1}};
   dims shape = size.without_axis();
   shape.push_back(1);
   return {shape};
@@ -95,37 +97,64 @@ scan_trial::scan_trial(const scan_case& scanned, const site& place) : trial(plac
   const std::size_t output_bytes = size_of(scanned.scan.output);
   x_ = &add({"x", size_of(scanned.scan.input), scanned.size, scanned.x, /*guarded=*/scanned.in_place});
   y_ = scanned.in_place ? x_ : &add({"y", output_bytes, scanned.size, scanned.y});
-  if (scanned.totals) totals_ = &add({"totals", output_bytes, totals_extents(scanned.size), *scanned.totals});
+  if (scanned.totals)
+    totals_ = &add({"totals", output_bytes, totals_extents(scanned.size, scanned.ragged), *scanned.totals});
+  bounds_ = add_bounds(scanned.ragged, scanned.size);
 }
 
 void scan_trial::generate(random_source& random) {
   set_input(test::generate(case_.scan.input, case_.data, case_.size.rows(), case_.size.length(), random));
+  bounds_.generate(random);
 }
 
 void scan_trial::call(const context& ctx) const {
   const output totals = totals_ != nullptr ? without_last_axis(totals_->raw()).as(case_.scan.output) : output();
-  call_scan(case_, x_->raw(), y_->raw(), totals, ctx);
+  call_scan(case_, x_->raw(), y_->raw(), totals, ctx, bounds_.inputs().offsets);
 }
 
 void scan_trial::check_outputs() {
   result_ = y_->take_result();
   std::optional<item_rows> totals;
   if (totals_ != nullptr) totals = totals_->take_result();
-  check_scan(case_.scan, input_, result_, totals ? &*totals : nullptr);
+  if (case_.ragged) {
+    check_ragged_rows(totals ? &*totals : nullptr);
+  } else {
+    check_scan(case_.scan, input_, result_, totals ? &*totals : nullptr);
+  }
   const bool is_extremum = case_.scan.op == op::min || case_.scan.op == op::max;
   if (is_extremum && is_float(case_.scan.output)) check_against_host(totals ? &*totals : nullptr);
+}
+
+void scan_trial::check_ragged_rows(const item_rows* totals) const {
+  const auto check = [&](const scan_definition& scan, const row_span& span, const item_rows* total) {
+    try {
+      check_scan(scan, part_of(input_, span), part_of(result_, span), total);
+    } catch (const wrong_result& failure) {
+      throw wrong_result("from item " + std::to_string(span.begin) + ", " + failure.what());
+    }
+  };
+  std::int64_t row = 0;
+  for (const row_span& span : bounds_.rows_of(input_)) {
+    const item_rows total = totals != nullptr ? part_of(*totals, {row++, 0, 1}) : item_rows();
+    check(case_.scan, span, totals != nullptr ? &total : nullptr);
+  }
+  // The greatest of one item is that item, converted.
+  for (std::int64_t i = 0; i < input_.length(); ++i) {
+    if (!bounds_.offsets_cover(i)) check({case_.scan.input, case_.scan.output, op::max}, {0, i, 1}, nullptr);
+  }
 }
 
 /// The reference leaves open which zero and which NaN wins, but all backends must choose the same.
 void scan_trial::check_against_host(const item_rows* totals) {
   const std::int64_t rows = input_.rows();
   item_rows y(result_.item_bytes(), rows, input_.length());
-  item_rows host_totals(result_.item_bytes(), rows, 1);
+  item_rows host_totals(result_.item_bytes(), std::ssize(bounds_.rows_of(input_)), 1);
   scan_case packed = case_;
-  packed.size = {{rows, input_.length()}};
-  const dims strides{input_.length(), 1};
+  packed.size = case_.ragged ? case_.size : extents{{rows, input_.length()}};
+  const dims strides = strides_for(packed.size, arrangement::packed);
   call_scan(packed, {input_.at(0, 0), packed.size.shape, strides}, {y.at(0, 0), packed.size.shape, strides},
-            output(host_totals.at(0, 0), case_.scan.output, {rows}, location::host), {});
+            output(host_totals.at(0, 0), case_.scan.output, {host_totals.rows()}, location::host), {},
+            bounds_.offsets_on_host());
   check_same_bits("against the host backend, y", result_, y);
   if (totals != nullptr) check_same_bits("against the host backend, totals", *totals, host_totals);
 }

@@ -24,6 +24,7 @@ struct scan_case {
   layout y = {};  ///< unused in place
   std::optional<layout> totals = {};
   bool in_place = false;
+  std::optional<raggedness> ragged = {};
 };
 
 std::string to_string(const scan_case& scanned);
@@ -37,10 +38,10 @@ scan_case any_scan(const extents& size, dtype type, random_source& random);
 scan_case any_scan(const extents& size, random_source& random);
 
 void call_scan(const scan_case& scanned, const raw_tensor& x, const raw_tensor& y, const output& totals,
-               const context& ctx);
+               const context& ctx, const input& offsets = {});
 
 /// Where a scan's totals lie: rows of one item, along an axis that the call does not see.
-extents totals_extents(const extents& size);
+extents totals_extents(const extents& size, const std::optional<raggedness>& ragged = {});
 raw_tensor without_last_axis(const raw_tensor& totals);
 
 class scan_trial : public trial {
@@ -56,12 +57,14 @@ class scan_trial : public trial {
 
  private:
   void check_outputs() override;
+  void check_ragged_rows(const item_rows* totals) const;
   void check_against_host(const item_rows* totals);
 
   scan_case case_;
   placed_tensor* x_ = nullptr;
   placed_tensor* y_ = nullptr;
   placed_tensor* totals_ = nullptr;
+  ragged_bounds bounds_;
   item_rows input_;
   item_rows result_;
 };

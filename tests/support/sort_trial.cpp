@@ -10,9 +10,10 @@ namespace axiswise::test {
 std::string to_string(const sort_case& sorted) {
   constexpr const char* calls[] = {"sort", "argsort", "sort_with_indices", "sort_by_key"};
   std::ostringstream text;
-  text << calls[static_cast<int>(sorted.form.call)] << ' ' << to_string(sorted.size) << ' ' << name_of(sorted.data)
-       << (sorted.descending ? " descending" : "") << (sorted.nans == nan_order::least ? " nans_least" : "") << ", "
-       << name_of(sorted.type) << ' ' << to_string(sorted.keys);
+  text << calls[static_cast<int>(sorted.form.call)] << ' ' << to_string(sorted.size) << to_string(sorted.ragged) << ' '
+       << name_of(sorted.data) << (sorted.descending ? " descending" : "")
+       << (sorted.nans == nan_order::least ? " nans_least" : "") << ", " << name_of(sorted.type) << ' '
+       << to_string(sorted.keys);
   if (sorted.has_sorted_keys()) text << (sorted.keys_in_place ? " in place" : " to " + to_string(sorted.sorted_keys));
   if (!sorted.has_payload()) return text.str();
   text << ", payload " << name_of(sorted.form.payload);
@@ -36,7 +37,11 @@ sort_case any_sort(const extents& size, random_source& random) {
 }
 
 void call_sort(const sort_case& sorted, const sort_tensors& tensors, const context& ctx) {
-  const sort_options options{.axis = sorted.size.axis, .descending = sorted.descending, .nans = sorted.nans};
+  const sort_options options{.axis = sorted.size.axis,
+                             .descending = sorted.descending,
+                             .nans = sorted.nans,
+                             .offsets = tensors.ragged.offsets,
+                             .lengths = tensors.ragged.lengths};
   const input keys = tensors.keys.as(sorted.type);
   const output sorted_keys = tensors.sorted_keys.as(sorted.type);
   const output sorted_payload = tensors.sorted_payload.as(sorted.form.payload);
@@ -67,6 +72,7 @@ sort_trial::sort_trial(const sort_case& sorted, const site& place) : trial(place
   } else if (sorted.has_payload()) {
     sorted_payload_ = &add({"sorted payload", payload_bytes, sorted.size, sorted.sorted_payload});
   }
+  bounds_ = add_bounds(sorted.ragged, sorted.size);
 }
 
 void sort_trial::generate(random_source& random) {
@@ -75,15 +81,17 @@ void sort_trial::generate(random_source& random) {
   };
   const item_rows keys = fill(*keys_, case_.type, case_.data);
   const std::size_t index_bytes = case_.has_values() ? sizeof(std::int32_t) : size_of(case_.form.payload);
-  item_rows order = stable_order(keys, case_.type, case_.descending, case_.nans, index_bytes);
+  bounds_.generate(random);
+  item_rows order = bounds_.origins(keys, case_.type, case_.descending, case_.nans, index_bytes);
   if (case_.has_sorted_keys()) expected_keys_ = permuted(keys, order);
   expected_payload_ = case_.has_values()
                           ? permuted(fill(*values_, case_.form.payload, distribution::random_bits), order)
-                          : std::move(order);
+                          : bounds_.indices(std::move(order));
 }
 
 void sort_trial::call(const context& ctx) const {
-  call_sort(case_, {raw_of(keys_), raw_of(sorted_keys_), raw_of(values_), raw_of(sorted_payload_)}, ctx);
+  call_sort(case_, {raw_of(keys_), raw_of(sorted_keys_), raw_of(values_), raw_of(sorted_payload_), bounds_.inputs()},
+            ctx);
 }
 
 void sort_trial::check_outputs() {

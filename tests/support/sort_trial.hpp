@@ -49,6 +49,7 @@ struct sort_case {
   layout sorted_payload = {};
   bool keys_in_place = false;
   bool values_in_place = false;
+  std::optional<raggedness> ragged = {};
 
   [[nodiscard]] bool has_sorted_keys() const { return form.call != sort_call::argsort; }
   [[nodiscard]] bool has_payload() const { return form.call != sort_call::sort; }
@@ -67,6 +68,7 @@ struct sort_tensors {
   raw_tensor sorted_keys;
   raw_tensor values;
   raw_tensor sorted_payload;
+  ragged_inputs ragged = {};
 };
 
 void call_sort(const sort_case& sorted, const sort_tensors& tensors, const context& ctx);
@@ -86,6 +88,7 @@ class sort_trial : public trial {
   placed_tensor* sorted_keys_ = nullptr;
   placed_tensor* values_ = nullptr;
   placed_tensor* sorted_payload_ = nullptr;
+  ragged_bounds bounds_;
   item_rows expected_keys_;
   item_rows expected_payload_;
 };

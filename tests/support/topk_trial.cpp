@@ -9,10 +9,15 @@
 namespace axiswise::test {
 namespace {
 
-item_rows first_of_each_row(const item_rows& items, std::int64_t count) {
-  item_rows first(items.item_bytes(), items.rows(), count);
-  for (std::int64_t row = 0; row < items.rows(); ++row) {
-    std::memcpy(first.at(row, 0), items.at(row, 0), static_cast<std::size_t>(count) * items.item_bytes());
+/// Every byte after a shorter row's items is `padding`.
+item_rows first_of_each_row(const item_rows& items, const std::vector<row_span>& rows, std::int64_t count,
+                            int padding) {
+  item_rows first(items.item_bytes(), std::ssize(rows), count);
+  std::memset(first.at(0, 0), padding, rows.size() * count * items.item_bytes());
+  for (std::int64_t row = 0; row < first.rows(); ++row) {
+    const row_span& span = rows[row];
+    std::memcpy(first.at(row, 0), items.at(span.dense_row, span.begin),
+                std::min(count, span.length) * items.item_bytes());
   }
   return first;
 }
@@ -20,6 +25,7 @@ item_rows first_of_each_row(const item_rows& items, std::int64_t count) {
 }  // namespace
 
 extents topk_case::result_size() const {
+  if (ragged && ragged->by_offsets) return {{ragged->lengths.size(), k}};
   extents result = size;
   result.shape[size.axis_index()] = k;
   return result;
@@ -27,9 +33,10 @@ extents topk_case::result_size() const {
 
 std::string to_string(const topk_case& selected) {
   std::ostringstream text;
-  text << (selected.largest ? "largest " : "smallest ") << selected.k << " of " << to_string(selected.size) << ' '
-       << name_of(selected.data) << (selected.nans == nan_order::least ? " nans_least" : "") << ", "
-       << name_of(selected.type) << ' ' << to_string(selected.x);
+  text << (selected.largest ? "largest " : "smallest ") << selected.k << " of " << to_string(selected.size)
+       << to_string(selected.ragged) << ' ' << name_of(selected.data)
+       << (selected.nans == nan_order::least ? " nans_least" : "") << ", " << name_of(selected.type) << ' '
+       << to_string(selected.x);
   if (selected.has_values()) text << ", values " << (selected.in_place ? "in place" : to_string(selected.values));
   if (selected.has_indices())
     text << ", indices " << name_of(selected.index_type) << ' ' << to_string(selected.indices);
@@ -59,10 +66,15 @@ topk_case any_topk(const extents& size, random_source& random) {
 }
 
 void call_topk(const topk_case& selected, const raw_tensor& x, const raw_tensor& values, const raw_tensor& indices,
-               const context& ctx) {
+               const context& ctx, const ragged_inputs& ragged) {
   topk(x.as(selected.type), selected.k, selected.has_values() ? values.as(selected.type) : output(),
        selected.has_indices() ? indices.as(selected.index_type) : output(),
-       {.axis = selected.size.axis, .largest = selected.largest, .nans = selected.nans}, ctx);
+       {.axis = selected.size.axis,
+        .largest = selected.largest,
+        .nans = selected.nans,
+        .offsets = ragged.offsets,
+        .lengths = ragged.lengths},
+       ctx);
 }
 
 topk_trial::topk_trial(const topk_case& selected, const site& place) : trial(place), case_(selected) {
@@ -74,17 +86,19 @@ topk_trial::topk_trial(const topk_case& selected, const site& place) : trial(pla
   if (selected.has_indices()) {
     indices_ = &add({"indices", size_of(selected.index_type), selected.result_size(), selected.indices});
   }
+  bounds_ = add_bounds(selected.ragged, selected.size);
 }
 
 void topk_trial::generate(random_source& random) {
   const item_rows x = x_->store(test::generate(case_.type, case_.data, case_.size.rows(), case_.size.length(), random));
-  const item_rows order = stable_order(x, case_.type, case_.largest, case_.nans, size_of(case_.index_type));
-  expected_values_ = first_of_each_row(permuted(x, order), case_.k);
-  expected_indices_ = first_of_each_row(order, case_.k);
+  bounds_.generate(random);
+  const item_rows order = bounds_.origins(x, case_.type, case_.largest, case_.nans, size_of(case_.index_type));
+  expected_values_ = first_of_each_row(permuted(x, order), bounds_.rows_of(x), case_.k, 0);
+  expected_indices_ = first_of_each_row(bounds_.indices(order), bounds_.rows_of(x), case_.k, 0xff);
 }
 
 void topk_trial::call(const context& ctx) const {
-  call_topk(case_, raw_of(x_), raw_of(values_), raw_of(indices_), ctx);
+  call_topk(case_, raw_of(x_), raw_of(values_), raw_of(indices_), ctx, bounds_.inputs());
 }
 
 void topk_trial::check_outputs() {

@@ -28,6 +28,7 @@ struct topk_case {
   layout values = {};  ///< unused in place
   layout indices = {};
   bool in_place = false;
+  std::optional<raggedness> ragged = {};
 
   [[nodiscard]] bool has_values() const { return outputs != topk_outputs::indices; }
   [[nodiscard]] bool has_indices() const { return outputs != topk_outputs::values; }
@@ -46,7 +47,7 @@ topk_case any_topk(const extents& size, random_source& random);
 
 /// An output that the case does not have is ignored.
 void call_topk(const topk_case& selected, const raw_tensor& x, const raw_tensor& values, const raw_tensor& indices,
-               const context& ctx);
+               const context& ctx, const ragged_inputs& ragged = {});
 
 class topk_trial : public trial {
  public:
@@ -62,6 +63,7 @@ class topk_trial : public trial {
   placed_tensor* x_ = nullptr;
   placed_tensor* values_ = nullptr;
   placed_tensor* indices_ = nullptr;
+  ragged_bounds bounds_;
   item_rows expected_values_;
   item_rows expected_indices_;
 };

@@ -27,6 +27,10 @@ placed_tensor& trial::add(const tensor_description& description) {
   return tensors_.emplace_back(memories_.back(), description);
 }
 
+ragged_bounds trial::add_bounds(const std::optional<raggedness>& ragged, const extents& size) {
+  return ragged ? ragged_bounds(*ragged, add(ragged->bounds_for(size))) : ragged_bounds();
+}
+
 void trial::upload() {
   for (test_memory& memory : memories_) memory.upload();
 }

@@ -3,10 +3,12 @@
 
 #include <cstdint>
 #include <deque>
+#include <optional>
 
 #include "axiswise/context.hpp"
 #include "support/placed_tensor.hpp"
 #include "support/platform.hpp"
+#include "support/ragged.hpp"
 #include "support/random.hpp"
 
 namespace axiswise::test {
@@ -41,6 +43,8 @@ class trial {
 
  protected:
   placed_tensor& add(const tensor_description& description);
+  /// The offsets or lengths of a tensor of this size, if the case has any.
+  ragged_bounds add_bounds(const std::optional<raggedness>& ragged, const extents& size);
 
  private:
   /// Takes each output's result and checks it.

@@ -93,7 +93,7 @@ class digit_sorter {
         counters_(group_sums_ + 16),
         mine_(counters_ + warp_id() * radix_digits) {}
 
-  /// A word of that memory that the sorter leaves alone.
+  /// The first of eight words of that memory that the sorter leaves alone.
   AXISWISE_DEVICE static std::uint32_t* spare_word(std::byte* memory) {
     return reinterpret_cast<std::uint32_t*>(memory) + 2 * radix_digits + radix_digits / warp_size;
   }

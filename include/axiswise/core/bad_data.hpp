@@ -8,7 +8,16 @@
 namespace axiswise::detail {
 
 /// What is wrong with a row. src/api/bad_data.cpp has the wording of each.
-enum class data_fault : std::uint8_t { none, temperature, top_k, top_p, uniform };
+enum class data_fault : std::uint8_t {
+  none,
+  temperature,
+  top_k,
+  top_p,
+  uniform,
+  offset_outside,
+  offset_falls,
+  length_outside
+};
 
 /// It fits one word, so that reports from many threads replace each other whole. The word 0 means none.
 struct bad_data_report {

@@ -6,6 +6,7 @@
 
 #include "axiswise/core/job.hpp"
 #include "axiswise/core/problem.hpp"
+#include "axiswise/core/ragged.hpp"
 
 namespace axiswise::detail {
 
@@ -29,6 +30,7 @@ struct scan_arguments {
 template <class Problem>
 struct custom_implementation {
   std::function<void(const Problem&, gpu_job&)> on_gpu;
+  std::function<void(const Problem&, const ragged_rows&, gpu_job&)> ragged_on_gpu;
   std::function<void(const Problem&)> on_host;  ///< empty when the caller's function exists only on the GPU
 };
 

@@ -35,7 +35,7 @@ struct key_ordering {
 };
 
 /// The memory of a top-k, whose order is a `key_ordering` that descends for the largest. Backends run only those with
-/// at least one row and 1 <= k <= length.
+/// at least one row and 1 <= k <= length. With ragged rows, k may be greater, and the outputs have a row for each.
 struct topk_problem {
   std::int64_t rows = 0;
   std::int64_t length = 0;

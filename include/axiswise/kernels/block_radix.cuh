@@ -18,16 +18,13 @@ template <class Bits>
 struct block_radix_parameters {
   tile_sort sort;
   key_order<Bits> by;
-  int slots;  ///< the length, in whole batches
+  int slots;  ///< the greatest length, in whole batches
 };
 
 template <class Bits>
-__global__ void __launch_bounds__(block_radix_max_threads)
-    block_radix_kernel(row_grid grid, const __grid_constant__ block_radix_parameters<Bits> p) {
-  if (!grid.has_row()) return;
+AXISWISE_DEVICE void sort_row_in_block(const block_radix_parameters<Bits>& p, std::int64_t row, int length) {
   const sort_problem& problem = p.sort.problem;
-  const int length = p.sort.tiles.span;
-  const row_tile tile{grid.row(), 0, 1, length, length, block_threads()};
+  const row_tile tile{row, 0, 1, length, length, block_threads()};
   auto* const counters = shared_memory<std::byte>();
   auto* const order = reinterpret_cast<std::uint16_t*>(counters + radix_counter_bytes(block_threads() / warp_size));
   auto* const buffer = reinterpret_cast<packet*>(order + p.slots);
@@ -35,13 +32,19 @@ __global__ void __launch_bounds__(block_radix_max_threads)
 
   if (thread_id() == 0) *varying_places = 0;
   auto* const keys = reinterpret_cast<Bits*>(
-      start_loading_span(buffer, problem.keys.item(grid.row(), 0), length * static_cast<int>(sizeof(Bits))));
+      start_loading_span(buffer, problem.keys.item(row, 0), length * static_cast<int>(sizeof(Bits))));
   finish_copies();
   sync_block();
   row_sorter<Bits>(keys, length, p.by, order, counters).sort(varying_places);
 
   store_keys_in_order<0, contiguous_row>(tile, slot_array<Bits, no_padding>{keys}, {order}, problem.sorted_keys);
   store_payload_in_order<0, contiguous_row, no_padding>(tile, {order}, buffer->words, p.sort);
+}
+
+template <class Bits>
+__global__ void __launch_bounds__(block_radix_max_threads)
+    block_radix_kernel(row_grid grid, const __grid_constant__ block_radix_parameters<Bits> p) {
+  if (grid.has_row()) sort_row_in_block(p, grid.row(), p.sort.tiles.span);
 }
 
 /// For rows of up to `block_radix_max_length`.

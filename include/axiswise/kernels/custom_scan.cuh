@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "axiswise/core/opaque.hpp"
+#include "axiswise/core/ragged.hpp"
 #include "axiswise/kernels/scan.cuh"
 
 namespace axiswise::detail {
@@ -30,22 +31,27 @@ struct serial_scan_parameters {
   Combine combine;
 };
 
-/// One thread a row, for items too large to tile.
 template <class T, class Combine>
-__global__ void __launch_bounds__(serial_scan_threads)
-    serial_scan_kernel(row_grid grid, const __grid_constant__ serial_scan_parameters<T, Combine> p) {
-  const std::int64_t row = grid.row() * serial_scan_threads + thread_id();
-  if (row >= p.problem.rows) return;
+AXISWISE_DEVICE void scan_serially(const serial_scan_parameters<T, Combine>& p, std::int64_t row,
+                                   const row_extent& items) {
   Combine combine = p.combine;
-  const T* const x = p.problem.x.template row<const T>(row);
-  T* const y = p.problem.y.template row<T>(row);
+  const T* const x = p.problem.x.template row<const T>(items.dense_row);
+  T* const y = p.problem.y.template row<T>(items.dense_row);
   T running = p.init;
-  for (std::int64_t i = 0; i < p.problem.length; ++i) {
+  for (std::int64_t i = items.begin; i < items.end(); ++i) {
     const T next = combine(running, x[i * p.problem.x.layout.step]);
     y[i * p.problem.y.layout.step] = p.problem.exclusive ? running : next;
     running = next;
   }
   if (p.problem.totals.present()) *p.problem.totals.template row<T>(row) = running;
+}
+
+/// One thread a row, for items too large to tile.
+template <class T, class Combine>
+__global__ void __launch_bounds__(serial_scan_threads)
+    serial_scan_kernel(row_grid grid, const __grid_constant__ serial_scan_parameters<T, Combine> p) {
+  const std::int64_t row = grid.row() * serial_scan_threads + thread_id();
+  if (row < p.problem.rows) scan_serially(p, row, {row, 0, p.problem.length});
 }
 
 template <class T, class Combine>

@@ -19,40 +19,46 @@ struct histogram_parameters {
   int columns;  ///< copies of each counter; with one a lane there are no bank conflicts
 };
 
+/// Adds `items` keys of a row, from `begin`, to the histogram with this `number`.
 template <class Bits>
-__global__ void __launch_bounds__(histogram_max_threads)
-    radix_histogram_kernel(row_grid grid, const __grid_constant__ histogram_parameters<Bits> p) {
-  wait_for_previous_kernel();
-  if (!grid.has_row()) return;
+AXISWISE_DEVICE void count_digits_in_block(const radix_parameters<Bits>& sort, std::int64_t number, const Bits* row,
+                                           std::int64_t begin, int items, int columns) {
   constexpr int places = sizeof(Bits);
   auto* const counters = shared_memory<std::uint32_t>();  // [place][digit][column]
-  for (int i = thread_id(); i < places * radix_digits * p.columns; i += block_threads()) counters[i] = 0;
-  const Bits* const row = p.sort.buffers.source.keys.template row<const Bits>(grid.row());
-  const auto first_rank = p.sort.by.rank(row[0]);
+  for (int i = thread_id(); i < places * radix_digits * columns; i += block_threads()) counters[i] = 0;
+  const auto first_rank = sort.by.rank(row[0]);
   sync_block();
 
-  const std::int64_t begin = grid.tile() * p.items_per_block;
-  std::uint32_t* const column = counters + (lane_id() & (p.columns - 1));
-  for_each_key(row + begin, static_cast<int>(lesser(p.items_per_block, p.sort.length - begin)), [&](Bits key) {
-    const auto rank = p.sort.by.rank(key);
+  std::uint32_t* const column = counters + (lane_id() & (columns - 1));
+  for_each_key(row + begin, items, [&](Bits key) {
+    const auto rank = sort.by.rank(key);
 #pragma unroll
     for (int place = 0; place < places; ++place) {
-      atomic_add(column + place * radix_digits * p.columns + digit_of(rank, place) * p.columns, 1);
+      atomic_add(column + place * radix_digits * columns + digit_of(rank, place) * columns, 1);
     }
   });
   sync_block();
 
   for (int bin = thread_id(); bin < places * radix_digits; bin += block_threads()) {
     std::uint32_t count = 0;
-    for (int i = 0; i < p.columns; ++i) count += counters[bin * p.columns + ((i + lane_id()) & (p.columns - 1))];
+    for (int i = 0; i < columns; ++i) count += counters[bin * columns + ((i + lane_id()) & (columns - 1))];
     if (count != 0) {
-      p.sort.histograms.with_counts(p.sort.histogram_of(grid.row(), 0) + bin,
-                                    [&](auto* total) { atomic_add(total, count); });
+      sort.histograms.with_counts(sort.histogram_of(number, 0) + bin, [&](auto* total) { atomic_add(total, count); });
     }
     const int place = bin / radix_digits;
     const bool varies = count != 0 && static_cast<unsigned>(bin % radix_digits) != digit_of(first_rank, place);
-    if (warp_any(varies) && lane_id() == 0) atomic_or(&p.sort.rows[grid.row()].varying_places, 1U << place);
+    if (warp_any(varies) && lane_id() == 0) atomic_or(&sort.rows[number].varying_places, 1U << place);
   }
+}
+
+template <class Bits>
+__global__ void __launch_bounds__(histogram_max_threads)
+    radix_histogram_kernel(row_grid grid, const __grid_constant__ histogram_parameters<Bits> p) {
+  wait_for_previous_kernel();
+  if (!grid.has_row()) return;
+  const std::int64_t begin = grid.tile() * p.items_per_block;
+  count_digits_in_block(p.sort, grid.row(), p.sort.buffers.source.keys.template row<const Bits>(grid.row()), begin,
+                        static_cast<int>(lesser(p.items_per_block, p.sort.length - begin)), p.columns);
 }
 
 template <class Bits>

@@ -77,18 +77,34 @@ class digit_chain {
   Word current_;
 };
 
+/// What a tile knows of its row, when all rows have one length.
 template <class Bits>
+struct dense_radix_row {
+  using header = radix_pass_header;
+  static constexpr int batches = radix_pass_batches(sizeof(Bits));
+
+  const radix_pass_parameters<Bits>& p;
+  std::int64_t number;
+
+  [[nodiscard]] AXISWISE_DEVICE std::int64_t in_buffers() const { return number; }
+  [[nodiscard]] AXISWISE_DEVICE std::int64_t in_histograms() const { return number; }
+  [[nodiscard]] AXISWISE_DEVICE std::int64_t length() const { return p.sort.length; }
+  [[nodiscard]] AXISWISE_DEVICE std::int64_t tiles() const { return p.tiles_per_row; }
+  [[nodiscard]] AXISWISE_DEVICE std::int64_t first_status() const { return number * (p.tiles_per_row - 1); }
+};
+
+template <class Bits, class Row = dense_radix_row<Bits>>
 class tile_pass {
  public:
-  AXISWISE_DEVICE tile_pass(const radix_pass_parameters<Bits>& p, const pass_role& role, std::int64_t row,
+  AXISWISE_DEVICE tile_pass(const radix_pass_parameters<Bits>& p, const pass_role& role, const Row& row,
                             std::int64_t tile)
       : p_(p),
         role_(role),
         row_(row),
         tile_(tile),
-        count_(static_cast<int>(lesser<std::int64_t>(p.tile_items, p.sort.length - begin()))),
+        count_(static_cast<int>(lesser<std::int64_t>(p.tile_items, row.length() - begin()))),
         share_(count_, radix_pass_threads),
-        header_(shared_memory<radix_pass_header>()),
+        header_(shared_memory<typename Row::header>()),
         order_(reinterpret_cast<std::uint16_t*>(counters() + radix_counter_bytes(radix_pass_threads / warp_size))) {}
 
   AXISWISE_DEVICE void run() {
@@ -96,7 +112,7 @@ class tile_pass {
     Bits* const keys = reinterpret_cast<Bits*>(start_loading(role_.from->keys));
     // Copies of the last key fill the last batch. They sort to the end of its digit, and are never written out.
     if (thread_id() < (-count_ & (radix_batch_items - 1))) {
-      keys[count_ + thread_id()] = role_.from->keys.template row<const Bits>(row_)[p_.sort.length - 1];
+      keys[count_ + thread_id()] = role_.from->keys.template row<const Bits>(row_.in_buffers())[row_.length() - 1];
     }
     if (tile_ == 0 && thread_id() < radix_digits) header_->destinations[thread_id()] = digit_start_in_row();
     finish_copies();
@@ -118,7 +134,7 @@ class tile_pass {
       finish_copies();
       sync_block();
     }
-    write_payload(span_start(buffer(), payload.item(row_, begin())), payload.item_bytes);
+    write_payload(span_start(buffer(), payload.item(row_.in_buffers(), begin())), payload.item_bytes);
   }
 
  private:
@@ -129,7 +145,7 @@ class tile_pass {
   [[nodiscard]] AXISWISE_DEVICE packet* buffer() const { return reinterpret_cast<packet*>(order_ + p_.tile_items); }
 
   AXISWISE_DEVICE std::byte* start_loading(const pitched_rows& items) const {
-    return start_loading_span(buffer(), items.item(row_, begin()), bytes_of(items));
+    return start_loading_span(buffer(), items.item(row_.in_buffers(), begin()), bytes_of(items));
   }
 
   /// Any earlier, and the stream of writes would push the lines out of L2 before they are read.
@@ -137,35 +153,37 @@ class tile_pass {
     const pitched_rows& keys = role_.from->keys;
     const pitched_rows& payload = role_.from->payload;
     if (payload.present()) {
-      prefetch_span(payload.item(row_, begin()), bytes_of(payload));
-    } else if (tile_ + p_.tiles_ahead + 1 < p_.tiles_per_row) {
-      prefetch_span(keys.item(row_, begin() + std::int64_t{p_.tiles_ahead} * p_.tile_items), bytes_of(keys));
+      prefetch_span(payload.item(row_.in_buffers(), begin()), bytes_of(payload));
+    } else if (tile_ + p_.tiles_ahead + 1 < row_.tiles()) {
+      prefetch_span(keys.item(row_.in_buffers(), begin() + std::int64_t{p_.tiles_ahead} * p_.tile_items),
+                    bytes_of(keys));
     }
   }
 
   /// The exclusive sum of the row's histogram, for the digit of this thread.
   [[nodiscard]] AXISWISE_DEVICE std::int64_t digit_start_in_row() const {
-    return p_.sort.histograms.with_counts(p_.sort.histogram_of(row_, role_.place), [](const auto* counts) {
-      std::int64_t earlier = 0;
+    return p_.sort.histograms.with_counts(
+        p_.sort.histogram_of(row_.in_histograms(), role_.place), [](const auto* counts) {
+          std::int64_t earlier = 0;
 #pragma unroll
-      for (int group = 0; group + 1 < radix_digits / warp_size; ++group) {
-        if (group < warp_id()) earlier += counts[group * warp_size + lane_id()];
-      }
-      const auto mine = static_cast<std::int64_t>(counts[thread_id()]);
-      return warp_reduce(earlier, [](std::int64_t a, std::int64_t b) { return a + b; }) + warp_inclusive_sum(mine) -
-             mine;
-    });
+          for (int group = 0; group + 1 < radix_digits / warp_size; ++group) {
+            if (group < warp_id()) earlier += counts[group * warp_size + lane_id()];
+          }
+          const auto mine = static_cast<std::int64_t>(counts[thread_id()]);
+          return warp_reduce(earlier, [](std::int64_t a, std::int64_t b) { return a + b; }) + warp_inclusive_sum(mine) -
+                 mine;
+        });
   }
 
   template <class F>
   AXISWISE_DEVICE auto with_chain(F f) const {
-    return p_.statuses.with_counts(row_ * (p_.tiles_per_row - 1) * radix_digits + thread_id(), [&](auto* words) {
+    return p_.statuses.with_counts(row_.first_status() * radix_digits + thread_id(), [&](auto* words) {
       return f(digit_chain<std::remove_pointer_t<decltype(words)>>(words, role_.parity));
     });
   }
 
   AXISWISE_DEVICE void publish(std::int64_t count, bool inclusive) const {
-    if (tile_ + 1 < p_.tiles_per_row) with_chain([&](const auto& chain) { chain.publish(tile_, count, inclusive); });
+    if (tile_ + 1 < row_.tiles()) with_chain([&](const auto& chain) { chain.publish(tile_, count, inclusive); });
   }
 
   /// Fills the order and, the first time, the destinations. Ends with a barrier.
@@ -204,7 +222,7 @@ class tile_pass {
     const unsigned origin_before = order_[greater(share_.first_slot() - 1, 0)];
     predecessors<unsigned> tag_before((digit(keys[origin_before]) << 16) + origin_before);
     const unsigned keys_kept = role_.to->keys.present() ? count_ : 0;
-    Bits* const sorted = role_.to->keys.template row<Bits>(row_) + share_.slot(0, 0);
+    Bits* const sorted = role_.to->keys.template row<Bits>(row_.in_buffers()) + share_.slot(0, 0);
     bool inverted = false;
     share_.for_each_batch([&](int batch) {
       unsigned origins[radix_batch_per_lane];
@@ -250,7 +268,7 @@ class tile_pass {
   template <class ValueOf>
   AXISWISE_DEVICE void write_sorted(ValueOf value_of) const {
     using stored = decltype(value_of(0));
-    stored* const sorted = role_.to->payload.template row<stored>(row_) + share_.slot(0, 0);
+    stored* const sorted = role_.to->payload.template row<stored>(row_.in_buffers()) + share_.slot(0, 0);
     share_.for_each_batch([&](int batch) {
       unsigned origins[radix_batch_per_lane];
       stored values[radix_batch_per_lane];
@@ -268,11 +286,11 @@ class tile_pass {
 
   const radix_pass_parameters<Bits>& p_;
   const pass_role& role_;
-  std::int64_t row_;
+  Row row_;
   std::int64_t tile_;
   int count_;
-  warp_share<radix_pass_batches(sizeof(Bits))> share_;
-  radix_pass_header* header_;
+  warp_share<Row::batches> share_;
+  typename Row::header* header_;
   std::uint16_t* order_;
   packed_digits sorted_digits_;
 };
@@ -296,7 +314,7 @@ __global__ void __launch_bounds__(radix_pass_threads, 2)
   for (;; draw_ticket()) {
     sync_block();
     if (Loops && ticket >= p.tiles_per_row) return;
-    tile_pass<Bits>(p, role, grid.row(), ticket).run();
+    tile_pass<Bits>(p, role, {p, grid.row()}, ticket).run();
     if (!Loops) return;
   }
 }

@@ -52,6 +52,26 @@ struct radix_tiling {
   }
 };
 
+/// What the kernels tell each other, in one allocation, so that one launch clears it.
+struct radix_scratch {
+  count_array histograms = {};
+  count_array statuses = {};
+  radix_row* rows = nullptr;
+
+  radix_scratch(std::int64_t row_count, int places, std::int64_t status_tiles, std::int64_t longest, gpu_job& job) {
+    const bool wide = count_array::needs_width(longest);
+    const std::int64_t words_per_count = wide ? 2 : 1;
+    const std::int64_t histogram_words = row_count * places * radix_digits * words_per_count;
+    const std::int64_t status_words = status_tiles * radix_digits * words_per_count;
+    const std::int64_t row_words = row_count * static_cast<std::int64_t>(sizeof(radix_row) / sizeof(std::uint32_t));
+    auto* const words = take_zeroed<std::uint32_t>(job, histogram_words + status_words + row_words);
+    if (job.sizing()) return;
+    histograms = {words, wide};
+    statuses = {words + histogram_words, wide};
+    rows = reinterpret_cast<radix_row*>(words + histogram_words + status_words);
+  }
+};
+
 template <class Bits>
 void radix_sort_pitched(const sort_problem& problem, const key_order<Bits>& by, gpu_job& job) {
   constexpr int places = radix_parameters<Bits>::places;
@@ -60,26 +80,18 @@ void radix_sort_pitched(const sort_problem& problem, const key_order<Bits>& by, 
   const int full_passes = in_place ? places : static_cast<int>(sizeof(Bits));
   const pass_buffers buffers(problem, full_passes > 1, job);
 
-  // One allocation, so that one launch clears it.
-  const bool wide = count_array::needs_width(problem.length);
-  const std::int64_t words_per_count = wide ? 2 : 1;
-  const std::int64_t histogram_words = problem.rows * places * radix_digits * words_per_count;
-  const std::int64_t status_words = problem.rows * (tiles.tiles_per_row - 1) * radix_digits * words_per_count;
-  const std::int64_t row_words = problem.rows * static_cast<std::int64_t>(sizeof(radix_row) / sizeof(std::uint32_t));
-  auto* const histograms = take_zeroed<std::uint32_t>(job, histogram_words + status_words + row_words);
+  const radix_scratch state(problem.rows, places, problem.rows * (tiles.tiles_per_row - 1), problem.length, job);
   if (job.sizing()) return;
-  std::uint32_t* const statuses = histograms + histogram_words;
-  auto* const rows = reinterpret_cast<radix_row*>(statuses + status_words);
 
-  const radix_parameters<Bits> sort{buffers, by, problem.length, problem.payload, in_place, rows, {histograms, wide}};
+  const radix_parameters<Bits> sort{buffers,  by,         problem.length,  problem.payload,
+                                    in_place, state.rows, state.histograms};
   // Passes from `likely` on will probably find no work.
   const auto run_passes = [&](radix_stage stage, int passes, int likely) {
     for (int pass = 0; pass < passes; ++pass) {
       const bool loops = pass >= likely && tiles.looping_blocks_per_row < tiles.tiles_per_row;
-      launch_overlapped(
-          job, loops ? radix_pass_kernel<Bits, sizeof(Bits) == 8> : radix_pass_kernel<Bits, false>,
-          row_grid(problem.rows, loops ? tiles.looping_blocks_per_row : tiles.tiles_per_row), tiles.block,
-          {sort, stage, pass, tiles.tile_items, tiles.tiles_per_row, {statuses, wide}, tiles.tiles_ahead});
+      launch_overlapped(job, loops ? radix_pass_kernel<Bits, sizeof(Bits) == 8> : radix_pass_kernel<Bits, false>,
+                        row_grid(problem.rows, loops ? tiles.looping_blocks_per_row : tiles.tiles_per_row), tiles.block,
+                        {sort, stage, pass, tiles.tile_items, tiles.tiles_per_row, state.statuses, tiles.tiles_ahead});
     }
   };
 

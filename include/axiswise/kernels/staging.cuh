@@ -25,11 +25,12 @@ inline std::size_t carried_bytes(const sort_problem& problem) {
   return problem.length <= (std::int64_t{1} << 32) ? 4 : 8;
 }
 
-/// Calls `sort` with a problem whose tensors are all pitched, copying in and out those that are not.
+/// Calls `sort` with a problem whose layouts it `accepts`, copying the other tensors in and out of packed scratch.
 /// A staged input is sorted in place, so staging costs at most one copy of the keys and of the payload.
-template <class Sort>
-void with_pitched_rows(const sort_problem& problem, gpu_job& job, Sort sort) {
-  const auto is_strided = [](const erased_rows& rows) { return rows.present() && !rows.layout.is_pitched(); };
+template <class Accepts, class Sort>
+void with_staged_rows(const sort_problem& problem, Accepts accepts, std::size_t payload_bytes, gpu_job& job,
+                      Sort sort) {
+  const auto is_strided = [&](const erased_rows& rows) { return rows.present() && !accepts(rows.layout); };
   const auto copy = [&](const erased_rows& from, const erased_rows& to) {
     copy_rows(from, to, problem.rows, problem.length, job);
   };
@@ -47,10 +48,16 @@ void with_pitched_rows(const sort_problem& problem, gpu_job& job, Sort sort) {
 
   sort_problem staged = problem;
   stage(staged.keys, staged.sorted_keys, problem.keys.item_bytes, staged.keys_in_place);
-  stage(staged.values, staged.sorted_payload, carried_bytes(problem), staged.values_in_place);
+  stage(staged.values, staged.sorted_payload, payload_bytes, staged.values_in_place);
   sort(staged);
   if (is_strided(problem.sorted_keys)) copy(staged.sorted_keys, problem.sorted_keys);
   if (is_strided(problem.sorted_payload)) copy(staged.sorted_payload, problem.sorted_payload);
+}
+
+template <class Sort>
+void with_pitched_rows(const sort_problem& problem, gpu_job& job, Sort sort) {
+  const auto is_pitched = [](const row_layout& layout) { return layout.is_pitched(); };
+  with_staged_rows(problem, is_pitched, carried_bytes(problem), job, sort);
 }
 
 /// Contiguous, evenly spaced rows: all that the passes of a sort need, and cheap to address.

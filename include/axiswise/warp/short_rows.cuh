@@ -21,15 +21,22 @@ class short_row_sorter {
  public:
   AXISWISE_DEVICE short_row_sorter(const row_tile& tile, const key_order<Bits>& by, slot_array<Bits, bank_padding> keys,
                                    slot_order<bank_padding> order)
+      : short_row_sorter(tile.pitch, equal_rows{tile}, by, keys, order) {}
+
+  /// For rows of any lengths up to the pitch. `rows.held(first_slot, dropped)` is a mask of those of the `Items` slots
+  /// from `first_slot` that hold items, if each row's last `dropped` do not count.
+  template <class Rows>
+  AXISWISE_DEVICE short_row_sorter(int pitch, const Rows& rows, const key_order<Bits>& by,
+                                   slot_array<Bits, bank_padding> keys, slot_order<bank_padding> order)
       : by_(by),
         keys_(keys),
         order_(order),
-        pitch_(tile.pitch),
-        position_mask_(greater(tile.pitch, slots_per_lane) - 1),
+        pitch_(pitch),
+        position_mask_(greater(pitch, slots_per_lane) - 1),
         origin_(thread_id() * slots_per_lane & ~position_mask_),
         first_((thread_id() & (position_mask_ / slots_per_lane)) * Items),
-        real_(slots_below<Items>(tile, origin_ + first_, tile.length)),
-        has_successor_(slots_below<Items>(tile, origin_ + first_, tile.length - 1)) {}
+        real_(rows.held(origin_ + first_, 0)),
+        has_successor_(rows.held(origin_ + first_, 1)) {}
 
   /// Fills the warp's part of the order.
   AXISWISE_DEVICE void sort() {
@@ -57,6 +64,14 @@ class short_row_sorter {
  private:
   using rank_type = typename key_order<Bits>::rank_type;
   static constexpr int rank_bits = 8 * sizeof(rank_type);
+
+  struct equal_rows {
+    const row_tile& tile;
+
+    [[nodiscard]] AXISWISE_DEVICE unsigned held(int first_slot, int dropped) const {
+      return slots_below<Items>(tile, first_slot, tile.length - dropped);
+    }
+  };
 
   // Past either limit, the exact sort is the shorter way.
   static constexpr int max_swaps_per_lane = 12;

@@ -24,7 +24,7 @@ void sort(const choice& how, const sort_problem& problem, const key_ordering& or
 void scan([[maybe_unused]] const choice& how, const scan_problem& problem, const scan_arithmetic& arithmetic,
           gpu_job& job) {
   if constexpr (thrust_built_in) {
-    if (how.chosen == backend::thrust) return thrust_backend::scan(problem, arithmetic, job);
+    if (how.chosen == backend::thrust) return thrust_backend::scan(problem, {}, arithmetic, job);
   }
   native::scan(problem, arithmetic, job);
 }
@@ -42,6 +42,30 @@ void sample(const choice& how, const sample_problem& problem, const bad_data_rep
 
 void copy(const erased_rows& from, const erased_rows& to, std::int64_t rows, std::int64_t length, gpu_job& job) {
   native::copy(from, to, rows, length, job);
+}
+
+ragged_rows check_rows(const ragged_rows& rows, const bad_data_reporter& bad_data, gpu_job& job) {
+  return native::check_rows(rows, bad_data, job);
+}
+
+void ragged_sort(const choice& how, const sort_problem& problem, const ragged_rows& rows, const key_ordering& ordering,
+                 gpu_job& job) {
+  if (how.algorithm == algorithm::sort_and_regroup) return sort_and_regroup(how.chosen, problem, rows, ordering, job);
+  native::ragged_sort(problem, rows, ordering, job);
+}
+
+void ragged_scan([[maybe_unused]] const choice& how, const scan_problem& problem, const ragged_rows& rows,
+                 const scan_arithmetic& arithmetic, gpu_job& job) {
+  if constexpr (thrust_built_in) {
+    if (how.chosen == backend::thrust) return thrust_backend::scan(problem, rows, arithmetic, job);
+  }
+  native::ragged_scan(problem, rows, arithmetic, job);
+}
+
+void ragged_topk(const choice& how, const topk_problem& problem, const ragged_rows& rows, const key_ordering& ordering,
+                 gpu_job& job) {
+  if (how.algorithm == algorithm::sort_and_slice) return sort_and_slice(how.chosen, problem, rows, ordering, job);
+  mask_and_select(how.chosen, problem, rows, ordering, job);
 }
 
 }  // namespace axiswise::detail::runtime

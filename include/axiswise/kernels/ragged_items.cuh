@@ -1,0 +1,67 @@
+// The steps of ragged sorts that take each item alone.
+#pragma once
+
+#include <cstdint>
+
+#include "axiswise/core/ragged.hpp"
+#include "axiswise/kernels/copy.cuh"
+#include "axiswise/kernels/for_each.cuh"
+
+namespace axiswise::detail {
+inline namespace AXISWISE_ARCH {
+
+/// A few workers take the items in turn, because offsets mostly leave none outside their rows.
+struct copy_outside_items {
+  sort_problem problem;
+  ragged_rows rows;
+  std::int64_t workers;
+
+  AXISWISE_DEVICE void operator()(std::int64_t worker) const {
+    const item_numbering items{problem.rows, problem.length};
+    const row_extent skipped = rows.by_offsets ? rows.covered(0) : row_extent{};
+    for (std::int64_t n = worker; n < items.count() - skipped.length; n += workers) {
+      const auto [row, position] = items.place(n < skipped.begin ? n : n + skipped.length);
+      if (!rows.covered(row).holds(position))
+        write_sorted_item(problem, row, position, position, rows.index_outside(position));
+    }
+  }
+};
+
+/// Writes a sort's outputs for the items outside every row.
+template <class Job>  // a template, so that only files that use it compile the kernel
+void copy_outside_rows(const sort_problem& problem, const ragged_rows& rows, Job& job) {
+  constexpr std::int64_t resident_blocks = 8;
+  const std::int64_t workers =
+      lesser(problem.rows * problem.length, job.gpu().multiprocessors * resident_blocks * visit_tile_items);
+  for_each_number(job, workers, copy_outside_items{problem, rows, workers});
+}
+
+struct fetch_from_origin {
+  sort_problem problem;
+  ragged_rows rows;
+  erased_rows origins;
+
+  AXISWISE_DEVICE void operator()(std::int64_t number) const {
+    const auto [row, position] = item_numbering{problem.rows, problem.length}.place(number);
+    const auto origin = static_cast<std::int64_t>(load_bits(origins.item(row, position), origins.item_bytes, 0));
+    const bool counts_in_row = problem.payload == payload_kind::indices && rows.covered(row).holds(position);
+    write_sorted_item(problem, row, position, origin,
+                      counts_in_row ? origin - rows.group_of(row, position) : rows.index_outside(position));
+  }
+};
+
+/// Writes a sort's outputs, given for each the position in its dense row that its item comes from.
+template <class Job>
+void permute_rows(sort_problem problem, const ragged_rows& rows, const erased_rows& origins, Job& job) {
+  const auto set_aside = [&](erased_rows& source) {
+    const erased_rows copy = take_rows(job, problem.rows, problem.length, source.item_bytes);
+    copy_rows(source, copy, problem.rows, problem.length, job);
+    source = copy;
+  };
+  if (problem.keys_in_place) set_aside(problem.keys);
+  if (problem.values_in_place) set_aside(problem.values);
+  for_each_number(job, problem.rows * problem.length, fetch_from_origin{problem, rows, origins});
+}
+
+}  // namespace AXISWISE_ARCH
+}  // namespace axiswise::detail

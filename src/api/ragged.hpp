@@ -1,0 +1,46 @@
+// The `offsets` and `lengths` of a call.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "api/layout.hpp"
+#include "api/operands.hpp"
+#include "axiswise/core/job.hpp"
+#include "axiswise/core/ragged.hpp"
+
+namespace axiswise::detail {
+
+/// Checks their types and shapes against a tensor's shape. It refers to its arguments, which must outlive it.
+class ragged_arguments {
+ public:
+  ragged_arguments(const dims& shape, std::size_t axis, const input& offsets, const input& lengths);
+
+  [[nodiscard]] bool present() const { return static_cast<bool>(bounds_.tensor); }
+  [[nodiscard]] bool has_offsets() const { return has_offsets_; }
+  [[nodiscard]] std::int64_t offset_rows() const { return bounds_.tensor.size() - 1; }
+
+  void add_to(operand_list& operands) const;
+
+  // These two follow `check_memory`.
+
+  /// In memory order for a dense call. Otherwise row-major, so that an error's row number finds its length.
+  [[nodiscard]] row_numbering number_rows(const input& x, const input& result) const;
+
+  /// Absent for a dense call.
+  [[nodiscard]] ragged_rows rows() const;
+
+ private:
+  const dims& shape_;
+  std::size_t axis_;
+  bool has_offsets_;
+  operand bounds_;
+};
+
+/// Throws the first fault.
+void check_on_host(const ragged_rows& rows);
+
+/// Queues the check, and returns the rows for the call's other kernels. `call` is a string literal.
+ragged_rows check_on_gpu(const char* call, const ragged_rows& rows, gpu_job& job);
+
+}  // namespace axiswise::detail

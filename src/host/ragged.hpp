@@ -1,0 +1,37 @@
+// What the host's calls on ragged rows share.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "axiswise/core/ragged.hpp"
+#include "host/parallel.hpp"
+
+namespace axiswise::detail::host {
+
+// One ragged row as a dense problem.
+sort_problem part_of(const sort_problem& problem, const row_extent& row);
+scan_problem part_of(const scan_problem& problem, std::int64_t number, const row_extent& row);
+
+/// The items of a dense row that come before its ragged rows, and those that come after.
+std::array<row_extent, 2> outside_rows(const ragged_rows& rows, std::int64_t dense_row);
+
+/// Writes a sort's outputs for those items.
+void copy_outside_rows(const sort_problem& problem, const ragged_rows& rows);
+
+/// Calls `work(thread, row)` for every row. Each thread's rows span about as many items.
+template <class Work>
+void share_ragged_rows(int threads, const ragged_rows& rows, const Work& work) {
+  const auto first_row = [&](int thread) -> std::int64_t {
+    if (thread == 0 || thread == threads) return thread == 0 ? 0 : rows.count;
+    if (!rows.by_offsets) return rows.count * thread / threads;
+    const row_extent items = rows.covered(0);
+    return items.length == 0 ? 0 : rows.row_at(items.begin + items.length / threads * thread);
+  };
+  for_each_share(threads, threads, [&](share mine) noexcept {
+    const std::int64_t end = first_row(mine.number + 1);
+    for (std::int64_t row = first_row(mine.number); row < end; ++row) work(mine.number, row);
+  });
+}
+
+}  // namespace axiswise::detail::host
