@@ -17,10 +17,8 @@
 namespace axiswise::test {
 namespace {
 
-class ragged : public selection_test {
+class ragged : public backend_test {
  protected:
-  using backend_test::expect_right;
-
   /// The emulator is slow, and a real GPU needs more to fill it.
   static std::int64_t scaled(std::int64_t count) { return platform::is_emulated() ? count : 16 * count; }
 
@@ -57,14 +55,9 @@ class ragged : public selection_test {
     return tested;
   }
 
-  /// Under `mergesort`, rows of every length take one path.
-  void expect_sorted(const sort_case& tested) {
-    if (!is_left_to_the_sorts(tested.size.rows() * tested.size.length())) expect_right(tested);
-  }
-
   void expect_all_right(const raggedness& rows) {
-    expect_sorted(sort_of(rows, rows.flat_size(), random.pick(all_types)));
-    selection_test::expect_right(topk_of(rows, rows.flat_size(), 1 + random.below(12)));
+    expect_right(sort_of(rows, rows.flat_size(), random.pick(all_types)));
+    expect_right(topk_of(rows, rows.flat_size(), 1 + random.below(12)));
     if (requested() != backend::mergesort) expect_right(scan_of(rows));
   }
 
@@ -80,7 +73,7 @@ class ragged : public selection_test {
     sort_case tested = sort_of(rows, rows.flat_size(), random.pick(types_of_width(key_bytes)));
     tested.form = form;
     tested.keys_in_place = tested.keys_in_place && tested.has_sorted_keys();
-    expect_sorted(tested);
+    expect_right(tested);
   }
 
   template <class Case>
@@ -165,57 +158,6 @@ TEST_P(ragged, one_giant_row_among_many_tiny) {
   expect_all_right(by_offsets(joined({scaled(70001)}, uniform_lengths(scaled(5000), 3, random))));
 }
 
-TEST_P(ragged, scans_of_rows_that_end_at_and_around_tiles) {
-  if (requested() == backend::mergesort) return;
-  for (const std::int64_t length : {32, 64, 4096, 8192}) {
-    for (const std::int64_t before : {0, 1}) {
-      expect_right(scan_of(by_offsets(std::vector<std::int64_t>(24576 / length, length), before)));
-    }
-  }
-  // More tiles than one warp looks back over.
-  const raggedness rows = by_offsets({scaled(290000), 9000, 1, 0});
-  expect_right(with_rows(any_scan(rows.flat_size(), dtype::i64, random), rows));
-}
-
-TEST_P(ragged, scans_with_every_operator_and_option) {
-  if (requested() == backend::mergesort) return;
-  for (int repeat = 0; repeat < 60; ++repeat) {
-    expect_right(scan_of(by_offsets(joined({random.below(12000)}, uniform_lengths(100, 40, random)), random.below(3))));
-  }
-}
-
-TEST_P(ragged, both_sides_of_every_size_class) {
-  if (where() == location::host) return;
-  for (const std::size_t width : all_widths) {
-    if (platform::is_emulated() && width != 4) continue;
-    for (const sort_form form : main_sort_forms) check_size_classes(width, form);
-  }
-}
-
-TEST_P(ragged, size_classes_on_a_card_with_64_kib) {
-  if (where() == location::host) return;
-  const detail::scoped_gpu_description turing({2, 64 << 10});
-  for (const std::size_t width : all_widths) {
-    for (const sort_form form : main_sort_forms) check_size_classes(width, form);
-  }
-  for (const dtype type : {dtype::f32, dtype::f64}) {
-    const raggedness rows = by_offsets({9000, 5});
-    expect_right(with_rows(any_scan(rows.flat_size(), type, random), rows));
-  }
-}
-
-TEST_P(ragged, long_rows_in_every_form) {
-  if (where() == location::host) return;
-  const detail::scoped_gpu_description small_card({1, 64 << 10});
-  const raggedness rows = by_offsets({9301, 9500, 2}, 1, 1);
-  for (const sort_form form : all_sort_forms) {
-    sort_case tested = sort_of(rows, rows.flat_size(), random.pick(all_types));
-    tested.form = form;
-    tested.keys_in_place = tested.keys_in_place && tested.has_sorted_keys();
-    expect_sorted(tested);
-  }
-}
-
 TEST_P(ragged, offsets_into_any_layout) {
   const raggedness rows = by_offsets(joined({1100}, uniform_lengths(30, 50, random)), 2, 3);
   for (const arrangement order : input_arrangements) {
@@ -247,10 +189,10 @@ TEST_P(ragged, lengths_along_any_axis) {
     rows.lengths[0] = size.length() - random.below(2);
     sort_case sorted = sort_of(rows, size, random.pick(all_types));
     if (random.one_in(2)) sorted.keys = sorted.sorted_payload = any_layout();
-    expect_sorted(sorted);
+    expect_right(sorted);
     topk_case selected = topk_of(rows, size, any_k(size.length(), random));
     if (random.one_in(2)) selected.x = selected.indices = any_layout();
-    selection_test::expect_right(selected);
+    expect_right(selected);
   }
 }
 
@@ -262,19 +204,6 @@ TEST_P(ragged, topk_tells_the_last_keys_from_those_beyond_a_length) {
       tested.in_place = k == 40 && tested.has_values();
       expect_right(tested);
     }
-  }
-}
-
-TEST_P(ragged, float_scans_repeat) {
-  if (requested() == backend::thrust || requested() == backend::prefer_thrust) return;
-  const raggedness rows = by_offsets(joined({scaled(30000)}, uniform_lengths(100, 300, random)));
-  scan_trial prepared({.size = rows.flat_size(), .ragged = rows}, place);
-  prepared.generate(random);
-  item_rows first;
-  for (int repeat = 0; repeat < 4; ++repeat) {
-    run(prepared, requested(), scratch_source::pool, random.bits());
-    if (repeat == 0) first = prepared.result();
-    check_same_bits("y", prepared.result(), first);
   }
 }
 
@@ -315,6 +244,75 @@ TEST_P(ragged, bad_lengths_are_reported_and_cause_no_stray_access) {
 }
 
 AXISWISE_RUN_ON(ragged, all_targets());
+
+using ragged_kernels = ragged;
+
+TEST_P(ragged_kernels, both_sides_of_every_size_class) {
+  for (const std::size_t width : all_widths) {
+    for (const sort_form form : main_sort_forms) check_size_classes(width, form);
+  }
+}
+
+TEST_P(ragged_kernels, size_classes_on_a_card_with_64_kib) {
+  const detail::scoped_gpu_description turing({2, 64 << 10});
+  for (const std::size_t width : all_widths) {
+    for (const sort_form form : main_sort_forms) check_size_classes(width, form);
+  }
+  for (const dtype type : {dtype::f32, dtype::f64}) {
+    const raggedness rows = by_offsets({9000, 5});
+    expect_right(with_rows(any_scan(rows.flat_size(), type, random), rows));
+  }
+}
+
+TEST_P(ragged_kernels, long_rows_in_every_form) {
+  const detail::scoped_gpu_description small_card({1, 64 << 10});
+  const raggedness rows = by_offsets({9301, 9500, 2}, 1, 1);
+  for (const sort_form form : all_sort_forms) {
+    sort_case tested = sort_of(rows, rows.flat_size(), random.pick(all_types));
+    tested.form = form;
+    tested.keys_in_place = tested.keys_in_place && tested.has_sorted_keys();
+    expect_right(tested);
+  }
+}
+
+AXISWISE_RUN_ON(ragged_kernels, targets({backend::native}));
+
+using ragged_scans = ragged;
+
+TEST_P(ragged_scans, of_rows_that_end_at_and_around_tiles) {
+  for (const std::int64_t length : {32, 64, 4096, 8192}) {
+    for (const std::int64_t before : {0, 1}) {
+      expect_right(scan_of(by_offsets(std::vector<std::int64_t>(24576 / length, length), before)));
+    }
+  }
+  // More tiles than one warp looks back over.
+  const raggedness rows = by_offsets({scaled(290000), 9000, 1, 0});
+  expect_right(with_rows(any_scan(rows.flat_size(), dtype::i64, random), rows));
+}
+
+TEST_P(ragged_scans, with_every_operator_and_option) {
+  for (int repeat = 0; repeat < 60; ++repeat) {
+    expect_right(scan_of(by_offsets(joined({random.below(12000)}, uniform_lengths(100, 40, random)), random.below(3))));
+  }
+}
+
+AXISWISE_RUN_ON(ragged_scans, scan_targets());
+
+using repeatable_ragged_scans = ragged;
+
+TEST_P(repeatable_ragged_scans, give_the_same_bits_on_every_run) {
+  const raggedness rows = by_offsets(joined({scaled(30000)}, uniform_lengths(100, 300, random)));
+  scan_trial prepared({.size = rows.flat_size(), .ragged = rows}, place);
+  prepared.generate(random);
+  item_rows first;
+  for (int repeat = 0; repeat < 4; ++repeat) {
+    run(prepared, requested(), scratch_source::pool, random.bits());
+    if (repeat == 0) first = prepared.result();
+    check_same_bits("y", prepared.result(), first);
+  }
+}
+
+AXISWISE_RUN_ON(repeatable_ragged_scans, targets({backend::host, backend::automatic, backend::native}));
 
 }  // namespace
 }  // namespace axiswise::test
