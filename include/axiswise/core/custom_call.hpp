@@ -30,8 +30,8 @@ struct scan_arguments {
 template <class Problem>
 struct custom_implementation {
   std::function<void(const Problem&, gpu_job&)> on_gpu;
-  std::function<void(const Problem&, const ragged_rows&, gpu_job&)> ragged_on_gpu;
   std::function<void(const Problem&)> on_host;  ///< empty when the caller's function exists only on the GPU
+  std::function<void(const Problem&, const ragged_rows&, gpu_job&)> ragged_on_gpu = {};
 };
 
 void run_custom_sort(const sort_arguments& arguments, const custom_implementation<sort_problem>& implementation,

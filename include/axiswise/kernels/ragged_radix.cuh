@@ -38,7 +38,7 @@ struct ragged_radix_parameters {
 inline constexpr int ragged_histogram_threads = 512;
 
 template <class Bits>
-__global__ void __launch_bounds__(ragged_histogram_threads, 2)
+__global__ void __launch_bounds__(ragged_histogram_threads, sizeof(Bits) == 1 ? 1 : 2)
     ragged_histogram_kernel(row_grid grid, const __grid_constant__ ragged_radix_parameters<Bits> p) {
   wait_for_previous_kernel();
   const radix_parameters<Bits>& sort = p.pass.sort;
