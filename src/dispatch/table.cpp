@@ -34,9 +34,19 @@ using sample_query = query<sample_problem>;
 // In order of priority: the first entry that applies, and that the requested backend admits, is chosen. An entry
 // stands above Thrust's only where the benchmark's sweep shows it faster (docs/performance.md).
 
-constexpr std::array<entry<sort_problem>, 6> sort_table{{
-    {backend::native, algorithm::warp_network,
-     [](const sort_query& q) { return q.builtin && q.problem.length <= warp_network_max_length; },
+bool has_few_rows(const sort_query& q) { return q.problem.rows <= q.gpu.multiprocessors; }
+
+/// One or two radix passes by a whole block take less time than a long network in one warp.
+bool suits_network(const sort_query& q) {
+  const bool few_digits = q.problem.keys.item_bytes <= 2 && q.problem.keys.layout.step == 1;
+  return q.problem.length <= (few_digits && has_few_rows(q) ? rank_count_max_length : warp_network_max_length);
+}
+
+constexpr std::array<entry<sort_problem>, 7> sort_table{{
+    {backend::native, algorithm::rank_count,
+     [](const sort_query& q) { return q.builtin && has_few_rows(q) && q.problem.length <= rank_count_max_length; },
+     "the rows are short and too few to fill the card, so only latency counts"},
+    {backend::native, algorithm::warp_network, [](const sort_query& q) { return q.builtin && suits_network(q); },
      "a row fits one warp's registers"},
     {backend::native, algorithm::block_radix,
      [](const sort_query& q) { return q.builtin && q.problem.length <= block_radix_max_length(q.problem, q.gpu); },
@@ -87,8 +97,12 @@ constexpr std::array<entry<topk_problem>, 7> topk_table{{
 
 constexpr std::array<entry<sample_problem>, 4> sample_table{{
     {backend::native, algorithm::fused_sample,
-     [](const sample_query& q) { return q.problem.length > 0 && q.problem.length <= fused_sample_max_length; },
-     "one block can select from a row without sorting it"},
+     [](const sample_query& q) {
+       const bool many_short_rows =
+           q.problem.length <= thread_draw_max_length && q.problem.rows >= thread_draw_min_rows;
+       return q.problem.length > 0 && q.problem.length <= fused_sample_max_length && !many_short_rows;
+     },
+     "selecting by count and by mass is less work than sorting the vocabulary"},
     {backend::native, algorithm::sort_and_draw, [](const sample_query&) { return true; },
      "a hand-written sort of the vocabulary serves any settings"},
     {backend::thrust, algorithm::sort_and_draw, [](const sample_query&) { return true; },
@@ -156,7 +170,7 @@ const char* name_of(algorithm which) {
   constexpr std::array names{"host_sort",   "host_scan",    "cub_radix",      "cub_scan",      "warp_network",
                              "block_radix", "radix",        "odd_even",       "mergesort",     "single_pass_scan",
                              "host_topk",   "host_sample",  "sort_and_slice", "sort_and_draw", "warp_extract",
-                             "tree_select", "radix_select", "fused_sample"};
+                             "tree_select", "radix_select", "fused_sample",   "rank_count"};
   return names.at(static_cast<std::size_t>(which));
 }
 

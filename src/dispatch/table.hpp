@@ -27,6 +27,7 @@ enum class algorithm {
   tree_select,
   radix_select,
   fused_sample,
+  rank_count,
 };
 
 /// The spelling in `plan::algorithm`.

@@ -1,6 +1,7 @@
 #include "axiswise/kernels/block_radix.cuh"
 #include "axiswise/kernels/mergesort.cuh"
 #include "axiswise/kernels/radix_sort.cuh"
+#include "axiswise/kernels/rank_count.cuh"
 #include "native/native.hpp"
 
 namespace axiswise::detail::native {
@@ -10,6 +11,8 @@ void sort(algorithm which, const sort_problem& problem, const key_ordering& orde
     using bits = decltype(zero);
     const key_order<bits> by(ordering);
     switch (which) {
+      case algorithm::rank_count:
+        return rank_count_sort(problem, by, job);
       case algorithm::warp_network:
         return sort_short_rows(problem, ordering, problem.length, job);
       case algorithm::block_radix:

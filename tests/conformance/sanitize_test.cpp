@@ -17,14 +17,16 @@ using sanitize_scans = sanitize_test;
 using sanitize_selections = sanitize_test;
 
 TEST_P(sanitize_sorts, every_kernel) {
+  constexpr std::int64_t many_rows = 150;  // more than a card has multiprocessors
   constexpr sort_form keys_only{sort_call::sort};
   constexpr sort_form with_indices{sort_call::sort_with_indices, dtype::i64};
   constexpr sort_form by_key{sort_call::sort_by_key, dtype::f64};
   // Only the hand-written radix sort needs a row this long to use several blocks.
   const std::int64_t long_row = requested() == backend::native ? 33001 : 9001;
   for (const dtype type : {dtype::u8, dtype::f16, dtype::f32, dtype::i64}) {
-    expect_right(sort_case{rows_of(9, 21), type, keys_only});
-    expect_right(sort_case{rows_of(3, 250), type, by_key, distribution::crowded_with_outliers});
+    expect_right(sort_case{rows_of(3, 21), type, by_key});
+    expect_right(sort_case{rows_of(many_rows, 21), type, keys_only});
+    expect_right(sort_case{rows_of(many_rows, 250), type, by_key, distribution::crowded_with_outliers});
     expect_right(sort_case{columns_of(3, 600), type, with_indices});
     expect_right(sort_case{columns_of(2, 1100), type, with_indices});
     expect_right(sort_case{rows_of(1, 1500), type, by_key, distribution::half_nan});
@@ -69,7 +71,7 @@ AXISWISE_RUN_ON(sanitize_scans, targets({backend::thrust, backend::native}));
 
 TEST_P(sanitize_selections, every_topk_kernel) {
   for (const dtype type : {dtype::u8, dtype::f16, dtype::f32, dtype::i64}) {
-    for (const std::int64_t length : {100, 200, 400, 800}) expect_right(topk_case{rows_of(5, length), 8, type});
+    for (const std::int64_t length : {200, 400, 800}) expect_right(topk_case{rows_of(5, length), 8, type});
     if (requested() == backend::native) expect_right(topk_case{rows_of(1, 33001), 9000, type});
     expect_right(topk_case{.size = rows_of(1, 9001), .k = 50, .type = type, .index_type = dtype::i64});
     expect_right(topk_case{rows_of(2, 5001), 1500, type, distribution::sorted});
@@ -81,6 +83,8 @@ TEST_P(sanitize_selections, every_sampling_kernel) {
     expect_right(sample_case{5, 200, type, by_row, by_row, by_row, by_row});
     expect_right(sample_case{1, 9001, type, distribution::normal, 1.0F, 0, 0.9F});
     expect_right(sample_case{1, 9001, type, distribution::peaked, 0.7F, 40});
+    expect_right(sample_case{1, 30001, type, distribution::normal, 1.0F, 0, 0.9F});
+    expect_right(sample_case{2050, 5, type, by_row, by_row, by_row, by_row});
   }
 }
 

@@ -7,55 +7,74 @@
 
 namespace axiswise::detail {
 
+/// Narrow keys stay packed in their words until they are used, or each would take a register.
 template <class Bits>
 struct alignas(packet) key_packet {
   static constexpr int size = static_cast<int>(sizeof(packet) / sizeof(Bits));
-  Bits keys[size];
+  using word = bits_of_size<greater<std::size_t>(sizeof(Bits), 4)>;
+  static constexpr int per_word = static_cast<int>(sizeof(word) / sizeof(Bits));
+
+  word words[size / per_word];
+
+  AXISWISE_DEVICE Bits operator[](int j) const { return static_cast<Bits>(words[j / per_word] >> shift(j)); }
+
+  /// For a key that is zero so far.
+  AXISWISE_DEVICE void set(int j, Bits key) { words[j / per_word] |= word{key} << shift(j); }
+
+  AXISWISE_DEVICE static int shift(int j) { return j % per_word * 8 * static_cast<int>(sizeof(Bits)); }
 };
 
-/// A row cut along the packet boundaries of memory. Key i has place i + `lead()`, so the first and the last packet
-/// may have places with no key.
+/// A row of under 2^31 keys, cut along the packet boundaries of memory. Key i has place i + `lead()`, so the first and
+/// the last packet may have places with no key.
 template <class Bits>
 class packet_row {
  public:
   static constexpr int size = key_packet<Bits>::size;
 
   AXISWISE_DEVICE packet_row(const Bits* keys, std::int64_t length)
-      : keys_(keys),
-        length_(length),
-        lead_(static_cast<int>(reinterpret_cast<std::uintptr_t>(keys) % sizeof(packet) / sizeof(Bits))) {}
+      : lead_(static_cast<int>(reinterpret_cast<std::uintptr_t>(keys) % sizeof(packet) / sizeof(Bits))),
+        end_place_(static_cast<std::uint32_t>(lead_ + length)),
+        places_(keys - lead_) {}
 
-  [[nodiscard]] AXISWISE_DEVICE int lead() const { return lead_; }
-  [[nodiscard]] AXISWISE_DEVICE std::int64_t end_place() const { return lead_ + length_; }
-  [[nodiscard]] AXISWISE_DEVICE Bits at_place(std::int64_t place) const { return keys_[place - lead_]; }
+  [[nodiscard]] AXISWISE_DEVICE int lead() const { return static_cast<int>(lead_); }
+  [[nodiscard]] AXISWISE_DEVICE std::int64_t end_place() const { return end_place_; }
+  [[nodiscard]] AXISWISE_DEVICE Bits at_place(std::uint32_t place) const { return places_[place]; }
 
   /// Reads packets first + k * stride. Places with no key get `filler`.
   template <int Count>
-  AXISWISE_DEVICE void read(key_packet<Bits> (&packets)[Count], std::int64_t first, int stride, Bits filler) const {
-    const bool inside = first * size >= lead_ && (first + (Count - 1) * stride + 1) * size <= end_place();
+  AXISWISE_DEVICE void read(key_packet<Bits> (&packets)[Count], std::uint32_t first, int stride, Bits filler) const {
+    const auto* const mine = reinterpret_cast<const key_packet<Bits>*>(places_) + first;
+    const auto are_whole = [&](std::uint32_t from, std::uint32_t to) {
+      return from * size >= lead_ && (to + 1) * size <= end_place_;
+    };
+    if (are_whole(first, first + (Count - 1) * stride)) {
 #pragma unroll
-    for (int k = 0; k < Count; ++k) {
-      const std::int64_t place = (first + k * stride) * size;
-      if (inside) packets[k] = *reinterpret_cast<const key_packet<Bits>*>(keys_ + (place - lead_));
+      for (int k = 0; k < Count; ++k) packets[k] = mine[k * stride];
+      return;
     }
-    if (inside) return;
 #pragma unroll
     for (int k = 0; k < Count; ++k) {
-      const std::int64_t place = (first + k * stride) * size;
-      if (place >= lead_ && place + size <= end_place()) {
-        packets[k] = *reinterpret_cast<const key_packet<Bits>*>(keys_ + (place - lead_));
+      const std::uint32_t number = first + k * stride;
+      if (are_whole(number, number)) {
+        packets[k] = mine[k * stride];
       } else {
-#pragma unroll
-        for (int j = 0; j < size; ++j)
-          packets[k].keys[j] = place + j >= lead_ && place + j < end_place() ? at_place(place + j) : filler;
+        packets[k] = read_edge(number * size, filler);
       }
     }
   }
 
  private:
-  const Bits* keys_;
-  std::int64_t length_;
-  int lead_;
+  [[nodiscard]] AXISWISE_DEVICE key_packet<Bits> read_edge(std::uint32_t place, Bits filler) const {
+    key_packet<Bits> edge{};
+#pragma unroll
+    for (int j = 0; j < size; ++j)
+      edge.set(j, place + j >= lead_ && place + j < end_place_ ? at_place(place + j) : filler);
+    return edge;
+  }
+
+  std::uint32_t lead_;
+  std::uint32_t end_place_;
+  const Bits* places_;
 };
 
 /// Calls `visit` on each of `count` keys, reading whole packets where it can.
@@ -81,7 +100,7 @@ AXISWISE_DEVICE void for_each_key(const Bits* keys, int count, Visit visit) {
         const key_packet<Bits> current = loaded[k];
         if (n + round < packets) loaded[k] = aligned[n + round];
 #pragma unroll
-        for (const Bits key : current.keys) visit(key);
+        for (int j = 0; j < per_packet; ++j) visit(current[j]);
       }
     }
   }

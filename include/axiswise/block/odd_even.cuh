@@ -82,14 +82,6 @@ struct thread_run {
       if (swap_below) origins[0] = origin_below;
     }
   }
-
- private:
-  template <class T>
-  AXISWISE_DEVICE static void swap_if(bool swap, T& a, T& b) {
-    const T first = swap ? b : a;
-    b = swap ? a : b;
-    a = first;
-  }
 };
 
 /// Writes a tile whose keys lie sorted in shared memory.

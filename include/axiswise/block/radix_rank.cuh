@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "axiswise/block/span.cuh"
 #include "axiswise/block/tile.cuh"
 #include "axiswise/core/key_order.hpp"
 #include "axiswise/core/limits.hpp"
@@ -102,7 +103,7 @@ class digit_sorter {
   template <class Share, class DigitAt>
   AXISWISE_DEVICE void count(const Share& share, DigitAt digit_at) {
 #pragma unroll
-    for (int digit = 0; digit < radix_digits; digit += warp_size) mine_[digit + lane_id()] = 0;
+    for (int half = 0; half < 2; ++half) reinterpret_cast<packet*>(mine_)[half * warp_size + lane_id()] = {};
     sync_warp();
     share.for_each_batch([&](int batch) {
       unsigned digits[radix_batch_per_lane];
@@ -115,34 +116,54 @@ class digit_sorter {
     sync_block();
   }
 
-  /// Step 2. Turns counts into each warp's first position for each digit. One thread a digit calls
-  /// `on_total(digit, count)` as soon as that is known.
-  template <class OnTotal>
+  /// Step 2. Turns counts into each warp's first position for each digit. The first threads take `PerThread` digits
+  /// each, and call `on_total(digit, count)` as soon as that is known.
+  template <int PerThread, class OnTotal>
   AXISWISE_DEVICE void sum_counts(OnTotal on_total) {
+    struct alignas(PerThread * sizeof(std::uint32_t)) counts {
+      std::uint32_t of[PerThread];
+    };
+    constexpr int summing_threads = radix_digits / PerThread;
     const int warps = threads_ / warp_size;
-    for (int digit = thread_id(); digit < radix_digits; digit += threads_) {
-      std::uint32_t total = 0;
-#pragma unroll 8
-      for (int warp = 0; warp < warps; ++warp) total += counters_[warp * radix_digits + digit];
-      on_total(digit, total);
-      const std::uint32_t through = warp_inclusive_sum(total);
-      totals_[digit] = total;
-      starts_[digit] = through - total;
-      if (lane_id() == warp_size - 1) group_sums_[digit / warp_size] = through;
+    counts* const column = reinterpret_cast<counts*>(counters_) + thread_id();
+    counts totals = {};
+    std::uint32_t position = 0;
+    if (thread_id() < summing_threads) {
+#pragma unroll(16 / PerThread)
+      for (int warp = 0; warp < warps; ++warp) {
+        const counts of_warp = column[warp * summing_threads];
+#pragma unroll
+        for (int j = 0; j < PerThread; ++j) totals.of[j] += of_warp.of[j];
+      }
+      std::uint32_t sum = 0;
+#pragma unroll
+      for (int j = 0; j < PerThread; ++j) {
+        on_total(thread_id() * PerThread + j, totals.of[j]);
+        sum += totals.of[j];
+      }
+      const std::uint32_t through = warp_inclusive_sum(sum);
+      position = through - sum;
+      if (lane_id() == warp_size - 1) group_sums_[warp_id()] = through;
     }
     sync_block();
-    for (int digit = thread_id(); digit < radix_digits; digit += threads_) {
-      std::uint32_t position = starts_[digit];
+    if (thread_id() < summing_threads) {
 #pragma unroll
-      for (int group = 0; group + 1 < radix_digits / warp_size; ++group) {
-        if (group < digit / warp_size) position += group_sums_[group];
+      for (int group = 0; group + 1 < summing_threads / warp_size; ++group)
+        position += group < warp_id() ? group_sums_[group] : 0;
+      counts next;
+#pragma unroll
+      for (int j = 0; j < PerThread; ++j) {
+        next.of[j] = position;
+        position += totals.of[j];
       }
-      starts_[digit] = position;
-#pragma unroll 8
+      reinterpret_cast<counts*>(totals_)[thread_id()] = totals;
+      reinterpret_cast<counts*>(starts_)[thread_id()] = next;
+#pragma unroll(16 / PerThread)
       for (int warp = 0; warp < warps; ++warp) {
-        const std::uint32_t count = counters_[warp * radix_digits + digit];
-        counters_[warp * radix_digits + digit] = position;
-        position += count;
+        const counts of_warp = column[warp * summing_threads];
+        column[warp * summing_threads] = next;
+#pragma unroll
+        for (int j = 0; j < PerThread; ++j) next.of[j] += of_warp.of[j];
       }
     }
     sync_block();
@@ -199,7 +220,7 @@ class digit_sorter {
   int threads_;
   std::uint32_t* totals_;
   std::uint32_t* starts_;
-  std::uint32_t* group_sums_;  // of each 32 digits
+  std::uint32_t* group_sums_;  // of each summing warp
   std::uint32_t* counters_;    // [warp][digit]
   std::uint32_t* mine_;
   packed_digits digits_;

@@ -32,6 +32,10 @@ class radix_selector {
 
   static constexpr int bins_per_thread = 4;
 
+  struct alignas(16) thread_bins {
+    Weight weights[bins_per_thread];
+  };
+
   AXISWISE_HOST_DEVICE static constexpr std::size_t shared_bytes(int threads) {
     return sizeof(header) + sizeof(Weight) * bins_per_thread * threads;
   }
@@ -44,20 +48,31 @@ class radix_selector {
     return block_range(mine, header_->warp_ranges);
   }
 
+  /// Rank r falls in bin (r - range.low) >> bin_shift(range).
+  AXISWISE_DEVICE static int bin_shift(rank_range<Rank> range) {
+    const int bins_log2 = highest_bit(static_cast<std::uint32_t>(bins_per_thread * block_threads()));
+    return greater(highest_bit(range.high - range.low) + 1 - bins_log2, 0);
+  }
+
+  /// The histogram of one round of `find`. Thread t gets the bins from t * bins_per_thread.
+  template <class ForEach>
+  [[nodiscard]] AXISWISE_DEVICE thread_bins fill_bins(rank_range<Rank> range, ForEach for_each) const {
+    const int shift = bin_shift(range);
+    thread_bins& mine = reinterpret_cast<thread_bins*>(bins_)[thread_id()];
+    mine = {};
+    sync_block();
+    for_each(range, [&](Rank rank, Weight weight) { add(bins_ + ((rank - range.low) >> shift), weight); });
+    sync_block();
+    return mine;
+  }
+
   /// `for_each(range, add)` has the block call `add(rank, weight)` for every item whose rank the range holds.
   /// `target_of(total)` is given their weight in the first range. If its answer is no less, all are inside the cut.
   template <class ForEach, class TargetOf>
   [[nodiscard]] AXISWISE_DEVICE cut find(rank_range<Rank> range, ForEach for_each, TargetOf target_of) const {
-    const int bins_log2 = highest_bit(static_cast<std::uint32_t>(bins_per_thread * block_threads()));
-    auto* const mine = reinterpret_cast<thread_bins*>(bins_) + thread_id();
     for (Weight needed = 0;;) {
-      const int shift = greater(highest_bit(range.high - range.low) + 1 - bins_log2, 0);
-      *mine = {};
-      sync_block();
-      for_each(range, [&](Rank rank, Weight weight) { add(bins_ + ((rank - range.low) >> shift), weight); });
-      sync_block();
-
-      const thread_bins bins = *mine;
+      const int shift = bin_shift(range);
+      const thread_bins bins = fill_bins(range, for_each);
       Weight sum = 0;
 #pragma unroll
       for (const Weight weight : bins.weights) sum += weight;
@@ -85,10 +100,6 @@ class radix_selector {
   }
 
  private:
-  struct alignas(16) thread_bins {
-    Weight weights[bins_per_thread];
-  };
-
   AXISWISE_DEVICE static void add(std::uint32_t* bin, std::uint32_t weight) { atomic_add(bin, weight); }
 
   /// Shared memory has no native 64-bit add. Most weights fit the low half and do not carry, so they take one atomic.

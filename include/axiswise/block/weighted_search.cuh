@@ -70,4 +70,22 @@ class weighted_search {
   std::uint64_t* piece_sums_;
 };
 
+/// The same searches by one thread.
+struct serial_search {
+  template <class Weight>
+  [[nodiscard]] AXISWISE_DEVICE std::uint64_t total(std::int64_t count, const Weight& weight) const {
+    std::uint64_t sum = 0;
+    for (std::int64_t i = 0; i < count; ++i) sum += weight(i);
+    return sum;
+  }
+
+  template <class Weight>
+  [[nodiscard]] AXISWISE_DEVICE weighted_search::found first_reaching(std::uint64_t target, std::int64_t count,
+                                                                      const Weight& weight) const {
+    weighted_search::found through{0, weight(0)};
+    while (through.sum < target && through.position + 1 < count) through.sum += weight(++through.position);
+    return through;
+  }
+};
+
 }  // namespace axiswise::detail

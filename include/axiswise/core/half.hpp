@@ -7,6 +7,7 @@
 #include "axiswise/core/portable.hpp"
 
 #ifdef __CUDACC__
+#include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #endif
 
@@ -17,9 +18,14 @@ inline constexpr std::uint16_t narrow_nan = 0x7fff;
 AXISWISE_HOST_DEVICE float widen_bf16(std::uint16_t bits) { return bit_cast<float>(std::uint32_t{bits} << 16); }
 
 AXISWISE_HOST_DEVICE std::uint16_t narrow_to_bf16(float value) {
+#if __CUDA_ARCH__ >= 800
+  const std::uint16_t rounded = __bfloat16_as_ushort(__float2bfloat16_rn(value));
+  return value != value ? narrow_nan : rounded;
+#else
   const auto bits = bit_cast<std::uint32_t>(value);
   if (value != value) return narrow_nan;
   return static_cast<std::uint16_t>((bits + 0x7fff + ((bits >> 16) & 1)) >> 16);
+#endif
 }
 
 AXISWISE_HOST_DEVICE float widen_f16(std::uint16_t bits) {
@@ -35,10 +41,11 @@ AXISWISE_HOST_DEVICE float widen_f16(std::uint16_t bits) {
 }
 
 AXISWISE_HOST_DEVICE std::uint16_t narrow_to_f16(float value) {
-  if (value != value) return narrow_nan;
 #ifdef __CUDA_ARCH__
-  return __half_as_ushort(__float2half_rn(value));
+  const std::uint16_t rounded = __half_as_ushort(__float2half_rn(value));
+  return value != value ? narrow_nan : rounded;
 #else
+  if (value != value) return narrow_nan;
   const std::uint32_t magnitude = bit_cast<std::uint32_t>(value) & 0x7fffffffU;
   const float size = bit_cast<float>(magnitude);
   std::uint32_t rounded = 0x7c00;

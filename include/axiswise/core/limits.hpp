@@ -12,6 +12,9 @@ namespace axiswise::detail {
 /// Transposition takes a round for each item; past this length merging is less work.
 inline constexpr std::int64_t odd_even_max_length = 32;
 
+/// Counting is quadratic, so it wins on latency only up to here.
+inline constexpr int rank_count_max_length = 128;
+
 /// 32 lanes of 32 registers.
 inline constexpr std::int64_t warp_network_max_length = 1024;
 
@@ -43,9 +46,13 @@ constexpr std::int64_t block_radix_max_length(const sort_problem& problem, const
   return static_cast<std::int64_t>(warps * items_per_warp);
 }
 
-/// Picking the least key again and again beats sorting the row only for this few, in rows that fill a warp.
-inline constexpr std::int64_t warp_extract_max_k = 12;
-inline constexpr std::int64_t warp_extract_min_length = 65;
+/// Picking the least key again and again beats sorting the row only for this few, in rows this long.
+inline constexpr std::int64_t warp_extract_max_k = 8;
+inline constexpr std::int64_t warp_extract_min_length = 129;
+
+/// Up to here a block has too little to do, and many rows are faster sorted and then drawn from by a thread each.
+inline constexpr std::int64_t thread_draw_max_length = 256;
+inline constexpr std::int64_t thread_draw_min_rows = 2048;
 
 /// One block reads a row several times, so far beyond any vocabulary a sort by the whole GPU takes over.
 inline constexpr std::int64_t fused_sample_max_length = std::int64_t{1} << 22;

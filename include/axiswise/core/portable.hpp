@@ -55,6 +55,17 @@ AXISWISE_HOST_DEVICE constexpr T greater(T a, T b) {
   return a < b ? b : a;
 }
 
+/// Written so that both stay in registers: choosing between references would put them in local memory.
+template <class T>
+AXISWISE_HOST_DEVICE void swap_if(bool swap, T& a, T& b) {
+  const T first = a;
+  const T second = b;
+  if (swap) {
+    a = second;
+    b = first;
+  }
+}
+
 AXISWISE_HOST_DEVICE constexpr std::int64_t ceil_div(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
 
 /// The least n with 2^n >= value.

@@ -67,6 +67,12 @@ struct erased_rows {
     return reinterpret_cast<T*>(data);
   }
 
+  /// The memory from item `offset` on.
+  template <class T>
+  [[nodiscard]] AXISWISE_HOST_DEVICE T* as(std::int64_t offset) const {
+    return reinterpret_cast<T*>(data + offset * static_cast<std::int64_t>(item_bytes));
+  }
+
   template <class T>
   [[nodiscard]] AXISWISE_HOST_DEVICE T* row(std::int64_t number) const {
     return as<T>() + layout.offset(number);

@@ -82,7 +82,8 @@ class token_mass {
 
   AXISWISE_HOST_DEVICE std::uint64_t operator()(float logit) const {
     const float exponent = logit == greatest_ ? 0 : (logit * prescale_ - greatest_ * prescale_) * multiplier_;
-    return exponent > -64 ? static_cast<std::uint64_t>(exp2f(exponent) * unit_) : 0;
+    // fmaxf turns NaN into an exponent too low to have mass.
+    return static_cast<std::uint64_t>(exp2f(fmaxf(exponent, -64)) * unit_);
   }
 
  private:

@@ -64,36 +64,56 @@ class scan_converter {
 
   [[nodiscard]] AXISWISE_HOST_DEVICE bool writes_verbatim() const { return to_.fills_accumulator(); }
 
+  /// Converts an input item whose width is known at compile time. It has no branches, so a batch of them overlaps.
+  template <class Bits>
+  [[nodiscard]] AXISWISE_HOST_DEVICE Acc read_item(Bits bits) const {
+    const std::uint64_t integer = input_ == dtype::boolean ? bits != 0 : from_.extend(bits);
+    if constexpr (std::is_integral_v<Acc>) {
+      return static_cast<Acc>(output_ == dtype::boolean ? bits != 0 : to_.extend(integer));
+    } else if constexpr (sizeof(Bits) == 8) {
+      if (input_ == dtype::f64) return converted(bit_cast<double>(bits));
+      return input_ == dtype::u64 ? static_cast<Acc>(bits) : static_cast<Acc>(static_cast<std::int64_t>(bits));
+    } else if constexpr (sizeof(Bits) == 4) {
+      return input_ == dtype::f32 ? converted(bit_cast<float>(bits))
+                                  : static_cast<Acc>(static_cast<std::int64_t>(integer));
+    } else {
+      const auto small = static_cast<float>(static_cast<std::int32_t>(integer));
+      if constexpr (sizeof(Bits) == 1) return small;
+      const float half = input_ == dtype::f16 ? widen_f16(bits) : widen_bf16(bits);
+      return from_.is_float ? converted(half) : small;
+    }
+  }
+
+  /// Calls f with a function like `read_item`. The 16-bit floats get one each that is a fifth of the work.
+  template <class Bits, class F>
+  AXISWISE_HOST_DEVICE void with_reader(F f) const {
+    if constexpr (std::is_same_v<Acc, float> && sizeof(Bits) == 2) {
+      if (input_ == dtype::f16) return f([](Bits bits) { return with_one_nan(widen_f16(bits)); });
+      if (input_ == dtype::bf16) return f([](Bits bits) { return with_one_nan(widen_bf16(bits)); });
+    }
+    f([this](Bits bits) { return read_item(bits); });
+  }
+
   /// `bits` is an input item, zero-extended.
   [[nodiscard]] AXISWISE_HOST_DEVICE Acc read(std::uint64_t bits) const {
-    if constexpr (std::is_integral_v<Acc>) {
-      if (input_ == dtype::boolean || output_ == dtype::boolean) return bits != 0;
-      return static_cast<Acc>(to_.extend(from_.extend(bits)));
+    Acc value{};
+    with_bits_of_size(from_.bytes, [&](auto zero) { value = read_item(static_cast<decltype(zero)>(bits)); });
+    return value;
+  }
+
+  template <class Bits>
+  [[nodiscard]] AXISWISE_HOST_DEVICE Bits write_item(Acc value) const {
+    if constexpr (std::is_same_v<Acc, float> && sizeof(Bits) == 2) {
+      return output_ == dtype::f16 ? narrow_to_f16(value) : narrow_to_bf16(value);
     } else {
-      switch (input_) {
-        case dtype::f16:
-          return converted(widen_f16(static_cast<std::uint16_t>(bits)));
-        case dtype::bf16:
-          return converted(widen_bf16(static_cast<std::uint16_t>(bits)));
-        case dtype::f32:
-          return converted(bit_cast<float>(static_cast<std::uint32_t>(bits)));
-        case dtype::f64:
-          return converted(bit_cast<double>(bits));
-        case dtype::boolean:
-          return bits != 0 ? 1 : 0;
-        case dtype::u64:
-          return static_cast<Acc>(bits);
-        default:
-          return static_cast<Acc>(static_cast<std::int64_t>(from_.extend(bits)));
-      }
+      return static_cast<Bits>(bit_cast<bits_of_size<sizeof(Acc)>>(value));
     }
   }
 
   /// The output item is the low bytes of the result.
   [[nodiscard]] AXISWISE_HOST_DEVICE bits_of_size<sizeof(Acc)> write(Acc value) const {
     if constexpr (std::is_same_v<Acc, float>) {
-      if (output_ == dtype::f16) return narrow_to_f16(value);
-      if (output_ == dtype::bf16) return narrow_to_bf16(value);
+      if (output_ != dtype::f32) return write_item<std::uint16_t>(value);
     }
     return bit_cast<bits_of_size<sizeof(Acc)>>(value);
   }
@@ -103,7 +123,10 @@ class scan_converter {
 
   struct width {
     explicit width(dtype type)
-        : mask(~std::uint64_t{0} >> (64 - 8 * size_of(type))), sign(is_signed_integer(type) ? mask / 2 + 1 : 0) {}
+        : mask(~std::uint64_t{0} >> (64 - 8 * size_of(type))),
+          sign(is_signed_integer(type) ? mask / 2 + 1 : 0),
+          bytes(static_cast<int>(size_of(type))),
+          is_float(axiswise::is_float(type)) {}
 
     /// Wraps to this width, then extends by the sign if there is one.
     [[nodiscard]] AXISWISE_HOST_DEVICE std::uint64_t extend(std::uint64_t bits) const {
@@ -116,13 +139,23 @@ class scan_converter {
 
     std::uint64_t mask;
     std::uint64_t sign;
+    int bytes;
+    bool is_float;
   };
 
   // Processors disagree on what a conversion keeps of a NaN, and min and max must agree on every bit.
+  AXISWISE_HOST_DEVICE static Acc with_one_nan(Acc value) {
+    constexpr auto quiet_nan =
+        static_cast<bits_of_size<sizeof(Acc)>>(sizeof(Acc) == 4 ? 0x7fc00000 : 0x7ff8000000000000);
+    return value == value ? value : bit_cast<Acc>(+quiet_nan);
+  }
+
   template <class From>
   [[nodiscard]] AXISWISE_HOST_DEVICE Acc converted(From value) const {
-    if (input_ == own_float || value == value) return static_cast<Acc>(value);
-    return bit_cast<Acc>(static_cast<bits_of_size<sizeof(Acc)>>(sizeof(Acc) == 4 ? 0x7fc00000 : 0x7ff8000000000000));
+    if constexpr (std::is_same_v<From, Acc>) {
+      if (input_ == own_float) return value;
+    }
+    return with_one_nan(static_cast<Acc>(value));
   }
 
   dtype input_;

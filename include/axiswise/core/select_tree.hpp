@@ -25,7 +25,7 @@ struct select_tree {
     const int least_group_log2 = ceil_log2(greater<std::int64_t>(per_packet, 4));
     // With one level, groups of sqrt(length / k) make the two selections equal, and their sum least.
     group_log2 =
-        lesser(greater(ceil_log2(problem.length / problem.k) / 2, least_group_log2), ceil_log2(32 * per_packet));
+        lesser(greater((ceil_log2(problem.length / problem.k) + 1) / 2, least_group_log2), ceil_log2(32 * per_packet));
     // Rows that are short, or short for their k, go to the block whole.
     if (problem.length <= greater<std::int64_t>(4096, 16 * problem.k) && cut(problem, gpu, max_entries)) return;
     for (; group_log2 >= least_group_log2; --group_log2) {

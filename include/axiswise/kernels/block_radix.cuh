@@ -52,7 +52,7 @@ void block_radix_sort(const sort_problem& problem, const key_order<Bits>& by, gp
   const auto shared_bytes = [&](int warps) { return radix_tile_bytes(warps, slots, tile_slot_bytes(problem)); };
 
   // Each warp adds a row of counters to sum, so many rows want the fewest warps. Few rows want more, for latency.
-  auto warps = static_cast<int>(ceil_div(batches, radix_max_batches));
+  int warps = greater(static_cast<int>(ceil_div(batches, radix_max_batches)), +row_sorter<Bits>::min_warps);
   const int batches_per_warp = problem.rows <= job.gpu().multiprocessors ? 4 : radix_max_batches;
   const auto wanted = lesser<std::int64_t>(ceil_div(batches, batches_per_warp), block_radix_max_threads / warp_size);
   while (warps < wanted && shared_bytes(warps + 1) <= job.gpu().shared_bytes_per_block) ++warps;

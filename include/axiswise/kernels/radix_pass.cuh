@@ -174,7 +174,7 @@ class tile_pass {
     with_digit_reader(p_.sort.by, role_.place, [&](auto digit) {
       sorter.count(share_, [&](int batch, int j) { return digit(keys[share_.slot(batch, j)]); });
     });
-    sorter.sum_counts([&](int digit, std::uint32_t total) {
+    sorter.sum_counts<1>([&](int digit, std::uint32_t total) {
       if (!exact) publish(tile_ == 0 ? header_->destinations[digit] + total : total, tile_ == 0);
     });
     // Padding that got ahead of a key would push it out of its digit's stretch, so that warp takes no chances.

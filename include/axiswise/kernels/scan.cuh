@@ -99,7 +99,7 @@ class tile_scanner {
     int position = 0;
     int row = 0;
 #pragma unroll 1
-    for (int v = 0; v < shape::vectors; ++v) {
+    for (int v = 0; v < shape::vectors && row < rows; ++v) {
       vector values = mine_[v];
 #pragma unroll
       for (T& item : values.items) {
@@ -214,7 +214,7 @@ __global__ void __launch_bounds__(scan_tuning::max_threads, sizeof(T) <= 8 ? 3 :
     // Blocks mostly start in order, so some block is about to draw this one's number. Its data is then on the way
     // before any later tile can be waiting for it, which makes a long row an eighth faster.
     redeem(grid.row() * grid.tiles() + grid.tile());
-    prefetch_tile(p.tiles.tile(group, number, block_threads()), p.problem.x);
+    prefetch_tile(p.tiles.tile(group, number, block_threads()), p.problem.x, p.problem.rows);
     wait_for_previous_kernel();
     if (thread_id() == 0) header->ticket = atomic_add(reinterpret_cast<std::uint64_t*>(p.statuses) - 1, 1);
     sync_block();
@@ -244,21 +244,32 @@ struct scan_geometry {
   tiling tiles;
 
   scan_geometry(const scan_problem& problem, const gpu_description& gpu) {
-    const row_layout& layout = problem.x.layout;
-    const std::int64_t neighbours = layout.levels > 1 ? layout.extent[0] : problem.rows;
-    const auto rows_across =
-        static_cast<int>(layout.is_interleaved() ? lesser<std::int64_t>(neighbours, scan_tuning::rows_across) : 1);
+    const bool has_room = shared_bytes(scan_tuning::max_threads) <= gpu.shared_bytes_per_block;
+    const int rows_across = interleaved_rows(problem, has_room ? scan_tuning::max_threads : scan_tuning::threads);
     const int row_shares = 1 << ceil_log2(rows_across);
 
+    // Small blocks overlap better. A large one is for rows that it saves a look-back, and for interleaved rows, which
+    // need its lanes to look back with.
     const std::int64_t small_span = scan_tuning::threads * shape::items / row_shares;
-    const bool wants_large =
-        problem.length > small_span && (problem.length <= 2 * small_span || (rows_across > 1 && problem.rows < 4096));
-    const bool large = wants_large && shared_bytes(scan_tuning::max_threads) <= gpu.shared_bytes_per_block;
+    const bool large = has_room && problem.length > small_span &&
+                       (problem.length <= 2 * small_span || problem.x.layout.is_interleaved());
     const int threads = large ? scan_tuning::max_threads : scan_tuning::threads;
     const int slots = threads * shape::items;
     const int span = 1 << ceil_log2(lesser<std::int64_t>(problem.length, slots / row_shares));
     block = {threads, shared_bytes(threads)};
     tiles = {problem.rows, problem.length, span * row_shares == slots ? rows_across : slots / span, span};
+  }
+
+  /// How many rows to take side by side. Each has its own statuses, which must stay under 1% of the input.
+  static int interleaved_rows(const scan_problem& problem, int threads) {
+    const row_layout& layout = problem.x.layout;
+    if (!layout.is_interleaved()) return 1;
+    constexpr auto bytes_per_status = static_cast<std::int64_t>(120 * sizeof(tile_status<T>));
+    const auto item_bytes = static_cast<std::int64_t>(problem.x.item_bytes);
+    int rows = lesser(scan_tuning::rows_across, threads / 8);
+    const auto span = [&] { return threads * shape::items / rows; };
+    while (rows > 1 && span() < problem.length && span() * item_bytes < bytes_per_status) rows /= 2;
+    return static_cast<int>(lesser<std::int64_t>(rows, layout.levels > 1 ? layout.extent[0] : problem.rows));
   }
 
   static std::size_t shared_bytes(int threads) {

@@ -15,6 +15,7 @@
 #include "axiswise/core/grid.cuh"
 #include "axiswise/core/select_tree.hpp"
 #include "axiswise/kernels/staging.cuh"
+#include "axiswise/warp/rank.cuh"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
@@ -51,7 +52,8 @@ __global__ void __launch_bounds__(minima_tuning::threads)
   const bool reads_keys = p.level == 1;
   const key_order<Bits> by = reads_keys ? p.by : p.by_rank;
   const packet_row<Bits> from = p.entries(grid.row(), p.level - 1);
-  const std::int64_t first = grid.tile() * (minima_tuning::threads * minima_tuning::packets) + thread_id();
+  const auto first =
+      static_cast<std::uint32_t>(grid.tile() * minima_tuning::threads * minima_tuning::packets + thread_id());
   key_packet<Bits> packets[minima_tuning::packets];
   from.read(packets, first, minima_tuning::threads, reads_keys ? p.last_key : static_cast<Bits>(by.max_rank));
 
@@ -60,7 +62,7 @@ __global__ void __launch_bounds__(minima_tuning::threads)
   for (int k = 0; k < minima_tuning::packets; ++k) {
     least[k] = by.max_rank;
 #pragma unroll
-    for (const Bits key : packets[k].keys) least[k] = lesser(least[k], by.rank(key));
+    for (int j = 0; j < per_packet; ++j) least[k] = lesser(least[k], by.rank(packets[k][j]));
   }
   const int lanes = (1 << p.group_log2) / per_packet;
   for (int mask = 1; mask < lanes; mask *= 2) {
@@ -71,7 +73,7 @@ __global__ void __launch_bounds__(minima_tuning::threads)
   Bits* const minima = p.levels[p.level].template row<Bits>(grid.row());
 #pragma unroll
   for (int k = 0; k < minima_tuning::packets; ++k) {
-    const std::int64_t place = (first + k * minima_tuning::threads) * per_packet;
+    const std::uint32_t place = (first + k * minima_tuning::threads) * per_packet;
     if (place < from.end_place()) minima[place >> p.group_log2] = static_cast<Bits>(least[k]);
   }
 }
@@ -118,20 +120,26 @@ class tree_descent {
     };
 
     const selector select(shared_memory<std::byte>());
-    const key_order<Bits> by = level == 0 ? p_.by : p_.by_rank;
     rank_range<rank_type> mine;
-    constexpr int batch = 8;
-    for (int first = thread_id(); first < size; first += batch * block_threads()) {
-      Bits loaded[batch];
+    const auto load_ranks = [&](auto rank_of) {
+      constexpr int batch = 8;
+      for (int first = thread_id(); first < size; first += batch * block_threads()) {
+        Bits loaded[batch];
 #pragma unroll
-      for (int j = 0; j < batch; ++j)
-        loaded[j] = entries.at_place(place_of(lesser(first + j * block_threads(), size - 1)));
+        for (int j = 0; j < batch; ++j)
+          loaded[j] = entries.at_place(place_of(lesser(first + j * block_threads(), size - 1)));
 #pragma unroll
-      for (int j = 0; j < batch; ++j) {
-        const rank_type rank = by.rank(loaded[j]);
-        mine.include(rank);
-        if (first + j * block_threads() < size) ranks_[first + j * block_threads()] = static_cast<Bits>(rank);
+        for (int j = 0; j < batch; ++j) {
+          const rank_type rank = rank_of(loaded[j]);
+          mine.include(rank);
+          if (first + j * block_threads() < size) ranks_[first + j * block_threads()] = static_cast<Bits>(rank);
+        }
       }
+    };
+    if (level == 0) {
+      load_ranks([&](Bits key) { return p_.by.rank(key); });
+    } else {
+      load_ranks([](Bits rank) { return rank_type{rank}; });
     }
     const auto count_ranks = [&](rank_range<rank_type> range, auto add) {
 #pragma unroll 4
@@ -139,7 +147,10 @@ class tree_descent {
         if (range.holds(ranks_[entry])) add(ranks_[entry], 1);
       }
     };
-    const auto cut = select.find(select.bounds(mine), count_ranks, [&](std::uint32_t) { return k_; });
+    rank_range<rank_type> range = select.bounds(mine);
+    range.high = lesser(range.high, threshold_);
+    const auto cut = select.find(range, count_ranks, [&](std::uint32_t) { return k_; });
+    if (size >= k_) threshold_ = cut.boundary.high;
 
     // Each thread lists a stretch of entries; an odd length keeps them off each other's banks.
     const int stretch = static_cast<int>(small_divisor(block_threads()).quotient(size + block_threads() - 1)) | 1;
@@ -183,13 +194,7 @@ class tree_descent {
     sync_block();
 
     if (by_counting) {
-      if (thread_id() >= k_) return;
-      const rank_type mine = ranks[thread_id()];
-      int place = 0;
-#pragma unroll 8
-      for (int other = 0; other < k_; ++other)
-        place += (ranks[other] < mine) | ((ranks[other] == mine) & (other < thread_id())) ? 1 : 0;
-      store(place, thread_id());
+      if (thread_id() < k_) store(count_predecessors(ranks, k_, thread_id()), thread_id());
     } else {
       auto* const order = reinterpret_cast<std::uint16_t*>(keys + select_tree::padded(k_));
       row_sorter<Bits>(keys, k_, p_.by, order, shared_memory<std::byte>()).sort(varying_places);
@@ -200,7 +205,8 @@ class tree_descent {
   const tree_parameters<Bits>& p_;
   std::int64_t row_;
   int k_;
-  int count_ = 0;  // of `chosen_`
+  int count_ = 0;                        // of `chosen_`
+  rank_type threshold_ = ~rank_type{0};  // at least k entries of every lower level reach it
   std::uint32_t* chosen_;
   std::uint32_t* next_chosen_;
   Bits* ranks_;

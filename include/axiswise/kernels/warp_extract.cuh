@@ -65,8 +65,7 @@ template <class Bits>
 void warp_extract(const topk_problem& problem, const key_order<Bits>& by, gpu_job& job) {
   const std::int64_t items = ceil_div(problem.length, warp_size);
   launch(job,
-         items <= 4    ? warp_extract_kernel<Bits, 4>
-         : items <= 8  ? warp_extract_kernel<Bits, 8>
+         items <= 8    ? warp_extract_kernel<Bits, 8>
          : items <= 16 ? warp_extract_kernel<Bits, 16>
                        : warp_extract_kernel<Bits, 32>,
          row_grid(ceil_div(problem.rows, warp_extract_threads / warp_size), 1), {warp_extract_threads, 0},
