@@ -33,6 +33,7 @@ enum class algorithm {
   record_mergesort,
   segmented_scan,
   mask_and_select,
+  rank_count,
 };
 
 /// The spelling in `plan::algorithm`.
