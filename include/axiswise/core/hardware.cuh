@@ -78,7 +78,7 @@ AXISWISE_DEVICE T exchange_words(T value, Exchange exchange) {
   unsigned words[(sizeof(T) + 3) / 4] = {};
   memcpy(words, &value, sizeof(T));
 #pragma unroll
-  for (unsigned& word : words) word = exchange(word);
+  for (std::size_t i = 0; i < sizeof(words) / 4; ++i) words[i] = exchange(words[i]);
   memcpy(static_cast<void*>(&value), words, sizeof(T));
   return value;
 }

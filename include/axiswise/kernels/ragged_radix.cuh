@@ -15,9 +15,10 @@ template <class Bits>
 struct ragged_radix_row {
   struct header : radix_pass_header {
     long_tile tile;
+    pass_role role;
   };
   /// The loop over tiles leaves 8-byte keys registers for fewer than a dense pass has.
-  static constexpr int batches = sizeof(Bits) == 8 ? 4 : radix_pass_batches(sizeof(Bits));
+  static constexpr int batches = sizeof(Bits) == 8 ? 3 : radix_pass_batches(sizeof(Bits));
 
   [[nodiscard]] AXISWISE_DEVICE std::int64_t in_buffers() const { return tile().row_first; }
   [[nodiscard]] AXISWISE_DEVICE std::int64_t in_histograms() const { return tile().row; }
@@ -64,11 +65,14 @@ __global__ void __launch_bounds__(radix_pass_threads, 2)
     if (thread_id() == 0) {
       shared.ticket = atomic_add(p.counters->pass_tickets + p.pass.pass, 1);
       has_tile = shared.ticket < p.counters->long_tiles;
-      if (has_tile) shared.tile = p.tiles[shared.ticket];
+    }
+    if (has_tile) {
+      shared.tile = p.tiles[shared.ticket];
+      shared.role = role_of_pass(p.pass.sort, p.pass.sort.rows[shared.tile.row], radix_stage::full, p.pass.pass);
     }
     if (!sync_block_any(has_tile)) return;
-    const pass_role role = role_of_pass(p.pass.sort, p.pass.sort.rows[shared.tile.row], radix_stage::full, p.pass.pass);
-    if (role.has_work) tile_pass<Bits, row>(p.pass, role, {}, shared.ticket - shared.tile.first_tile).run();
+    if (shared.role.has_work)
+      tile_pass<Bits, row>(p.pass, shared.role, {}, shared.ticket - shared.tile.first_tile).run();
   }
 }
 

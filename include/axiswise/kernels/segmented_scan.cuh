@@ -21,8 +21,7 @@ inline constexpr int segmented_scan_threads = 128;
 template <class T>
 struct open_run {
   T value;
-  /// It starts from init, so nothing earlier counts. Padding in its place would keep the run out of registers.
-  bits_of_size<alignof(T) < 8 ? 4 : 8> is_whole;
+  bits_of_size<alignof(T) < 8 ? 4 : 8> is_whole;  ///< it starts from init, so nothing earlier counts
 };
 
 template <class T, class Combine>
