@@ -266,7 +266,7 @@ TEST_P(ragged_kernels, size_classes_on_a_card_with_64_kib) {
 
 TEST_P(ragged_kernels, long_rows_in_every_form) {
   const detail::scoped_gpu_description small_card({1, 64 << 10});
-  const raggedness rows = by_offsets({9301, 9500, 2}, 1, 1);
+  const raggedness rows = by_offsets({15401, 15500, 2}, 1, 1);
   for (const sort_form form : all_sort_forms) {
     sort_case tested = sort_of(rows, rows.flat_size(), random.pick(all_types));
     tested.form = form;

@@ -93,9 +93,9 @@ AXISWISE_RUN_ON(sanitize_selections, targets({backend::thrust, backend::native})
 using sanitize_ragged = sanitize_test;
 
 TEST_P(sanitize_ragged, every_sort_and_topk_kernel) {
-  // On this card a row of two tiles is short.
+  // On this card a shorter row needs several blocks.
   const detail::scoped_gpu_description small_card({1, std::size_t{64} << 10});
-  const raggedness rows = by_offsets({0, 1, 5, 30, 200, 1100, requested() == backend::native ? 13001 : 2}, 3, 4);
+  const raggedness rows = by_offsets({0, 1, 5, 30, 200, 1100, requested() == backend::native ? 15401 : 2}, 3, 4);
   for (const dtype type : {dtype::u8, dtype::f16, dtype::f32, dtype::i64}) {
     const sort_form form = type == dtype::f16 ? sort_form{sort_call::sort_by_key, dtype::i64} : sort_form{};
     expect_right(sort_case{.size = rows.flat_size(), .type = type, .form = form, .ragged = rows});

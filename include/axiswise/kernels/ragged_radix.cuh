@@ -18,7 +18,7 @@ struct ragged_radix_row {
     pass_role role;
   };
   /// The loop over tiles leaves 8-byte keys registers for fewer than a dense pass has.
-  static constexpr int batches = sizeof(Bits) == 8 ? 3 : radix_pass_batches(sizeof(Bits));
+  static constexpr int batches = sizeof(Bits) == 8 ? 4 : radix_pass_batches(sizeof(Bits));
 
   [[nodiscard]] AXISWISE_DEVICE std::int64_t in_buffers() const { return tile().row_first; }
   [[nodiscard]] AXISWISE_DEVICE std::int64_t in_histograms() const { return tile().row; }
