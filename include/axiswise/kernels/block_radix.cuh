@@ -21,10 +21,10 @@ struct block_radix_parameters {
   int slots;  ///< the greatest length, in whole batches
 };
 
-/// A `row` in shared memory is read again after the sort, and takes no registers meanwhile.
 template <class Bits>
-AXISWISE_DEVICE void sort_row_in_block(const block_radix_parameters<Bits>& p, const std::int64_t& row, int length) {
+AXISWISE_DEVICE void sort_row_in_block(const block_radix_parameters<Bits>& p, std::int64_t row, int length) {
   const sort_problem& problem = p.sort.problem;
+  const row_tile tile{row, 0, 1, length, length, block_threads()};
   auto* const counters = shared_memory<std::byte>();
   auto* const order = reinterpret_cast<std::uint16_t*>(counters + radix_counter_bytes(block_threads() / warp_size));
   auto* const buffer = reinterpret_cast<packet*>(order + p.slots);
@@ -37,7 +37,6 @@ AXISWISE_DEVICE void sort_row_in_block(const block_radix_parameters<Bits>& p, co
   sync_block();
   row_sorter<Bits>(keys, length, p.by, order, counters).sort(varying_places);
 
-  const row_tile tile{row, 0, 1, length, length, block_threads()};
   store_keys_in_order<0, contiguous_row>(tile, slot_array<Bits, no_padding>{keys}, {order}, problem.sorted_keys);
   store_payload_in_order<0, contiguous_row, no_padding>(tile, {order}, buffer->words, p.sort);
 }

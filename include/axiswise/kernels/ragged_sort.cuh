@@ -115,14 +115,12 @@ template <class Bits>
 __global__ void __launch_bounds__(block_radix_max_threads)
     block_class_kernel(row_grid /*grid*/, const __grid_constant__ block_class_parameters<Bits> p) {
   wait_for_previous_kernel();
-  auto& row = *reinterpret_cast<block_row*>(digit_sorter::spare_word(shared_memory<std::byte>()) + 4);
-  for (;; sync_block()) {
-    if (thread_id() == 0) {
-      const std::uint32_t ticket = atomic_add(p.counters->block_tickets + p.number, 1);
-      row = ticket < p.counters->block_rows[p.number] ? p.rows[ticket] : block_row{};
-    }
+  std::uint32_t& ticket = digit_sorter::spare_word(shared_memory<std::byte>())[1];
+  for (;;) {
+    if (thread_id() == 0) ticket = atomic_add(p.counters->block_tickets + p.number, 1);
     sync_block();
-    if (row.length == 0) return;
+    if (ticket >= p.counters->block_rows[p.number]) return;
+    const block_row row = p.rows[ticket];
     sort_row_in_block(p.block, row.first, row.length);
   }
 }
