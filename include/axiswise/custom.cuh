@@ -1,6 +1,8 @@
 // Sorts with your comparator and scans with your operator, for any trivially copyable type. Compile with nvcc.
 //
-// The function must be callable where the views are: `__device__` for device views, and on the host for host views.
+// The function is always compiled for the GPU, so it is `__device__` or `__host__ __device__`; `std::less` and its
+// like need nvcc's --expt-relaxed-constexpr. Host views need `__host__ __device__`. With them a `__device__` lambda
+// is refused, but nvcc gives no way to detect a `__device__` operator(), and ends a process that calls one on the host.
 #pragma once
 
 #include <type_traits>

@@ -1,5 +1,6 @@
 // Prefix scans along one axis. A scan computes in its output's type, with f16 and bf16 accumulated in f32. Integers
-// wrap; min and max pass NaN on. The output may be exactly the input.
+// wrap; min and max pass NaN on. The output may be exactly the input. Backends group float operations differently, so
+// they agree only while no stretch of a row overflows or underflows by itself.
 #pragma once
 
 #include <cstdint>

@@ -42,6 +42,13 @@ bool suits_network(const sort_query& q) {
   return q.problem.length <= (few_digits && has_few_rows(q) ? rank_count_max_length : warp_network_max_length);
 }
 
+/// Each row has a histogram. Where a block holds few keys, that would be over a twentieth of a shorter row's scratch.
+bool suits_radix(const sort_problem& problem) {
+  constexpr std::int64_t least_length = std::int64_t{20} * radix_digits * sizeof(std::uint32_t);
+  constexpr std::int64_t few_rows = 64;
+  return problem.length >= least_length || problem.rows <= few_rows;
+}
+
 constexpr std::array<entry<sort_problem>, 7> sort_table{{
     {backend::native, algorithm::rank_count,
      [](const sort_query& q) { return q.builtin && has_few_rows(q) && q.problem.length <= rank_count_max_length; },
@@ -51,7 +58,8 @@ constexpr std::array<entry<sort_problem>, 7> sort_table{{
     {backend::native, algorithm::block_radix,
      [](const sort_query& q) { return q.builtin && q.problem.length <= block_radix_max_length(q.problem, q.gpu); },
      "a row fits one block's shared memory"},
-    {backend::native, algorithm::radix, [](const sort_query& q) { return q.builtin; }, "a row needs several blocks"},
+    {backend::native, algorithm::radix, [](const sort_query& q) { return q.builtin && suits_radix(q.problem); },
+     "a row needs several blocks"},
     {backend::thrust, algorithm::cub_radix, [](const sort_query& q) { return q.builtin; },
      "Thrust is built in and keeps the contract for built-in keys"},
     {backend::mergesort, algorithm::odd_even,

@@ -88,7 +88,7 @@ TEST_P(sanitize_selections, every_sampling_kernel) {
   }
 }
 
-AXISWISE_RUN_ON(sanitize_selections, targets({backend::thrust, backend::native}));
+AXISWISE_RUN_ON(sanitize_selections, targets({backend::thrust, backend::native, backend::mergesort}));
 
 }  // namespace
 }  // namespace axiswise::test

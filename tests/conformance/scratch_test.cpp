@@ -163,6 +163,18 @@ TEST_P(scratch_limits, a_sort_takes_about_one_copy_or_two) {
   }
 }
 
+TEST_P(scratch_limits, a_sort_takes_no_more_on_a_small_card) {
+  for (const std::size_t kib : {64, 99}) {
+    const detail::scoped_gpu_description small_card({40, kib << 10});
+    planner with_memory(where(), requested(), most_items);
+    for (const std::int64_t length : {5121, 8193, 12289, 20481}) {
+      for (const dtype type : {dtype::f16, dtype::f32, dtype::i64}) {
+        expect_within_limit(with_memory, {rows_of(most_items / length, length), type, {sort_call::sort}});
+      }
+    }
+  }
+}
+
 TEST_P(scratch_limits, a_sort_in_place_takes_about_two_copies) {
   planner worst_case(where(), requested(), 0);
   for (const extents& size : sizes_of_about(std::int64_t{1} << 30)) {
@@ -178,7 +190,6 @@ TEST_P(scratch_limits, a_sort_in_place_takes_about_two_copies) {
 TEST_P(scratch_limits, a_dense_scan_takes_a_hundredth_of_its_input) {
   planner worst_case(where(), requested(), 0);
   for (const extents& size : sizes_of_about(std::int64_t{1} << 30)) {
-    if (!is_dense(size)) continue;
     for (const scan_definition& scan : {scan_definition{dtype::u8}, scan_definition{dtype::u8, dtype::i64},
                                         scan_definition{dtype::f32}, scan_definition{dtype::f64}}) {
       const scan_case scanned{size, scan};

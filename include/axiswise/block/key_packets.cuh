@@ -38,6 +38,7 @@ class packet_row {
 
   [[nodiscard]] AXISWISE_DEVICE int lead() const { return static_cast<int>(lead_); }
   [[nodiscard]] AXISWISE_DEVICE std::int64_t end_place() const { return end_place_; }
+  [[nodiscard]] AXISWISE_DEVICE const Bits* places() const { return places_; }
   [[nodiscard]] AXISWISE_DEVICE Bits at_place(std::uint32_t place) const { return places_[place]; }
 
   /// Reads packets first + k * stride. Places with no key get `filler`.

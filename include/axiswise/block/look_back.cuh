@@ -91,7 +91,7 @@ template <class T, class Combine>
 AXISWISE_DEVICE T look_back(tile_status<T>* statuses, const status_tree& tree, unsigned tile, const T& total,
                             const T& init, Combine& combine) {
   // Upper levels are rarely late, so several are read together and waited for in turn.
-  constexpr int levels_at_once = sizeof(T) <= 8 ? 4 : 1;
+  constexpr int levels_at_once = sizeof(T) <= 4 ? 5 : sizeof(T) <= 8 ? 3 : 1;
   const int shift = tree.lanes_log2;
   const unsigned lanes = 1U << shift;
   const unsigned member = lane_id() & (lanes - 1);

@@ -9,13 +9,15 @@
 
 namespace axiswise::detail {
 
-/// Items ranked below `boundary` are inside the cut. Of those within it, `needed` weight is: all of them if `whole`,
-/// and otherwise `boundary` is a single rank.
+/// Items ranked below `boundary` are inside the cut. Of those within it, `needed` weight is: all of them if `whole`.
 template <class Rank, class Weight>
 struct rank_cut {
   rank_range<Rank> boundary;
   Weight needed;
   bool whole;
+
+  /// Nothing is left to decide but which of a rank's ties to take.
+  [[nodiscard]] AXISWISE_DEVICE bool is_settled() const { return whole || boundary.low == boundary.high; }
 };
 
 /// `Weight` is std::uint32_t or std::uint64_t. The block's size is a power of two.
@@ -56,7 +58,7 @@ class radix_selector {
 
   /// The histogram of one round of `find`. Thread t gets the bins from t * bins_per_thread.
   template <class ForEach>
-  [[nodiscard]] AXISWISE_DEVICE thread_bins fill_bins(rank_range<Rank> range, ForEach for_each) const {
+  [[nodiscard]] AXISWISE_DEVICE thread_bins fill_bins(rank_range<Rank> range, ForEach& for_each) const {
     const int shift = bin_shift(range);
     thread_bins& mine = reinterpret_cast<thread_bins*>(bins_)[thread_id()];
     mine = {};
@@ -66,37 +68,42 @@ class radix_selector {
     return mine;
   }
 
-  /// `for_each(range, add)` has the block call `add(rank, weight)` for every item whose rank the range holds.
-  /// `target_of(total)` is given their weight in the first range. If its answer is no less, all are inside the cut.
+  /// One round. `for_each(range, add)` has the block call `add(rank, weight)` for every item whose rank the range
+  /// holds. `target_of(total)` is given their weight. If its answer is no less, all of them are inside the cut.
+  template <class ForEach, class TargetOf>
+  [[nodiscard]] AXISWISE_DEVICE cut narrow(rank_range<Rank> range, ForEach& for_each, TargetOf target_of) const {
+    const int shift = bin_shift(range);
+    const thread_bins bins = fill_bins(range, for_each);
+    Weight sum = 0;
+#pragma unroll
+    for (const Weight weight : bins.weights) sum += weight;
+    const prefix_sum<Weight> prefix = block_prefix_sum(sum, header_->warp_sums);
+    const Weight needed = target_of(prefix.total);
+    if (needed >= prefix.total) return {range, prefix.total, true};
+
+    Weight before = prefix.before;
+#pragma unroll
+    for (int j = 0; j < bins_per_thread; ++j) {
+      if (before < needed && needed <= before + bins.weights[j]) {
+        const Rank low = range.low + (static_cast<Rank>(thread_id() * bins_per_thread + j) << shift);
+        const Rank width = lesser<Rank>((Rank{1} << shift) - 1, range.high - low);
+        header_->found = {{low, low + width}, needed - before, needed - before == bins.weights[j]};
+      }
+      before += bins.weights[j];
+    }
+    sync_block();
+    return header_->found;
+  }
+
+  /// Rounds of `narrow` until the cut is settled. `target_of` is asked once.
   template <class ForEach, class TargetOf>
   [[nodiscard]] AXISWISE_DEVICE cut find(rank_range<Rank> range, ForEach for_each, TargetOf target_of) const {
-    for (Weight needed = 0;;) {
-      const int shift = bin_shift(range);
-      const thread_bins bins = fill_bins(range, for_each);
-      Weight sum = 0;
-#pragma unroll
-      for (const Weight weight : bins.weights) sum += weight;
-      const prefix_sum<Weight> prefix = block_prefix_sum(sum, header_->warp_sums);
-      if (needed == 0) {
-        needed = target_of(prefix.total);
-        if (needed >= prefix.total) return {range, prefix.total, true};
-      }
-      Weight before = prefix.before;
-#pragma unroll
-      for (int j = 0; j < bins_per_thread; ++j) {
-        if (before < needed && needed <= before + bins.weights[j]) {
-          const Rank low = range.low + (static_cast<Rank>(thread_id() * bins_per_thread + j) << shift);
-          const Rank width = lesser<Rank>((Rank{1} << shift) - 1, range.high - low);
-          header_->found = {{low, low + width}, needed - before, needed - before == bins.weights[j]};
-        }
-        before += bins.weights[j];
-      }
-      sync_block();
-      const cut found = header_->found;
-      if (found.whole || shift == 0) return found;
-      range = found.boundary;
-      needed = found.needed;
-    }
+    cut found{range, 0, false};
+    do {
+      found = narrow(found.boundary, for_each,
+                     [&](Weight total) { return found.needed != 0 ? found.needed : target_of(total); });
+    } while (!found.is_settled());
+    return found;
   }
 
  private:

@@ -38,13 +38,13 @@ struct scan_tile_shape {
   using vector_padding = padding_of<vectors, 1>;
 };
 
-/// Asks for a tile's worth of the input to be brought into L2. Where a few tiles lie side by side in one contiguous
-/// stretch, each asks for its share of the stretch.
+/// One thread asks for a tile's worth of the input to be brought into L2. Where a few tiles lie side by side in one
+/// contiguous stretch, each asks for its share of the stretch.
 AXISWISE_DEVICE void prefetch_tile(const row_tile& tile, const erased_rows& x, std::int64_t rows) {
   constexpr std::int64_t most_side_by_side = 256;
   const row_layout& layout = x.layout;
   const std::int64_t abreast = greater(layout.step, -layout.step);
-  if (thread_id() != 0 || abreast > most_side_by_side) return;
+  if (abreast == 0 || abreast > most_side_by_side) return;
   const int row = abreast == 1 ? 0 : static_cast<int>(tile.first_row % abreast);
   const bool is_dense = layout.stride[0] == 1 && (layout.levels > 1 ? layout.extent[0] : rows) == abreast;
   if (row + tile.rows > abreast || (abreast > 1 && !is_dense)) return;

@@ -66,6 +66,18 @@ AXISWISE_DEVICE void hide_from_optimizer([[maybe_unused]] Word& word) {
 #endif
 }
 
+// Both ignore a NaN. The C library's versions pass a signalling one on.
+
+AXISWISE_DEVICE float greater_number(float a, float b) {
+#ifdef __CUDA_ARCH__
+  return fmaxf(a, b);
+#else
+  return a != a || b > a ? b : a;
+#endif
+}
+
+AXISWISE_DEVICE float lesser_number(float a, float b) { return -greater_number(-a, -b); }
+
 AXISWISE_DEVICE int count_bits(unsigned mask) { return __popc(mask); }
 /// The position of the lowest or highest set bit; -1 if there is none.
 AXISWISE_DEVICE int lowest_bit(unsigned mask) { return __ffs(static_cast<int>(mask)) - 1; }

@@ -213,8 +213,10 @@ __global__ void __launch_bounds__(scan_tuning::max_threads, sizeof(T) <= 8 ? 3 :
     };
     // Blocks mostly start in order, so some block is about to draw this one's number. Its data is then on the way
     // before any later tile can be waiting for it, which makes a long row an eighth faster.
-    redeem(grid.row() * grid.tiles() + grid.tile());
-    prefetch_tile(p.tiles.tile(group, number, block_threads()), p.problem.x, p.problem.rows);
+    if (thread_id() == 0) {
+      redeem(grid.row() * grid.tiles() + grid.tile());
+      prefetch_tile(p.tiles.tile(group, number, block_threads()), p.problem.x, p.problem.rows);
+    }
     wait_for_previous_kernel();
     if (thread_id() == 0) header->ticket = atomic_add(reinterpret_cast<std::uint64_t*>(p.statuses) - 1, 1);
     sync_block();
