@@ -118,7 +118,7 @@ void sort_long_rows(const sort_problem& problem, const size_classes& classes, co
     return row_grid(1, lesser<std::int64_t>(classes.most_long_tiles, resident_blocks * job.gpu().multiprocessors));
   };
   launch_overlapped(job, ragged_histogram_kernel<Bits>, grid_of(4),
-                    {ragged_histogram_threads, sizeof(Bits) * radix_digits * sizeof(std::uint32_t)}, parameters);
+                    {ragged_histogram_threads, sizeof(std::uint32_t[sizeof(Bits)][radix_digits])}, parameters);
   for (; parameters.pass.pass < passes; ++parameters.pass.pass) {
     launch_overlapped(job, ragged_pass_kernel<Bits>, grid_of(2), tiles.block, parameters);
   }
