@@ -66,6 +66,11 @@ std::vector<workload> scorecard_cases() {
                                 {operation::scan, dtype::f32, {two_to(22), 64}, 0},
                                 {operation::scan, dtype::f32, {8, 4096, 2048}, 1},
                             });
+  for (const std::int64_t columns : {2, 3})
+    cases.push_back({operation::scan, dtype::f32, {two_to(28) / columns, columns}, 0});
+  for (const dtype type : {dtype::f16, dtype::bf16, dtype::i32, dtype::i64})
+    cases.push_back({operation::scan, type, {two_to(28)}});
+  cases.emplace_back(workload{operation::scan, dtype::boolean, {two_to(28)}}).output_type = dtype::i32;
   for (const operation op : {operation::sort, operation::scan}) {
     for (const row_lengths rows : {row_lengths::to_32, row_lengths::to_1000, row_lengths::power_law}) {
       cases.emplace_back(workload{op, dtype::f32, {two_to(26)}}).rows = rows;

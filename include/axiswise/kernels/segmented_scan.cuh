@@ -226,7 +226,7 @@ __global__ void __launch_bounds__(segmented_scan_threads, sizeof(T) <= 4   ? 6
   auto* const header = shared_memory<segmented_scan_header<T>>();
 
   // Blocks mostly start in order, so some block is about to draw this one's number.
-  prefetch_tile(tile_of(grid.tile()), as_single_row(problem.x), /*rows=*/1);
+  if (thread_id() == 0) prefetch_tile(tile_of(grid.tile()), as_single_row(problem.x), /*rows=*/1);
   wait_for_previous_kernel();
   if (thread_id() == 0) header->ticket = atomic_add(p.ticket, 1);
   sync_block();
