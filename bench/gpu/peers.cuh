@@ -38,7 +38,7 @@ inline bool suits_segmented_sorts(const row_layout& layout) {
 
 /// The comparator of the comparator sorts: opaque, so that nobody can take a radix sort's short cut.
 struct opaque_less {
-  __device__ bool operator()(float a, float b) const { return a < b; }
+  __host__ __device__ bool operator()(float a, float b) const { return a < b; }
 };
 
 /// The key of a scan by key.

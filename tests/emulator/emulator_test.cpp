@@ -30,7 +30,7 @@ __global__ void call(const std::function<void()>* body) { (*body)(); }
 /// The launch's error, or "no error".
 std::string run(const shape& size, const std::function<void()>& body, const emulator::settings& settings = {}) {
   emulator::configure(settings);
-  const cudaLaunchConfig_t config{size.grid, size.threads, size.shared_bytes, nullptr};
+  const cudaLaunchConfig_t config{size.grid, size.threads, size.shared_bytes, nullptr, nullptr, 0};
   return cudaGetErrorString(cudaLaunchKernelEx(&config, call, &body));
 }
 

@@ -12,7 +12,7 @@ template <class Bits>
 struct alignas(packet) key_packet {
   static constexpr int size = static_cast<int>(sizeof(packet) / sizeof(Bits));
   using word = bits_of_size<greater<std::size_t>(sizeof(Bits), 4)>;
-  static constexpr int per_word = static_cast<int>(sizeof(word) / sizeof(Bits));
+  static constexpr int per_word = greater(size / 4, 1);
 
   word words[size / per_word];
 

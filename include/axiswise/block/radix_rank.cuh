@@ -123,13 +123,14 @@ class digit_sorter {
     struct alignas(PerThread * sizeof(std::uint32_t)) counts {
       std::uint32_t of[PerThread];
     };
+    [[maybe_unused]] constexpr int warps_at_once = 16 / PerThread;
     constexpr int summing_threads = radix_digits / PerThread;
     const int warps = threads_ / warp_size;
     counts* const column = reinterpret_cast<counts*>(counters_) + thread_id();
     counts totals = {};
     std::uint32_t position = 0;
     if (thread_id() < summing_threads) {
-#pragma unroll(16 / PerThread)
+#pragma unroll warps_at_once
       for (int warp = 0; warp < warps; ++warp) {
         const counts of_warp = column[warp * summing_threads];
 #pragma unroll
@@ -158,7 +159,7 @@ class digit_sorter {
       }
       reinterpret_cast<counts*>(totals_)[thread_id()] = totals;
       reinterpret_cast<counts*>(starts_)[thread_id()] = next;
-#pragma unroll(16 / PerThread)
+#pragma unroll warps_at_once
       for (int warp = 0; warp < warps; ++warp) {
         const counts of_warp = column[warp * summing_threads];
         column[warp * summing_threads] = next;

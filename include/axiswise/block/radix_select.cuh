@@ -50,6 +50,9 @@ class radix_selector {
     return block_range(mine, header_->warp_ranges);
   }
 
+  /// Memory for `bins_per_thread` weights a thread, which is free between searches.
+  [[nodiscard]] AXISWISE_DEVICE Weight* free_bins() const { return bins_; }
+
   /// Rank r falls in bin (r - range.low) >> bin_shift(range).
   AXISWISE_DEVICE static int bin_shift(rank_range<Rank> range) {
     const int bins_log2 = highest_bit(static_cast<std::uint32_t>(bins_per_thread * block_threads()));

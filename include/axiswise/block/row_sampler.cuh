@@ -66,7 +66,7 @@ class row_sampler {
   /// Shared memory for a T a thread, free between searches.
   template <class T>
   [[nodiscard]] AXISWISE_DEVICE T* table() const {
-    return reinterpret_cast<T*>(reinterpret_cast<mass_selector::header*>(&shared_ + 1) + 1);
+    return reinterpret_cast<T*>(selector().free_bins());
   }
 
   [[nodiscard]] AXISWISE_DEVICE const token_mass& mass() const { return mass_; }
@@ -130,7 +130,7 @@ class row_sampler {
   /// What a logit adds to a share that has the mass above `greatest`, and counts the tokens from there to `least`.
   [[nodiscard]] AXISWISE_DEVICE kept_share share_of(float logit, float greatest, float least) const {
     const std::uint64_t own = mass_(logit);
-    return {logit > greatest ? own : 0, (logit <= greatest) & (logit >= least) ? 1U : 0U};
+    return {logit > greatest ? own : 0, logit <= greatest && logit >= least ? 1U : 0U};
   }
 
   /// Writes each stretch's share, with the tokens within `boundary` as its ties. A lane calls `on_tie(stretch, logit)`

@@ -18,7 +18,7 @@ template <class T>
 struct scan_tile_shape {
   static constexpr int items = lesser(256 >> ceil_log2(sizeof(T)), 64);
   static constexpr bool has_vectors = sizeof(packet) % sizeof(T) == 0;
-  static constexpr int vector_items = has_vectors ? sizeof(packet) / sizeof(T) : 1;
+  static constexpr int vector_items = has_vectors ? sizeof(packet) >> ceil_log2(sizeof(T)) : 1;
   static constexpr int vectors = items / vector_items;
 
   struct alignas(has_vectors ? sizeof(packet) : alignof(T)) vector {

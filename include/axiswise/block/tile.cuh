@@ -1,7 +1,9 @@
 // Moving a tile of rows between global and shared memory, coalesced whatever the layout.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "axiswise/core/hardware.cuh"
 #include "axiswise/core/rows.hpp"
@@ -118,10 +120,15 @@ struct contiguous_row {
 
 /// Assumes nothing about a tile.
 struct any_layout {
-  AXISWISE_DEVICE static const row_layout& of(const row_tile& /*tile*/, const row_layout& layout) { return layout; }
+  AXISWISE_DEVICE static const row_layout& of(const row_tile& /*tile*/, const row_layout& layout) {
+    return layout;  // NOLINT(bugprone-return-const-ref-from-parameter): layouts are kernel parameters
+  }
 };
 
 namespace tile_walk {
+
+template <class Read>
+inline constexpr std::size_t bytes_read = sizeof(std::invoke_result_t<Read, tile_item>);
 
 /// All of a batch's reads are in flight before its first write. Thread t has items t, t + threads, ...
 template <int Batch, class Locate, class Read, class Write>
@@ -136,7 +143,7 @@ AXISWISE_DEVICE void move_batch(int first, int threads, Locate locate, Read read
 /// A full tile whose slots and offsets both count up by one: every address is a constant away from the thread's first.
 template <int Items, class Padding, class Read, class Write>
 AXISWISE_DEVICE void contiguous(const row_tile& tile, std::int64_t origin, Read read, Write write) {
-  constexpr int batch = lesser(Items, 64 >> ceil_log2(lesser(greater<int>(sizeof(read(tile_item{})), 4), 64)));
+  constexpr int batch = lesser(Items, 64 >> ceil_log2(lesser(greater<int>(bytes_read<Read>, 4), 64)));
   const tile_item mine{Padding::place(thread_id()), origin + thread_id()};
   const auto locate = [&](int ahead) { return tile_item{mine.place + Padding::place(ahead), mine.offset + ahead}; };
 #pragma unroll
@@ -148,7 +155,7 @@ AXISWISE_DEVICE void contiguous(const row_tile& tile, std::int64_t origin, Read 
 /// Moves items 0 to count - 1, which `locate` finds.
 template <class Locate, class Read, class Write>
 AXISWISE_DEVICE void numbered(int count, int threads, Locate locate, Read read, Write write) {
-  constexpr int batch = sizeof(read(tile_item{})) < 4 ? 8 : sizeof(read(tile_item{})) <= 8 ? 4 : 2;
+  constexpr int batch = bytes_read<Read> < 4 ? 8 : bytes_read<Read> <= 8 ? 4 : 2;
   int n = thread_id();
 #pragma unroll 1
   for (; n + (batch - 1) * threads < count; n += batch * threads) move_batch<batch>(n, threads, locate, read, write);

@@ -96,7 +96,7 @@ AXISWISE_DEVICE int count_below(const std::uint64_t* words, int count, std::uint
 #pragma unroll 1
   for (; count > 0; count -= 4, words += 4) {
 #pragma unroll
-    for (int i = 0; i < 4; ++i) below += (words[i] < limit) & (i < count) ? 1 : 0;
+    for (int i = 0; i < 4; ++i) below += ((words[i] < limit) & (i < count)) ? 1 : 0;
   }
   return below;
 }

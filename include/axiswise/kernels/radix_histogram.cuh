@@ -67,7 +67,8 @@ void count_digits(const radix_parameters<Bits>& sort, std::int64_t rows, gpu_job
   constexpr std::int64_t keys_for_columns = 100'000;
   constexpr std::int64_t fewest_keys = 4096;
   constexpr std::int64_t most_keys = std::int64_t{1} << 30;
-  constexpr std::size_t column_bytes = sizeof(Bits) * radix_digits * sizeof(std::uint32_t);
+  constexpr std::size_t places = sizeof(Bits);
+  constexpr std::size_t column_bytes = places * radix_digits * sizeof(std::uint32_t);
 
   const std::int64_t keys_per_multiprocessor = rows * sort.length / job.gpu().multiprocessors;
   const bool use_columns = lesser(keys_per_multiprocessor, sort.length) >= keys_for_columns;

@@ -124,7 +124,7 @@ class tile_scanner {
       return fold;
     };
     T fold = fold_vector(0);
-#pragma unroll(2 * unroll)
+#pragma unroll fold_unroll
     for (int v = 1; v < shape::vectors; ++v) fold = combine_(fold, fold_vector(v));
     return fold;
   }
@@ -186,6 +186,7 @@ class tile_scanner {
 
   /// Cheap operators are worth unrolling.
   static constexpr int unroll = std::is_same_v<Combine, sum_op<T>> ? 4 : 1;
+  static constexpr int fold_unroll = 2 * unroll;
 
   const scan_parameters<T, Combine, Converter>& p_;
   Combine combine_;

@@ -161,8 +161,7 @@ class tree_descent {
     for (int entry = share.begin; entry < share.end; ++entry) {
       counts += ranks_[entry] < cut.boundary.low ? 1 : ranks_[entry] <= cut.boundary.high ? one_tie : 0;
     }
-    const std::uint32_t before =
-        block_prefix_sum(counts, shared_memory<std::uint32_t>() + sizeof(typename selector::header) / 4).before;
+    const std::uint32_t before = block_prefix_sum(counts, select.free_bins()).before;
     std::uint32_t ties = before / one_tie;
     std::uint32_t* list = next_chosen_ + before % one_tie + lesser(ties, cut.needed);
     for (int entry = share.begin; counts != 0 && entry < share.end; ++entry) {
