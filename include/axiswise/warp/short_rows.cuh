@@ -125,6 +125,7 @@ class short_row_sorter {
 
   /// After a digit's sort, positions in the words refer to the previous order.
   AXISWISE_DEVICE void permute_order() {
+    sync_warp();
 #pragma unroll
     for (std::uint32_t& word : words_) word = order_[slot_of(word)];
     sync_warp();
