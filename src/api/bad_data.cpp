@@ -25,6 +25,8 @@ std::string describe(data_fault fault, std::int64_t row) {
       return "offsets" + item + " is less than the offset before it";
     case data_fault::length_outside:
       return "lengths" + item + " is negative or longer than the axis";
+    case data_fault::index_outside:
+      return "the index at position " + std::to_string(row) + " along the axis is out of range";
     case data_fault::none:
       break;
   }

@@ -32,6 +32,11 @@ using topk_query = query<topk_problem>;
 using sample_query = query<sample_problem>;
 using ragged_query = query<ragged_rows>;
 
+template <class Problem>
+constexpr bool always(const query<Problem>& /*q*/) {
+  return true;
+}
+
 // In order of priority: the first entry that applies, and that the requested backend admits, is chosen. An entry
 // stands above Thrust's only where the benchmark's sweep shows it faster (docs/performance.md).
 
@@ -65,12 +70,12 @@ constexpr std::array<entry<sort_problem>, 7> sort_table{{
      "Thrust is built in and keeps the contract for built-in keys"},
     {backend::mergesort, algorithm::odd_even,
      [](const sort_query& q) { return q.problem.length <= odd_even_max_length; }, "a comparison sort of short rows"},
-    {backend::mergesort, algorithm::mergesort, [](const sort_query&) { return true; },
+    {backend::mergesort, algorithm::mergesort, always,
      "a comparison sort of rows too long for odd-even transposition alone"},
 }};
 
 constexpr std::array<entry<scan_problem>, 2> scan_table{{
-    {backend::native, algorithm::single_pass_scan, [](const scan_query&) { return true; },
+    {backend::native, algorithm::single_pass_scan, always,
      "the hand-written scan takes every layout and operator, and its float results repeat"},
     {backend::thrust, algorithm::cub_scan, [](const scan_query& q) { return q.builtin; },
      "Thrust is built in and keeps the contract for built-in operators, except that float results may not repeat"},
@@ -96,12 +101,9 @@ constexpr std::array<entry<topk_problem>, 7> topk_table{{
      "the groups that can hold a row's top k fit one block's shared memory"},
     {backend::native, algorithm::radix_select, [](const topk_query& q) { return is_worth_selecting(q.problem); },
      "k is too large for one block, but at most half the row"},
-    {backend::native, algorithm::sort_and_slice, [](const topk_query&) { return true; },
-     "a hand-written sort of whole rows serves any k"},
-    {backend::thrust, algorithm::sort_and_slice, [](const topk_query&) { return true; },
-     "Thrust is built in, and its sort of whole rows serves any k"},
-    {backend::mergesort, algorithm::sort_and_slice, [](const topk_query&) { return true; },
-     "a comparison sort of whole rows serves any k"},
+    {backend::native, algorithm::sort_and_slice, always, "a hand-written sort of whole rows serves any k"},
+    {backend::thrust, algorithm::sort_and_slice, always, "Thrust is built in, and its sort of whole rows serves any k"},
+    {backend::mergesort, algorithm::sort_and_slice, always, "a comparison sort of whole rows serves any k"},
 }};
 
 constexpr std::array<entry<sample_problem>, 4> sample_table{{
@@ -112,17 +114,79 @@ constexpr std::array<entry<sample_problem>, 4> sample_table{{
        return q.problem.length > 0 && q.problem.length <= fused_sample_max_length && !many_short_rows;
      },
      "selecting by count and by mass is less work than sorting the vocabulary"},
-    {backend::native, algorithm::sort_and_draw, [](const sample_query&) { return true; },
-     "a hand-written sort of the vocabulary serves any settings"},
-    {backend::thrust, algorithm::sort_and_draw, [](const sample_query&) { return true; },
+    {backend::native, algorithm::sort_and_draw, always, "a hand-written sort of the vocabulary serves any settings"},
+    {backend::thrust, algorithm::sort_and_draw, always,
      "Thrust is built in, and its sort of the vocabulary serves any settings"},
-    {backend::mergesort, algorithm::sort_and_draw, [](const sample_query&) { return true; },
-     "a comparison sort of the vocabulary serves any settings"},
+    {backend::mergesort, algorithm::sort_and_draw, always, "a comparison sort of the vocabulary serves any settings"},
+}};
+
+constexpr std::array<entry<gather_problem>, 1> gather_table{{
+    {backend::native, algorithm::direct_gather, always, "every item of y is read from its own place"},
+}};
+
+/// A walk waits for memory at each update, so it needs lines that are short, or enough of them to hide that. It would
+/// round a 16-bit float at every step.
+bool suits_walk(const query<scatter_problem>& q) {
+  const scatter_problem& problem = q.problem;
+  const bool rounds = problem.reduce == op::sum || problem.reduce == op::product;
+  if (rounds && is_float(problem.type) && size_of(problem.type) == 2) return false;
+  const bool fills_card = problem.rows >= std::int64_t{line_walk_rows_per_multiprocessor} * q.gpu.multiprocessors;
+  return problem.length <= line_walk_max_length || (fills_card && problem.updates.layout.is_interleaved());
+}
+
+/// Claims take a word for each position of y, which must not dwarf the updates.
+bool suits_claims(const query<scatter_problem>& q) {
+  const scatter_problem& problem = q.problem;
+  return !problem.reduce && problem.length <= claim_max_length &&
+         problem.rule.length <= claim_max_positions_per_update * problem.length;
+}
+
+constexpr std::array<entry<scatter_problem>, 5> scatter_table{{
+    {backend::native, algorithm::line_walk, suits_walk, "the lines are short or many, so a thread walks each in order"},
+    {backend::native, algorithm::claim_and_write, suits_claims,
+     "the last update of each position can be found without sorting"},
+    {backend::native, algorithm::sort_and_reduce, always, "a stable sort brings each position's updates together"},
+    {backend::thrust, algorithm::sort_and_reduce, always,
+     "Thrust is built in, and its stable sort brings each position's updates together"},
+    {backend::mergesort, algorithm::sort_and_reduce, always,
+     "a comparison sort brings each position's updates together"},
+}};
+
+constexpr std::array<entry<nonzero_problem>, 2> nonzero_table{{
+    {backend::native, algorithm::scan_and_place, always, "the hand-written scan counts the items before each"},
+    {backend::thrust, algorithm::scan_and_place, always,
+     "Thrust is built in, and its scan counts the items before each"},
+}};
+
+constexpr std::array<entry<unique_problem>, 3> unique_table{{
+    {backend::native, algorithm::sort_and_compact, always, "a hand-written sort brings equal items together"},
+    {backend::thrust, algorithm::sort_and_compact, always,
+     "Thrust is built in, and its sort brings equal items together"},
+    {backend::mergesort, algorithm::sort_and_compact, always, "a comparison sort brings equal items together"},
+}};
+
+bool repays_tree(const query<search_problem>& q) {
+  const search_problem& problem = q.problem;
+  const std::int64_t queries = problem.rows * problem.length;
+  return problem.rows_share_sorted() && problem.sorted_length >= tree_search_min_length &&
+         queries >= greater(tree_search_min_queries, problem.sorted_length / tree_search_max_items_per_query);
+}
+
+constexpr std::array<entry<search_problem>, 2> search_table{{
+    {backend::native, algorithm::tree_search, repays_tree,
+     "enough queries share one row to repay building a tree over it"},
+    {backend::native, algorithm::binary_search, always, "a binary search needs no scratch and takes any layout"},
+}};
+
+constexpr std::array<entry<nms_problem>, 3> nms_table{{
+    {backend::native, algorithm::sort_and_suppress, always, "a hand-written sort puts the best boxes first"},
+    {backend::thrust, algorithm::sort_and_suppress, always,
+     "Thrust is built in, and its sort puts the best boxes first"},
+    {backend::mergesort, algorithm::sort_and_suppress, always, "a comparison sort puts the best boxes first"},
 }};
 
 constexpr bool is_builtin(const ragged_query& q) { return q.builtin; }
 constexpr bool has_offsets(const ragged_query& q) { return q.problem.by_offsets; }
-constexpr bool always(const ragged_query& /*q*/) { return true; }
 
 constexpr std::array<entry<ragged_rows>, 4> ragged_sort_table{{
     {backend::native, algorithm::size_classes, is_builtin,
@@ -180,10 +244,13 @@ choice choose_on_gpu(const Table& table, const query<Problem>& q, const dispatch
       if (by_thrust != nullptr) chosen = by_thrust;
       break;
     case backend::thrust:
+      if (!setting.thrust_built_in) {
+        throw error(errc::unsupported, "backend thrust is not built in (AXISWISE_USE_THRUST=OFF)");
+      }
       if (by_thrust == nullptr) {
-        throw error(errc::unsupported, setting.thrust_built_in
-                                           ? "backend thrust does not take a custom comparator or operator"
-                                           : "backend thrust is not built in (AXISWISE_USE_THRUST=OFF)");
+        throw error(errc::unsupported,
+                    q.builtin ? "backend thrust does not take a call that neither sorts nor scans; prefer_thrust does"
+                              : "backend thrust does not take a custom comparator or operator");
       }
       chosen = by_thrust;
       break;
@@ -210,10 +277,14 @@ choice choose_on_host(algorithm which, backend requested) {
 
 const char* name_of(algorithm which) {
   constexpr std::array names{
-      "host_sort",      "host_scan",        "cub_radix",        "cub_scan",         "warp_network",    "block_radix",
-      "radix",          "odd_even",         "mergesort",        "single_pass_scan", "host_topk",       "host_sample",
-      "sort_and_slice", "sort_and_draw",    "warp_extract",     "tree_select",      "radix_select",    "fused_sample",
-      "size_classes",   "sort_and_regroup", "record_mergesort", "segmented_scan",   "mask_and_select", "rank_count"};
+      "host_sort",        "host_scan",      "cub_radix",       "cub_scan",         "warp_network",
+      "block_radix",      "radix",          "odd_even",        "mergesort",        "single_pass_scan",
+      "host_topk",        "host_sample",    "sort_and_slice",  "sort_and_draw",    "warp_extract",
+      "tree_select",      "radix_select",   "fused_sample",    "size_classes",     "sort_and_regroup",
+      "record_mergesort", "segmented_scan", "mask_and_select", "rank_count",       "host_gather",
+      "host_scatter",     "host_nonzero",   "host_unique",     "host_search",      "host_nms",
+      "direct_gather",    "line_walk",      "claim_and_write", "sort_and_reduce",  "scan_and_place",
+      "sort_and_compact", "binary_search",  "tree_search",     "sort_and_suppress"};
   return names.at(static_cast<std::size_t>(which));
 }
 
@@ -237,6 +308,36 @@ choice choose_topk(const topk_problem& problem, const dispatch_setting& setting)
 choice choose_sample(const sample_problem& problem, const dispatch_setting& setting) {
   if (setting.where == location::host) return choose_on_host(algorithm::host_sample, setting.requested);
   return choose_on_gpu(sample_table, sample_query{problem, /*builtin=*/true, setting.gpu}, setting);
+}
+
+choice choose_gather(const gather_problem& problem, const dispatch_setting& setting) {
+  if (setting.where == location::host) return choose_on_host(algorithm::host_gather, setting.requested);
+  return choose_on_gpu(gather_table, query<gather_problem>{problem, /*builtin=*/true, setting.gpu}, setting);
+}
+
+choice choose_scatter(const scatter_problem& problem, const dispatch_setting& setting) {
+  if (setting.where == location::host) return choose_on_host(algorithm::host_scatter, setting.requested);
+  return choose_on_gpu(scatter_table, query<scatter_problem>{problem, /*builtin=*/true, setting.gpu}, setting);
+}
+
+choice choose_nonzero(const nonzero_problem& problem, const dispatch_setting& setting) {
+  if (setting.where == location::host) return choose_on_host(algorithm::host_nonzero, setting.requested);
+  return choose_on_gpu(nonzero_table, query<nonzero_problem>{problem, /*builtin=*/true, setting.gpu}, setting);
+}
+
+choice choose_unique(const unique_problem& problem, const dispatch_setting& setting) {
+  if (setting.where == location::host) return choose_on_host(algorithm::host_unique, setting.requested);
+  return choose_on_gpu(unique_table, query<unique_problem>{problem, /*builtin=*/true, setting.gpu}, setting);
+}
+
+choice choose_search(const search_problem& problem, const dispatch_setting& setting) {
+  if (setting.where == location::host) return choose_on_host(algorithm::host_search, setting.requested);
+  return choose_on_gpu(search_table, query<search_problem>{problem, /*builtin=*/true, setting.gpu}, setting);
+}
+
+choice choose_nms(const nms_problem& problem, const dispatch_setting& setting) {
+  if (setting.where == location::host) return choose_on_host(algorithm::host_nms, setting.requested);
+  return choose_on_gpu(nms_table, query<nms_problem>{problem, /*builtin=*/true, setting.gpu}, setting);
 }
 
 choice choose_ragged_sort(const ragged_rows& rows, bool builtin, const dispatch_setting& setting) {

@@ -3,9 +3,12 @@
 
 #include <optional>
 
+#include "axiswise/core/indexing_problem.hpp"
 #include "axiswise/core/job.hpp"
+#include "axiswise/core/nms_problem.hpp"
 #include "axiswise/core/problem.hpp"
 #include "axiswise/core/ragged.hpp"
+#include "axiswise/core/search_problem.hpp"
 
 namespace axiswise::detail {
 
@@ -34,6 +37,21 @@ enum class algorithm {
   segmented_scan,
   mask_and_select,
   rank_count,
+  host_gather,
+  host_scatter,
+  host_nonzero,
+  host_unique,
+  host_search,
+  host_nms,
+  direct_gather,
+  line_walk,
+  claim_and_write,
+  sort_and_reduce,
+  scan_and_place,
+  sort_and_compact,
+  binary_search,
+  tree_search,
+  sort_and_suppress,
 };
 
 /// The spelling in `plan::algorithm`.
@@ -65,6 +83,18 @@ choice choose_scan(const scan_problem& problem, const std::optional<scan_arithme
 choice choose_topk(const topk_problem& problem, const dispatch_setting& setting);
 
 choice choose_sample(const sample_problem& problem, const dispatch_setting& setting);
+
+choice choose_gather(const gather_problem& problem, const dispatch_setting& setting);
+
+choice choose_scatter(const scatter_problem& problem, const dispatch_setting& setting);
+
+choice choose_nonzero(const nonzero_problem& problem, const dispatch_setting& setting);
+
+choice choose_unique(const unique_problem& problem, const dispatch_setting& setting);
+
+choice choose_search(const search_problem& problem, const dispatch_setting& setting);
+
+choice choose_nms(const nms_problem& problem, const dispatch_setting& setting);
 
 // The lengths of ragged rows are known only on the GPU, so they play no part.
 

@@ -33,6 +33,12 @@ void sort(const choice&, const sort_problem&, const key_ordering&, gpu_job&) { r
 void scan(const choice&, const scan_problem&, const scan_arithmetic&, gpu_job&) { refuse(); }
 void topk(const choice&, const topk_problem&, const key_ordering&, gpu_job&) { refuse(); }
 void sample(const choice&, const sample_problem&, const bad_data_reporter&, gpu_job&) { refuse(); }
+void gather(const gather_problem&, const bad_data_reporter&, gpu_job&) { refuse(); }
+void scatter(const choice&, const scatter_problem&, const bad_data_reporter&, gpu_job&) { refuse(); }
+void nonzero(const choice&, const nonzero_problem&, gpu_job&) { refuse(); }
+void unique(const choice&, const unique_problem&, gpu_job&) { refuse(); }
+void searchsorted(const choice&, const search_problem&, const key_ordering&, gpu_job&) { refuse(); }
+void nms(const choice&, const nms_problem&, gpu_job&) { refuse(); }
 void copy(const erased_rows&, const erased_rows&, std::int64_t, std::int64_t, gpu_job&) { refuse(); }
 
 ragged_rows check_rows(const ragged_rows&, const bad_data_reporter&, gpu_job&) { refuse(); }

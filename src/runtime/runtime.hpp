@@ -72,6 +72,12 @@ void sort(const choice& how, const sort_problem& problem, const key_ordering& or
 void scan(const choice& how, const scan_problem& problem, const scan_arithmetic& arithmetic, gpu_job& job);
 void topk(const choice& how, const topk_problem& problem, const key_ordering& ordering, gpu_job& job);
 void sample(const choice& how, const sample_problem& problem, const bad_data_reporter& bad_data, gpu_job& job);
+void gather(const gather_problem& problem, const bad_data_reporter& bad_data, gpu_job& job);
+void scatter(const choice& how, const scatter_problem& problem, const bad_data_reporter& bad_data, gpu_job& job);
+void nonzero(const choice& how, const nonzero_problem& problem, gpu_job& job);
+void unique(const choice& how, const unique_problem& problem, gpu_job& job);
+void searchsorted(const choice& how, const search_problem& problem, const key_ordering& ordering, gpu_job& job);
+void nms(const choice& how, const nms_problem& problem, gpu_job& job);
 void copy(const erased_rows& from, const erased_rows& to, std::int64_t rows, std::int64_t length, gpu_job& job);
 
 /// Queues the check of offsets or lengths. Every later step of the call takes the rows that it returns.

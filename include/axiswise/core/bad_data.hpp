@@ -16,7 +16,8 @@ enum class data_fault : std::uint8_t {
   uniform,
   offset_outside,
   offset_falls,
-  length_outside
+  length_outside,
+  index_outside  ///< its "row" is the index's own position along the axis
 };
 
 /// It fits one word, so that reports from many threads replace each other whole. The word 0 means none.

@@ -57,4 +57,17 @@ inline constexpr std::int64_t thread_draw_min_rows = 2048;
 /// One block reads a row several times, so far beyond any vocabulary a sort by the whole GPU takes over.
 inline constexpr std::int64_t fused_sample_max_length = std::int64_t{1} << 22;
 
+/// A walk of this many updates takes about as long as the launches of a sort. Longer ones need this many lines.
+inline constexpr std::int64_t line_walk_max_length = 32;
+inline constexpr int line_walk_rows_per_multiprocessor = 512;
+
+/// A claim is an update's position plus one, in 32 bits.
+inline constexpr std::int64_t claim_max_length = 0xffffffff;
+inline constexpr std::int64_t claim_max_positions_per_update = 8;
+
+/// Building a search tree costs a launch and a read of the row.
+inline constexpr std::int64_t tree_search_min_length = 64;
+inline constexpr std::int64_t tree_search_min_queries = std::int64_t{1} << 17;
+inline constexpr std::int64_t tree_search_max_items_per_query = 16;
+
 }  // namespace axiswise::detail

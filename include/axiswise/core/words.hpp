@@ -39,6 +39,12 @@ AXISWISE_HOST_DEVICE std::uint64_t load_bits(const std::byte* items, std::size_t
   return bytes == 8 ? *reinterpret_cast<const std::uint64_t*>(address) : load_word(address, static_cast<int>(bytes));
 }
 
+/// An index, offset or length: a signed integer of 4 or 8 bytes.
+AXISWISE_HOST_DEVICE std::int64_t load_index(const std::byte* items, std::size_t bytes, std::int64_t offset) {
+  return bytes == 8 ? reinterpret_cast<const std::int64_t*>(items)[offset]
+                    : reinterpret_cast<const std::int32_t*>(items)[offset];
+}
+
 AXISWISE_HOST_DEVICE void store_bits(std::byte* items, std::size_t bytes, std::int64_t offset, std::uint64_t bits) {
   std::byte* const address = items + offset * static_cast<int>(bytes);
   if (bytes == 8) {

@@ -1,0 +1,55 @@
+// Checked calls of nonzero, unique and searchsorted. Index outputs have items of 4 or 8 bytes.
+#pragma once
+
+#include <cstdint>
+
+#include "axiswise/core/problem.hpp"
+#include "axiswise/core/rows.hpp"
+
+namespace axiswise::detail {
+
+/// Backends run only those with at least one row. Rows may be empty.
+struct nonzero_problem {
+  std::int64_t rows = 0;
+  std::int64_t length = 0;
+  dtype type = dtype::boolean;
+  erased_rows mask;
+  erased_rows indices;
+  erased_rows counts;  ///< rows of one item
+
+  /// The bits of which any makes an item nonzero: all but a float's sign.
+  [[nodiscard]] std::uint64_t value_bits() const {
+    return ~std::uint64_t{0} >> (64 - 8 * size_of(type) + (is_float(type) ? 1 : 0));
+  }
+};
+
+/// Each tensor is a single row. It may be empty: `num_unique` is still written. `values` may be x.
+struct unique_problem {
+  std::int64_t length = 0;
+  dtype type = dtype::f32;
+  bool sorted = true;
+  erased_rows x;
+  erased_rows values;
+  erased_rows num_unique;
+  // These three may be absent.
+  erased_rows first;
+  erased_rows inverse;
+  erased_rows counts;
+};
+
+/// Backends run only those with at least one row and one query. The rows of `sorted` may be empty.
+struct search_problem {
+  std::int64_t rows = 0;
+  std::int64_t length = 0;  ///< of `queries` and `positions`
+  std::int64_t sorted_length = 0;
+  erased_rows sorted;  ///< a rank-1 tensor has one level of stride 0
+  erased_rows queries;
+  erased_rows positions;
+  bool right = false;
+
+  [[nodiscard]] bool rows_share_sorted() const {
+    return rows == 1 || (sorted.layout.levels == 1 && sorted.layout.stride[0] == 0);
+  }
+};
+
+}  // namespace axiswise::detail

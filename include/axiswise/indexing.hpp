@@ -1,0 +1,41 @@
+// Reading and writing through indices along an axis.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "axiswise/context.hpp"
+#include "axiswise/scalar.hpp"
+#include "axiswise/scan.hpp"
+#include "axiswise/view.hpp"
+
+namespace axiswise {
+
+enum class negative_index {
+  error,  ///< invalid_data
+  wrap,   ///< counts from the end, as in ONNX
+  skip,   ///< no item: the padding of topk, nonzero and nms
+};
+
+struct gather_options {
+  std::int64_t axis = -1;
+  negative_index negative = negative_index::error;
+  scalar fill = {};  ///< for skipped indices; absent, 0
+};
+
+/// ONNX GatherElements: y has the shape of `indices`, which is no larger than x off the axis. Broadcast indices take
+/// whole rows. An index out of range is invalid_data.
+void gather(input x, input indices, output y, const gather_options& options = {}, const context& ctx = {});
+
+struct scatter_options {
+  std::int64_t axis = -1;
+  negative_index negative = negative_index::error;
+  std::optional<axiswise::op> reduce = {};  ///< sum, product, min or max; absent, the last update of a position wins
+};
+
+/// y = x, then ONNX ScatterElements, with the same bits on every run. y may be x. `indices` and `updates` have one
+/// shape, which is no larger than x's off the axis. An index out of range is invalid_data.
+void scatter(input x, input indices, input updates, output y, const scatter_options& options = {},
+             const context& ctx = {});
+
+}  // namespace axiswise
