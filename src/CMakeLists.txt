@@ -6,6 +6,8 @@ add_library(axiswise_core OBJECT ${core_sources})
 target_include_directories(axiswise_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_features(axiswise_core PUBLIC cxx_std_17)
 target_link_libraries(axiswise_core PUBLIC OpenMP::OpenMP_CXX Threads::Threads)
+# A fused multiply-add would give boxes other areas than they have on a GPU.
+target_compile_options(axiswise_core PRIVATE -ffp-contract=off)
 axiswise_set_warnings(axiswise_core)
 
 add_library(axiswise $<TARGET_OBJECTS:axiswise_core>)

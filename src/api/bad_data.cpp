@@ -37,6 +37,10 @@ std::string describe(data_fault fault, std::int64_t row) {
 
 void fail_for_bad_data(data_fault fault, std::int64_t row) { fail(errc::invalid_data, describe(fault, row)); }
 
+bad_data_reporter reporter_for(const char* call, const gpu_job& job) {
+  return job.sizing() ? bad_data_reporter() : runtime::reporter_for(call);
+}
+
 void check_no_bad_data_reported() {
   if (const auto reported = runtime::take_reported_fault()) {
     fail(errc::invalid_data, "an earlier call had bad data: ", reported->call, ": ",

@@ -1,12 +1,32 @@
 #include "api/checks.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <limits>
+#include <variant>
 
 #include "api/layout.hpp"
 #include "api/overlap.hpp"
 #include "runtime/runtime.hpp"
 
 namespace axiswise::detail {
+namespace {
+
+/// Whether an integer or bool type has exactly this value.
+bool holds(dtype type, const scalar& number) {
+  const bool is_signed = is_signed_integer(type);
+  const int value_bits = type == dtype::boolean ? 1 : 8 * static_cast<int>(size_of(type)) - (is_signed ? 1 : 0);
+  const std::uint64_t highest = ~std::uint64_t{0} >> (64 - value_bits);
+  if (const auto* value = std::get_if<std::uint64_t>(&number.value())) return *value <= highest;
+  if (const auto* value = std::get_if<std::int64_t>(&number.value())) {
+    return (*value >= 0 || is_signed) && static_cast<std::uint64_t>(*value < 0 ? ~*value : *value) <= highest;
+  }
+  const long double value = std::get<long double>(number.value());
+  const long double limit = std::ldexp(1.0L, value_bits);
+  return value == std::trunc(value) && value < limit && value >= (is_signed ? -limit : 0);
+}
+
+}  // namespace
 
 std::size_t checked_axis(std::int64_t axis, const dims& shape) {
   const auto rank = static_cast<std::int64_t>(shape.size());
@@ -21,6 +41,26 @@ dtype checked_dtype(const operand& x) {
   return *item.builtin;
 }
 
+dtype checked_f32_or_half(const operand& x) {
+  const item_type& item = x.tensor.item();
+  if (item.builtin != dtype::f32 && item.builtin != dtype::f16 && item.builtin != dtype::bf16) {
+    reject(x.name, " is ", item, ", but must be f32, f16 or bf16");
+  }
+  return *item.builtin;
+}
+
+void check_holds(dtype y, const char* name, const scalar& number) {
+  if (number.has_value() && !is_float(y) && !holds(y, number)) {
+    reject(name, " = ", number, " is not a value of y's type, ", name_of(y));
+  }
+}
+
+void check_takes_operator(dtype y, op operation) {
+  if (y == dtype::boolean && operation != op::min && operation != op::max) {
+    reject("y is bool, which takes only min and max, not ", name_of(operation));
+  }
+}
+
 void check_same_shape(const operand& x, const operand& model) {
   if (x.tensor.shape() != model.tensor.shape()) {
     reject(x.name, " has shape ", x.tensor.shape(), ", but ", model.name, " has shape ", model.tensor.shape());
@@ -30,6 +70,15 @@ void check_same_shape(const operand& x, const operand& model) {
 void check_same_type(const operand& x, const operand& model) {
   if (!same_type(x.tensor.item(), model.tensor.item())) {
     reject(x.name, " is ", x.tensor.item(), ", but ", model.name, " is ", model.tensor.item());
+  }
+}
+
+void check_same_outer_shape(const operand& x, const operand& model) {
+  const dims& given = x.tensor.shape();
+  const dims& wanted = model.tensor.shape();
+  if (given.size() != wanted.size() || !std::equal(wanted.begin(), wanted.end() - 1, given.begin())) {
+    reject(x.name, " has shape ", given, ", but ", model.name, " has shape ", wanted,
+           "; only the last axis may differ");
   }
 }
 
@@ -48,6 +97,13 @@ void check_index_type(const operand& indices, std::int64_t length) {
   }
   if (item.builtin == dtype::i32 && length - 1 > std::numeric_limits<std::int32_t>::max()) {
     reject(indices.name, " is i32, too narrow for an axis of ", length, " items; use i64");
+  }
+}
+
+void check_count_type(const operand& counts, std::int64_t length) {
+  check_index_type(counts, /*length=*/0);
+  if (counts.tensor.item().builtin == dtype::i32 && length > std::numeric_limits<std::int32_t>::max()) {
+    reject(counts.name, " is i32, too narrow to count ", length, " items; use i64");
   }
 }
 

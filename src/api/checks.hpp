@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "api/errors.hpp"
+#include "axiswise/scan.hpp"
 #include "axiswise/view.hpp"
 
 namespace axiswise::detail {
@@ -29,14 +30,29 @@ std::size_t checked_axis(std::int64_t axis, const dims& shape);
 /// The dtype of a tensor given to a call that takes no custom types.
 dtype checked_dtype(const operand& x);
 
+/// The same, where only f32, f16 and bf16 are taken.
+dtype checked_f32_or_half(const operand& x);
+
+/// An integer or bool output y has exactly this value, if one is given. A float takes any, rounded.
+void check_holds(dtype y, const char* name, const scalar& number);
+
+/// A bool output y takes only min and max.
+void check_takes_operator(dtype y, op operation);
+
 void check_same_shape(const operand& x, const operand& model);
 void check_same_type(const operand& x, const operand& model);
+
+/// The shapes differ at most on their last axis, which `model` has.
+void check_same_outer_shape(const operand& x, const operand& model);
 
 /// `x` has an item for each row of `shape` along the axis. For a single row, [1] does as well as [].
 void check_item_per_row(const operand& x, const dims& shape, std::size_t axis);
 
 /// `indices` is i32 or i64, and can hold every position of an axis of this length.
 void check_index_type(const operand& indices, std::int64_t length);
+
+/// The same for values that can reach the length itself.
+void check_count_type(const operand& counts, std::int64_t length);
 
 /// All that can be told of a tensor's memory without asking CUDA. The functions of overlap.hpp rely on it.
 void check_addresses(const operand& x, bool may_be_null);

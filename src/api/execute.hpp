@@ -31,6 +31,12 @@ std::size_t scratch_bytes_of(const Operation& operation, const choice& how, cons
   return sizing.scratch_bytes();
 }
 
+/// The base of an Operation whose scratch does not depend on where its tensors lie.
+struct no_alternatives {
+  template <class Visit>
+  void for_each_alternative(const Visit& /*visit*/) const {}
+};
+
 /// An Operation is a checked problem and the ways to solve it:
 ///
 ///   choice choose(const dispatch_setting&) const;

@@ -5,6 +5,22 @@
 #include <utility>
 
 namespace axiswise::detail {
+namespace {
+
+/// The axes that have several items, innermost in memory first.
+dims axes_by_stride(const input& x) {
+  dims axes;
+  for (std::size_t axis = 0; axis < x.shape().size(); ++axis) {
+    if (x.shape()[axis] == 1) continue;
+    axes.push_back(static_cast<std::int64_t>(axis));
+    for (std::size_t i = axes.size() - 1; i > 0; --i) {
+      swap_if(std::abs(x.strides()[axes[i]]) < std::abs(x.strides()[axes[i - 1]]), axes[i], axes[i - 1]);
+    }
+  }
+  return axes;
+}
+
+}  // namespace
 
 dims without_axis(const dims& values, std::size_t dropped) {
   dims rest;
@@ -71,6 +87,31 @@ erased_rows row_numbering::rows_of(const input& x) const {
 
 erased_rows row_numbering::item_per_row(const input& x) const {
   return collapse(x, 1, [&](std::size_t position) { return x.strides()[position > axis_ ? position - 1 : position]; });
+}
+
+paired_rows as_long_rows(const input& from, const input& to) {
+  if (to.size() == 0) return {};
+  dims shape;
+  dims from_strides;
+  dims to_strides;
+  for (const std::int64_t axis : axes_by_stride(to)) {
+    const std::size_t last = shape.size() - 1;
+    if (!shape.empty() && from.strides()[axis] == from_strides[last] * shape[last] &&
+        to.strides()[axis] == to_strides[last] * shape[last]) {
+      shape[last] *= to.shape()[axis];
+    } else {
+      shape.push_back(to.shape()[axis]);
+      from_strides.push_back(from.strides()[axis]);
+      to_strides.push_back(to.strides()[axis]);
+    }
+  }
+  constexpr std::int64_t least_useful_length = 32;  // a warp's worth
+  const bool is_short = !shape.empty() && shape[0] < least_useful_length;
+  const std::size_t axis = is_short ? std::max_element(shape.begin(), shape.end()) - shape.begin() : 0;
+  const input merged_from(from.data(), from.type(), shape, from_strides, from.location());
+  const input merged_to(to.data(), to.type(), shape, to_strides, to.location());
+  const auto numbering = row_numbering::by_memory_order(merged_to, merged_from, axis);
+  return {numbering.rows(), numbering.length(), numbering.rows_of(merged_from), numbering.rows_of(merged_to)};
 }
 
 erased_rows reversed(erased_rows rows, std::int64_t length) {

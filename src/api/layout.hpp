@@ -48,6 +48,18 @@ class row_numbering {
   std::int64_t length_;
 };
 
+/// The items of two tensors, in the same order.
+struct paired_rows {
+  std::int64_t rows = 0;
+  std::int64_t length = 0;
+  erased_rows from;
+  erased_rows to;
+};
+
+/// For work that has no axis: two tensors of one shape and of built-in types, as rows that are as long as their strides
+/// allow. Rows run the way `to` lies in memory, unless that makes them short. Empty tensors have no rows.
+paired_rows as_long_rows(const input& from, const input& to);
+
 inline bool either_is_null(const erased_rows& a, const erased_rows& b) {
   return a.data == nullptr || b.data == nullptr;
 }

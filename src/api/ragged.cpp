@@ -49,7 +49,7 @@ void check_on_host(const ragged_rows& rows) {
 }
 
 ragged_rows check_on_gpu(const char* call, const ragged_rows& rows, gpu_job& job) {
-  return runtime::check_rows(rows, job.sizing() ? bad_data_reporter() : runtime::reporter_for(call), job);
+  return runtime::check_rows(rows, reporter_for(call, job), job);
 }
 
 }  // namespace axiswise::detail

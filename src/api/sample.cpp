@@ -21,7 +21,7 @@ namespace {
 
 constexpr const char* call_name = "sample";
 
-struct sample_operation {
+struct sample_operation : no_alternatives {
   sample_problem problem;
 
   [[nodiscard]] choice choose(const dispatch_setting& setting) const { return choose_sample(problem, setting); }
@@ -37,11 +37,8 @@ struct sample_operation {
   }
 
   void run_on_gpu(const choice& how, gpu_job& job) const {
-    runtime::sample(how, problem, job.sizing() ? bad_data_reporter() : runtime::reporter_for(call_name), job);
+    runtime::sample(how, problem, reporter_for(call_name, job), job);
   }
-
-  template <class Visit>
-  void for_each_alternative(const Visit& /*visit*/) const {}
 };
 
 long double as_real(const scalar& number) {
@@ -99,14 +96,6 @@ row_values<T> checked_setting(const char* name, const per_row<T>& setting, T (*c
   return checked_items<T>({name, setting.items()}, logits, operands);
 }
 
-dtype checked_logit_type(const input& logits) {
-  const item_type& item = logits.item();
-  if (item.builtin != dtype::f32 && item.builtin != dtype::f16 && item.builtin != dtype::bf16) {
-    reject("logits is ", item, ", but must be f32, f16 or bf16");
-  }
-  return *item.builtin;
-}
-
 void check_and_sample(const input& logits, const input& uniforms, const output& tokens, const sample_options& options,
                       const context& ctx) {
   operand_list operands;
@@ -116,7 +105,7 @@ void check_and_sample(const input& logits, const input& uniforms, const output& 
   sample_problem problem;
   problem.rows = logits.shape()[0];
   problem.length = logits.shape()[1];
-  problem.type = checked_logit_type(logits);
+  problem.type = checked_f32_or_half({"logits", logits});
   problem.uniforms = checked_items<float>({"uniforms", uniforms}, logits, operands);
   problem.temperature = checked_setting("temperature", options.temperature, checked_temperature, logits, operands);
   problem.top_k = checked_setting("top_k", options.top_k, checked_top_k, logits, operands);
@@ -131,7 +120,7 @@ void check_and_sample(const input& logits, const input& uniforms, const output& 
   const row_numbering numbering(logits.shape(), 1);
   problem.logits = numbering.rows_of(logits);
   problem.tokens = numbering.item_per_row(tokens);
-  execute(sample_operation{problem}, operands.where(), ctx);
+  execute(sample_operation{{}, problem}, operands.where(), ctx);
 }
 
 }  // namespace

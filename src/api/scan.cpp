@@ -1,10 +1,8 @@
 #include "axiswise/scan.hpp"
 
-#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <utility>
-#include <variant>
 
 #include "api/checks.hpp"
 #include "api/execute.hpp"
@@ -57,29 +55,13 @@ struct scan_operation {
   void for_each_alternative(const Visit& /*visit*/) const {}
 };
 
-/// Whether an integer or bool type has exactly this value.
-bool holds(dtype type, const scalar& number) {
-  const bool is_signed = is_signed_integer(type);
-  const int value_bits = type == dtype::boolean ? 1 : 8 * static_cast<int>(size_of(type)) - (is_signed ? 1 : 0);
-  const std::uint64_t highest = ~std::uint64_t{0} >> (64 - value_bits);
-  if (const auto* value = std::get_if<std::uint64_t>(&number.value())) return *value <= highest;
-  if (const auto* value = std::get_if<std::int64_t>(&number.value())) {
-    return (*value >= 0 || is_signed) && static_cast<std::uint64_t>(*value < 0 ? ~*value : *value) <= highest;
-  }
-  const long double value = std::get<long double>(number.value());
-  const long double limit = std::ldexp(1.0L, value_bits);
-  return value == std::trunc(value) && value < limit && value >= (is_signed ? -limit : 0);
-}
-
 void check_arithmetic(const scan_arithmetic& arithmetic) {
   const auto& [from, to, operation, init] = arithmetic;
   if (is_float(to)) return;
   if (is_float(from)) reject("x is ", name_of(from), " and y is ", name_of(to), ": floats scan only into floats");
-  if (to == dtype::boolean && operation != op::min && operation != op::max) {
-    reject("y is bool, which takes only min and max, not ", name_of(operation));
-  }
+  check_takes_operator(to, operation);
   if (operation == op::logsumexp) reject("logsumexp needs a float output, but y is ", name_of(to));
-  if (init.has_value() && !holds(to, init)) reject("init = ", init, " is not a value of y's type, ", name_of(to));
+  check_holds(to, "init", init);
 }
 
 void check_custom_options(const operand& x, const operand& y, const scan_options& options) {

@@ -30,6 +30,9 @@ class line {
     return step_bytes_ == sizeof(T);
   }
 
+  /// Whether all its items are one, as in a broadcast tensor.
+  [[nodiscard]] bool repeats() const { return step_bytes_ == 0; }
+
   template <class T>
   [[nodiscard]] T load(std::int64_t i) const {
     T value;

@@ -12,6 +12,7 @@
 #include "axiswise/core/scan_ops.hpp"
 #include "host/host.hpp"
 #include "host/line.hpp"
+#include "host/panels.hpp"
 #include "host/parallel.hpp"
 #include "host/ragged.hpp"
 #include "host/scan_lines.hpp"
@@ -21,52 +22,6 @@ namespace {
 
 constexpr std::int64_t chunk_length = 1024;
 constexpr std::int64_t items_per_thread = 1 << 16;
-
-/// Neighbouring rows that are scanned together, a position at a time, because their items are neighbours in memory.
-/// Where they are not, a panel is one row.
-struct panel {
-  std::int64_t first_row;
-  std::int64_t width;
-};
-
-constexpr std::int64_t max_panel_width = 1024;
-
-/// Cuts the rows into panels.
-class panel_grid {
- public:
-  panel_grid(const scan_problem& problem, int threads) {
-    constexpr std::int64_t fewest_rows_worth_joining = 8;
-    constexpr std::int64_t width_multiple = 64;  // whole cache lines, for any item size
-    const std::int64_t even_rows = std::gcd(evenly_spaced_rows(problem.x.layout, problem.rows),
-                                            evenly_spaced_rows(problem.y.layout, problem.rows));
-    const bool is_interleaved = problem.x.layout.is_interleaved() || problem.y.layout.is_interleaved();
-    if (is_interleaved && even_rows >= fewest_rows_worth_joining) {
-      run_ = even_rows;
-      width_ = std::min({run_, max_panel_width, ceil_div(problem.rows, threads * width_multiple) * width_multiple});
-      panels_per_run_ = ceil_div(run_, width_);
-    }
-    count_ = problem.rows / run_ * panels_per_run_;
-  }
-
-  [[nodiscard]] std::int64_t count() const { return count_; }
-  [[nodiscard]] std::int64_t max_width() const { return width_; }
-
-  panel operator[](std::int64_t number) const {
-    if (width_ == 1) return {number, 1};
-    const std::int64_t first_in_run = number % panels_per_run_ * width_;
-    return {number / panels_per_run_ * run_ + first_in_run, std::min(width_, run_ - first_in_run)};
-  }
-
- private:
-  static std::int64_t evenly_spaced_rows(const row_layout& layout, std::int64_t rows) {
-    return layout.levels == 1 ? rows : layout.extent[0];
-  }
-
-  std::int64_t run_ = 1;  // rows that are evenly spaced in both x and y; no panel spans two runs
-  std::int64_t width_ = 1;
-  std::int64_t panels_per_run_ = 1;
-  std::int64_t count_ = 0;
-};
 
 /// The value that leaves the other operand as it is. For a float sum that is -0, since +0 would turn -0 into +0.
 template <class Acc>
@@ -88,7 +43,7 @@ class scanner {
 
   void run() const {
     const int threads = threads_for(problem_.rows * problem_.length, items_per_thread);
-    const panel_grid panels(problem_, threads);
+    const panel_grid panels(problem_.rows, {&problem_.x, &problem_.y}, threads);
     const int threads_in_panel = static_cast<int>(
         std::min<std::int64_t>(threads_for(panels.max_width() * problem_.length, items_per_thread), chunks_));
     // Sharing a panel reads it twice, so it has to bring more than twice the threads.
@@ -96,10 +51,7 @@ class scanner {
       std::vector<Acc> carries(chunks_ * panels.max_width());
       for (std::int64_t i = 0; i < panels.count(); ++i) scan_shared(panels[i], threads_in_panel, carries.data());
     } else {
-      const int shares = static_cast<int>(std::min<std::int64_t>(threads, panels.count()));
-      for_each_share(shares, panels.count(), [&](share mine) noexcept {
-        for (std::int64_t i = mine.begin; i < mine.end; ++i) scan_alone(panels[i]);
-      });
+      panels.share_out([&](int /*thread*/, panel rows) noexcept { scan_alone(rows); });
     }
   }
 

@@ -1,0 +1,168 @@
+#include "axiswise/indexing.hpp"
+
+#include "api/bad_data.hpp"
+#include "api/checks.hpp"
+#include "api/execute.hpp"
+#include "api/layout.hpp"
+#include "api/operands.hpp"
+#include "axiswise/core/scan_ops.hpp"
+#include "host/host.hpp"
+#include "runtime/runtime.hpp"
+
+namespace axiswise {
+namespace detail {
+namespace {
+
+constexpr const char* gather_name = "gather";
+constexpr const char* scatter_name = "scatter";
+
+template <class Problem>
+bool has_indices(const Problem& problem) {
+  return problem.rows != 0 && problem.length != 0;
+}
+
+template <class Problem>
+void check_indices_on_host(const Problem& problem) {
+  if (const auto position = host::find_index_outside(problem.indices, problem.rows, problem.length, problem.rule)) {
+    fail_for_bad_data(data_fault::index_outside, *position);
+  }
+}
+
+struct gather_operation : no_alternatives {
+  gather_problem problem;
+
+  [[nodiscard]] choice choose(const dispatch_setting& setting) const { return choose_gather(problem, setting); }
+  [[nodiscard]] bool has_work() const { return has_indices(problem); }
+
+  void run_on_host() const {
+    check_indices_on_host(problem);
+    host::gather(problem);
+  }
+
+  void run_on_gpu(const choice& /*how*/, gpu_job& job) const {
+    runtime::gather(problem, reporter_for(gather_name, job), job);
+  }
+};
+
+/// The copy takes no scratch, so a plan holds whether or not y is x.
+struct scatter_operation : no_alternatives {
+  paired_rows copy;  ///< of x to y; it has no rows if y is x
+  scatter_problem problem;
+
+  [[nodiscard]] choice choose(const dispatch_setting& setting) const { return choose_scatter(problem, setting); }
+  [[nodiscard]] bool has_work() const { return copy.rows != 0 || has_indices(problem); }
+
+  void run_on_host() const {
+    if (has_indices(problem)) check_indices_on_host(problem);
+    if (copy.rows != 0) host::copy(copy.from, copy.to, copy.rows, copy.length);
+    if (has_indices(problem)) host::scatter(problem);
+  }
+
+  void run_on_gpu(const choice& how, gpu_job& job) const {
+    if (copy.rows != 0) runtime::copy(copy.from, copy.to, copy.rows, copy.length, job);
+    if (has_indices(problem)) runtime::scatter(how, problem, reporter_for(scatter_name, job), job);
+  }
+};
+
+index_rule checked_index_rule(const operand& indices, const dims& x_shape, std::size_t axis, negative_index negative) {
+  check_index_type(indices, /*length=*/0);
+  const dims& shape = indices.tensor.shape();
+  if (shape.size() != x_shape.size()) {
+    reject("indices has shape ", shape, ", but must have the rank of x, whose shape is ", x_shape);
+  }
+  for (std::size_t other = 0; other < shape.size(); ++other) {
+    if (other != axis && shape[other] > x_shape[other]) {
+      reject("indices has shape ", shape, ", which exceeds x's shape ", x_shape, " on axis ", other);
+    }
+  }
+  check_enum("negative", negative, negative_index::skip);
+  return {x_shape[axis], negative};
+}
+
+/// The item that a scan into this type would make of the number as its `init`.
+std::uint64_t bits_of(const scalar& number, dtype type) {
+  std::uint64_t bits = 0;
+  with_accumulator(type, [&](auto zero) {
+    using Acc = decltype(zero);
+    bits = scan_converter<Acc>(type, type).write(initial_value<Acc>({type, type, op::sum, number}));
+  });
+  return bits & ~std::uint64_t{0} >> (64 - 8 * size_of(type));
+}
+
+void check_and_gather(const operand& x, const operand& indices, const operand& y, const gather_options& options,
+                      const context& ctx) {
+  operand_list operands;
+  operands.reads(x);
+  const std::size_t axis = checked_axis(options.axis, x.tensor.shape());
+  const dtype type = checked_dtype(x);
+  operands.reads(indices);
+  const index_rule rule = checked_index_rule(indices, x.tensor.shape(), axis, options.negative);
+  operands.writes(y);
+  check_same_shape(y, indices);
+  check_same_type(y, x);
+  check_holds(type, "fill", options.fill);
+  operands.check_memory(ctx);
+
+  const auto numbering = row_numbering::by_memory_order(y.tensor, indices.tensor, axis);
+  const gather_problem problem{numbering.rows(),
+                               numbering.length(),
+                               rule,
+                               numbering.rows_of(x.tensor),
+                               numbering.rows_of(indices.tensor),
+                               numbering.rows_of(y.tensor),
+                               bits_of(options.fill, type)};
+  execute(gather_operation{{}, problem}, operands.where(), ctx);
+}
+
+void check_reduction(op reduce, dtype type) {
+  check_enum("reduce", reduce, op::logsumexp);
+  if (reduce == op::logsumexp) reject("reduce = logsumexp is not taken; use sum, product, min or max");
+  check_takes_operator(type, reduce);
+}
+
+void check_and_scatter(const operand& x, const operand& indices, const operand& updates, const operand& y,
+                       const scatter_options& options, const context& ctx) {
+  operand_list operands;
+  operands.reads(x);
+  const std::size_t axis = checked_axis(options.axis, x.tensor.shape());
+  const dtype type = checked_dtype(x);
+  operands.reads(indices);
+  const index_rule rule = checked_index_rule(indices, x.tensor.shape(), axis, options.negative);
+  operands.reads(updates);
+  check_same_shape(updates, indices);
+  check_same_type(updates, x);
+  operands.writes_or_replaces(y, x);
+  check_same_shape(y, x);
+  check_same_type(y, x);
+  if (options.reduce) check_reduction(*options.reduce, type);
+  operands.check_memory(ctx);
+
+  const auto numbering = row_numbering::by_memory_order(updates.tensor, y.tensor, axis);
+  const scatter_problem problem{numbering.rows(),
+                                numbering.length(),
+                                rule,
+                                numbering.rows_of(indices.tensor),
+                                numbering.rows_of(updates.tensor),
+                                numbering.rows_of(y.tensor),
+                                type,
+                                options.reduce};
+  const bool in_place = x.tensor.data() == y.tensor.data();
+  const paired_rows copy = in_place ? paired_rows{} : as_long_rows(x.tensor, y.tensor);
+  execute(scatter_operation{{}, copy, problem}, operands.where(), ctx);
+}
+
+}  // namespace
+}  // namespace detail
+
+void gather(input x, input indices, output y, const gather_options& options, const context& ctx) {
+  detail::as_call(detail::gather_name,
+                  [&] { detail::check_and_gather({"x", x}, {"indices", indices}, {"y", y}, options, ctx); });
+}
+
+void scatter(input x, input indices, input updates, output y, const scatter_options& options, const context& ctx) {
+  detail::as_call(detail::scatter_name, [&] {
+    detail::check_and_scatter({"x", x}, {"indices", indices}, {"updates", updates}, {"y", y}, options, ctx);
+  });
+}
+
+}  // namespace axiswise
