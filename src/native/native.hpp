@@ -32,6 +32,33 @@ void sample_sorted(const sample_problem& problem, const sort_problem& sorted, co
 /// Copies rows of items of any size between any two layouts. It takes no scratch.
 void copy(const erased_rows& from, const erased_rows& to, std::int64_t rows, std::int64_t length, gpu_job& job);
 
+// Gather and scatter.
+
+void gather(const gather_problem& problem, const bad_data_reporter& bad_data, gpu_job& job);
+
+/// For line_walk and claim_and_write.
+void scatter(algorithm which, const scatter_problem& problem, const bad_data_reporter& bad_data, gpu_job& job);
+
+/// The position of each of the problem's `distinct_indices`, in scratch, as in `sorted_updates`.
+erased_rows find_positions(const scatter_problem& problem, const bad_data_reporter& bad_data, gpu_job& job);
+
+void apply_sorted(const scatter_problem& problem, const sorted_updates& updates, gpu_job& job);
+
+// The steps of nonzero and unique. Marks are ranked between one step and the next.
+
+void mark_nonzeros(const nonzero_problem& problem, const marks& nonzeros, gpu_job& job);
+void place_nonzeros(const nonzero_problem& problem, const marks& nonzeros, gpu_job& job);
+
+void mark_heads(const unique_runs& runs, gpu_job& job);
+/// Fills `runs.starts` and, for the order of appearance, marks each value's first item in `firsts`.
+void list_heads(const unique_runs& runs, const marks& firsts, gpu_job& job);
+void write_unique(const unique_runs& runs, const marks& firsts, gpu_job& job);
+
+void searchsorted(algorithm which, const search_problem& problem, const key_ordering& ordering, gpu_job& job);
+
+/// `order` has the argsort of each row of scores, packed, unless there are no boxes or none is wanted.
+void nms(const nms_problem& problem, const std::int32_t* order, gpu_job& job);
+
 // Ragged rows. The other functions take the rows that `check_rows` returns.
 
 ragged_rows check_rows(const ragged_rows& rows, const bad_data_reporter& bad_data, gpu_job& job);

@@ -43,8 +43,7 @@ struct mask_key {
   AXISWISE_DEVICE void operator()(std::int64_t number) const {
     const auto [row, position] = items.place(number);
     const bool takes_part = rows.covered(row).holds(position);
-    store_bits(masked, keys.item_bytes, number,
-               takes_part ? load_bits(keys.item(row, position), keys.item_bytes, 0) : last_key);
+    store_bits(masked, keys.item_bytes, number, takes_part ? keys.load(row, position) : last_key);
   }
 };
 
@@ -60,7 +59,7 @@ struct slice_or_pad {
     if (sorted.rows == 0) return;
     const std::int64_t position = items.begin + place;
     const auto read = [&](const erased_rows& from) {
-      return from.present() ? load_bits(from.item(items.dense_row, position), from.item_bytes, 0) : 0;
+      return from.present() ? from.load(items.dense_row, position) : 0;
     };
     write_selected_item(problem, row, place, read(sorted.sorted_keys), read(sorted.sorted_payload));
   }

@@ -120,7 +120,7 @@ class record_sort {
 
   /// Gives neighbouring threads items that are neighbours in this tensor.
   [[nodiscard]] item_numbering in_memory_order(const erased_rows& tensor) const {
-    return {problem_.rows, problem_.length, tensor.layout.is_interleaved()};
+    return item_numbering::following(tensor.layout, problem_.rows, problem_.length);
   }
 
   sort_problem problem_;

@@ -212,7 +212,7 @@ class digit_sorter {
   AXISWISE_DEVICE std::uint32_t claim_with_peers(unsigned digit) {
     const unsigned peers = matching_lanes(digit);
     const int leader = highest_bit(peers);
-    const int below = count_bits(peers & ((1U << lane_id()) - 1));
+    const int below = count_bits(peers & lanes_below());
     std::uint32_t first = 0;
     if (lane_id() == leader) first = atomic_add(mine_ + digit, below + 1);
     return shuffle(first, leader) + below;

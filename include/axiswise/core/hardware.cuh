@@ -19,6 +19,7 @@ inline constexpr unsigned all_lanes = 0xffffffffU;
 AXISWISE_DEVICE int thread_id() { return static_cast<int>(threadIdx.x); }
 AXISWISE_DEVICE int block_threads() { return static_cast<int>(blockDim.x); }
 AXISWISE_DEVICE int lane_id() { return static_cast<int>(threadIdx.x % warp_size); }
+AXISWISE_DEVICE unsigned lanes_below() { return (1U << lane_id()) - 1; }
 AXISWISE_DEVICE int warp_id() { return static_cast<int>(threadIdx.x / warp_size); }
 
 /// The block's dynamic shared memory, as a T. Kernels have no static shared memory.
@@ -149,6 +150,7 @@ AXISWISE_DEVICE std::uint64_t atomic_add(std::uint64_t* counter, std::uint64_t a
 }
 
 AXISWISE_DEVICE void atomic_or(std::uint32_t* word, std::uint32_t bits) { atomicOr(word, bits); }
+AXISWISE_DEVICE void atomic_max(std::uint32_t* word, std::uint32_t value) { atomicMax(word, value); }
 
 // Words that blocks pass to each other carry their own state, so relaxed order at GPU scope is enough.
 

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <optional>
 
+#include "axiswise/core/item_numbering.hpp"
 #include "axiswise/core/rows.hpp"
-#include "axiswise/core/words.hpp"
 #include "axiswise/indexing.hpp"
 
 namespace axiswise::detail {
@@ -52,6 +52,24 @@ struct scatter_problem {
   /// As when a row's worth of updates is added to the row that one index names.
   [[nodiscard]] bool rows_share_indices() const {
     return rows > 1 && indices.layout.levels == 1 && indices.layout.stride[0] == 0;
+  }
+
+  [[nodiscard]] item_numbering distinct_indices() const {
+    return rows_share_indices() ? item_numbering{1, length} : item_numbering::following(indices.layout, rows, length);
+  }
+};
+
+/// A scatter's updates, stably sorted by position within each row.
+struct sorted_updates {
+  std::int64_t length = 0;
+  erased_rows positions;  ///< contiguous and unsigned; y's length stands for none
+  erased_rows values;
+  erased_rows origins;  ///< where rows share indices, `values` stays unsorted and this one row says where each is
+
+  /// `row_offset` is that of a row of `values`.
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::uint64_t value(std::int64_t row_offset, std::int64_t place) const {
+    const std::int64_t origin = origins.present() ? load_index(origins.data, origins.item_bytes, place) : place;
+    return load_bits(values.data, values.item_bytes, row_offset + origin * values.layout.step);
   }
 };
 

@@ -72,7 +72,8 @@ class key_order {
 
   static rank_type infinity_bits(dtype type) {
     const int mantissa_bits = type == dtype::f16 ? 10 : type == dtype::bf16 ? 7 : type == dtype::f32 ? 23 : 52;
-    return static_cast<rank_type>(std::uint64_t{top_bit - 1} >> mantissa_bits << mantissa_bits);
+    const int low_bits = mantissa_bits + bits - 8 * static_cast<int>(size_of(type));
+    return static_cast<rank_type>(std::uint64_t{top_bit - 1} >> low_bits << low_bits);
   }
 
   rank_type direction_;
@@ -81,6 +82,21 @@ class key_order {
   rank_type last_positive_ = max_rank;
   rank_type doubled_infinity_ = max_rank;
   rank_type nan_rank_ = 0;
+};
+
+/// The same ranks for keys whose width too is a run-time value: they are ranked in the top of a 64-bit word.
+class any_key_order {
+ public:
+  explicit any_key_order(const key_ordering& ordering)
+      : by_(ordering), spare_bits_(64 - 8 * static_cast<int>(size_of(ordering.type))) {}
+
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::uint64_t rank(std::uint64_t key) const {
+    return by_.rank(key << spare_bits_) >> spare_bits_;
+  }
+
+ private:
+  key_order<std::uint64_t> by_;
+  int spare_bits_;
 };
 
 }  // namespace axiswise::detail

@@ -49,8 +49,7 @@ struct topk_problem {
   template <class Bits>
   AXISWISE_HOST_DEVICE void store(std::int64_t row, std::int64_t place, Bits key, std::int64_t index) const {
     if (values.present()) values.row<Bits>(row)[place * values.layout.step] = key;
-    if (indices.present())
-      store_bits(indices.item(row, place), indices.item_bytes, 0, static_cast<std::uint64_t>(index));
+    if (indices.present()) indices.store(row, place, index);
   }
 
   /// The sort with the same tensors, which is the same problem if k == length.

@@ -78,7 +78,7 @@ struct ragged_rows {
 
   [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t bound(std::int64_t i) const {
     const std::int64_t at = by_offsets ? i * bounds.layout.stride[0] : bounds.layout.offset(i);
-    return bounds.item_bytes == 4 ? bounds.as<const std::int32_t>()[at] : bounds.as<const std::int64_t>()[at];
+    return load_index(bounds.data, bounds.item_bytes, at);
   }
 
   [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t offset(std::int64_t i) const {
@@ -115,16 +115,14 @@ AXISWISE_HOST_DEVICE void write_sorted_item(const sort_problem& problem, std::in
   const erased_rows& payload = problem.sorted_payload;
   if (problem.sorted_keys.present()) move(problem.keys, problem.sorted_keys);
   if (problem.payload == payload_kind::values) move(problem.values, payload);
-  if (problem.payload == payload_kind::indices) {
-    store_bits(payload.item(dense_row, position), payload.item_bytes, 0, static_cast<std::uint64_t>(index));
-  }
+  if (problem.payload == payload_kind::indices) payload.store(dense_row, position, index);
 }
 
 /// Writes item `place` of a ragged top-k's result. Padding has the key bits 0 and the index -1.
 AXISWISE_HOST_DEVICE void write_selected_item(const topk_problem& problem, std::int64_t row, std::int64_t place,
-                                              std::uint64_t key = 0, std::uint64_t index = ~std::uint64_t{0}) {
-  if (problem.values.present()) store_bits(problem.values.item(row, place), problem.values.item_bytes, 0, key);
-  if (problem.indices.present()) store_bits(problem.indices.item(row, place), problem.indices.item_bytes, 0, index);
+                                              std::uint64_t key = 0, std::uint64_t index = no_index) {
+  if (problem.values.present()) problem.values.store(row, place, key);
+  if (problem.indices.present()) problem.indices.store(row, place, index);
 }
 
 }  // namespace axiswise::detail

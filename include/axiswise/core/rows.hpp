@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "axiswise/core/portable.hpp"
+#include "axiswise/core/words.hpp"
 #include "axiswise/dims.hpp"
 
 namespace axiswise::detail {
@@ -39,6 +40,10 @@ struct row_layout {
       row = above;
     }
     return sum + row * stride[level];
+  }
+
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t offset(std::int64_t row, std::int64_t position) const {
+    return offset(row) + position * step;
   }
 
   /// Each row is contiguous, and rows are evenly spaced.
@@ -79,8 +84,28 @@ struct erased_rows {
   }
 
   [[nodiscard]] AXISWISE_HOST_DEVICE std::byte* item(std::int64_t row, std::int64_t position) const {
-    return data + (layout.offset(row) + position * layout.step) * static_cast<std::int64_t>(item_bytes);
+    return as<std::byte>(layout.offset(row, position));
+  }
+
+  // For items of 1, 2, 4 or 8 bytes, which are zero-extended or truncated.
+
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::uint64_t load(std::int64_t row, std::int64_t position) const {
+    return load_bits(data, item_bytes, layout.offset(row, position));
+  }
+
+  AXISWISE_HOST_DEVICE void store(std::int64_t row, std::int64_t position, std::uint64_t bits) const {
+    store_bits(data, item_bytes, layout.offset(row, position), bits);
   }
 };
+
+/// The bits of the index -1, which pads results.
+inline constexpr std::uint64_t no_index = ~std::uint64_t{0};
+
+/// The widest word, up to `limit` bytes, that divides the items of `from` and is aligned in both tensors.
+inline int common_word_bytes(const erased_rows& from, const erased_rows& to, std::size_t limit) {
+  const std::uintptr_t bits =
+      from.item_bytes | reinterpret_cast<std::uintptr_t>(from.data) | reinterpret_cast<std::uintptr_t>(to.data) | limit;
+  return static_cast<int>(bits & (0 - bits));
+}
 
 }  // namespace axiswise::detail

@@ -201,21 +201,29 @@ void with_accumulator(dtype output, F&& f) {
   }
 }
 
+/// min if the arithmetic asks for it, and otherwise max.
+template <class Acc>
+extremum_op<Acc> extremum_of(const scan_arithmetic& arithmetic) {
+  const bool is_min = arithmetic.op == op::min;
+  if constexpr (std::is_integral_v<Acc>) {
+    const Acc sign = is_signed_integer(arithmetic.output) ? Acc{1} << (8 * sizeof(Acc) - 1) : 0;
+    return {is_min ? ~sign : sign};
+  } else {
+    return {is_min ? Acc{-1} : Acc{1}};
+  }
+}
+
 /// Calls f with the operator.
 template <class Acc, class F>
 void with_operator(const scan_arithmetic& arithmetic, F&& f) {
-  const bool is_min = arithmetic.op == op::min;
   if (arithmetic.op == op::sum) {
     f(sum_op<Acc>{});
   } else if (arithmetic.op == op::product) {
     f(product_op<Acc>{});
-  } else if constexpr (std::is_integral_v<Acc>) {
-    const Acc sign = is_signed_integer(arithmetic.output) ? Acc{1} << (8 * sizeof(Acc) - 1) : 0;
-    f(extremum_op<Acc>{is_min ? ~sign : sign});
-  } else if (arithmetic.op == op::logsumexp) {
+  } else if (arithmetic.op != op::logsumexp) {
+    f(extremum_of<Acc>(arithmetic));
+  } else if constexpr (std::is_floating_point_v<Acc>) {
     f(logsumexp_op<Acc>{});
-  } else {
-    f(extremum_op<Acc>{is_min ? Acc{-1} : Acc{1}});
   }
 }
 

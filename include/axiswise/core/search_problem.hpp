@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "axiswise/core/key_order.hpp"
+#include "axiswise/core/marks.hpp"
 #include "axiswise/core/problem.hpp"
 #include "axiswise/core/rows.hpp"
 
@@ -37,6 +39,17 @@ struct unique_problem {
   erased_rows counts;
 };
 
+/// What the steps of unique share on a GPU. A run is a stretch of equal sorted items, and its head the first.
+struct unique_runs {
+  unique_problem problem;
+  any_key_order by;
+  erased_rows sorted;
+  erased_rows origins;  ///< where in x each sorted item was; absent if only values and counts in order are wanted
+  marks heads;
+  erased_rows starts;  ///< of each run
+  erased_rows places;  ///< of each run among the outputs, for the inverse
+};
+
 /// Backends run only those with at least one row and one query. The rows of `sorted` may be empty.
 struct search_problem {
   std::int64_t rows = 0;
@@ -49,6 +62,14 @@ struct search_problem {
 
   [[nodiscard]] bool rows_share_sorted() const {
     return rows == 1 || (sorted.layout.levels == 1 && sorted.layout.stride[0] == 0);
+  }
+
+  [[nodiscard]] item_numbering items() const { return item_numbering::following(positions.layout, rows, length); }
+
+  /// Whether a sorted item counts towards a query's position, given the ranks of both.
+  template <class Rank>
+  [[nodiscard]] AXISWISE_HOST_DEVICE bool precedes(Rank item, Rank query) const {
+    return item < query || (right && item == query);
   }
 };
 

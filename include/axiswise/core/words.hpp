@@ -5,16 +5,8 @@
 #include <cstdint>
 
 #include "axiswise/core/portable.hpp"
-#include "axiswise/core/rows.hpp"
 
 namespace axiswise::detail {
-
-/// The widest word, up to `limit` bytes, that divides the items of `from` and is aligned in both tensors.
-inline int common_word_bytes(const erased_rows& from, const erased_rows& to, std::size_t limit) {
-  const std::uintptr_t bits =
-      from.item_bytes | reinterpret_cast<std::uintptr_t>(from.data) | reinterpret_cast<std::uintptr_t>(to.data) | limit;
-  return static_cast<int>(bits & (0 - bits));
-}
 
 /// Reads a word of 1, 2 or 4 bytes.
 AXISWISE_HOST_DEVICE std::uint32_t load_word(const std::byte* address, int bytes) {

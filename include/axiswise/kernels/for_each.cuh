@@ -1,50 +1,33 @@
-// One kernel for every step that handles each item, or each row, alone.
+// The kernels of every step that handles each item, or each row, alone.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
+#include "axiswise/block/item_batch.cuh"
 #include "axiswise/core/grid.cuh"
 
 namespace axiswise::detail {
-
-struct item_place {
-  std::int64_t row;
-  std::int64_t position;
-};
-
-/// Numbers the items of all rows from 0. Within a row, numbers rise with the position.
-struct item_numbering {
-  std::int64_t rows;
-  std::int64_t length;
-  bool across_rows = false;  ///< the next number is in the next row, not at the next position
-
-  [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t count() const { return rows * length; }
-
-  [[nodiscard]] AXISWISE_HOST_DEVICE item_place place(std::int64_t number) const {
-    if (rows == 1) return {0, number};
-    const std::int64_t period = across_rows ? rows : length;
-    const auto slow = static_cast<std::int64_t>(static_cast<std::uint64_t>(number) / period);
-    const std::int64_t fast = number - slow * period;
-    return across_rows ? item_place{fast, slow} : item_place{slow, fast};
-  }
-};
-
 inline namespace AXISWISE_ARCH {
 
 inline constexpr int visit_threads = 256;
-inline constexpr int visit_tile_items = 4 * visit_threads;
+using visited_batch = item_batch<4>;
+inline constexpr int visit_tile_items = visited_batch::size * visit_threads;
 
 template <class Visit>
 struct visit_parameters {
   std::int64_t count;
+  int tile_items;
   Visit visit;
 };
 
 template <class Visit>
 __global__ void __launch_bounds__(visit_threads)
     visit_kernel(row_grid grid, const __grid_constant__ visit_parameters<Visit> parameters) {
-  const std::int64_t begin = grid.tile() * visit_tile_items;
-  const std::int64_t end = lesser(begin + visit_tile_items, parameters.count);
+  wait_for_previous_kernel();
+  const std::int64_t begin = grid.tile() * parameters.tile_items;
+  const std::int64_t end = lesser(begin + parameters.tile_items, parameters.count);
+#pragma unroll 1
   for (std::int64_t number = begin + thread_id(); number < end; number += visit_threads) parameters.visit(number);
 }
 
@@ -52,8 +35,33 @@ __global__ void __launch_bounds__(visit_threads)
 template <class Visit>
 void for_each_number(const gpu_job& job, std::int64_t count, const Visit& visit) {
   if (count == 0) return;
-  launch(job, visit_kernel<Visit>, row_grid(1, ceil_div(count, visit_tile_items)), {visit_threads, 0},
-         visit_parameters<Visit>{count, visit});
+  constexpr std::int64_t resident_blocks = 8;
+  const bool fills_card = count >= resident_blocks * job.gpu().multiprocessors * visit_tile_items;
+  const int tile_items = fills_card ? visit_tile_items : visit_threads;
+  launch_overlapped(job, visit_kernel<Visit>, row_grid(1, ceil_div(count, tile_items)), {visit_threads, 0},
+                    visit_parameters<Visit>{count, tile_items, visit});
+}
+
+template <class Visit>
+struct batch_parameters {
+  item_numbering items;
+  Visit visit;
+};
+
+template <class Visit>
+__global__ void __launch_bounds__(visit_threads)
+    batch_kernel(row_grid grid, const __grid_constant__ batch_parameters<Visit> parameters) {
+  const visited_batch batch(parameters.items, grid.tile());
+  wait_for_previous_kernel();
+  parameters.visit(batch);
+}
+
+/// Queues `visit(batch)` until all items are covered. Every thread of a block makes the call, so it may use barriers.
+template <class Visit>
+void for_each_batch(const gpu_job& job, const item_numbering& items, const Visit& visit, std::size_t shared_bytes = 0) {
+  if (items.count() == 0) return;
+  launch_overlapped(job, batch_kernel<Visit>, row_grid(1, ceil_div(items.count(), visit_tile_items)),
+                    {visit_threads, shared_bytes}, batch_parameters<Visit>{items, visit});
 }
 
 }  // namespace AXISWISE_ARCH

@@ -124,7 +124,6 @@ __global__ void __launch_bounds__(Tuning::threads)
   selection_counts seen = Lists ? counts : selection_counts{};
   const Bits* const keys = p.problem.keys.template row<const Bits>(grid.row());
   const std::int64_t end = lesser((warp + 1) * p.items_per_warp, p.problem.length);
-  const unsigned lower_lanes = (1U << lane_id()) - 1;
 
   for (std::int64_t first = warp * p.items_per_warp; first < end; first += Tuning::batch * warp_size) {
     const auto count = static_cast<int>(lesser<std::int64_t>(end - first, Tuning::batch * warp_size));
@@ -138,9 +137,9 @@ __global__ void __launch_bounds__(Tuning::threads)
       const bool is_tie = is_real && p.by.rank(loaded[j]) >> shift == prefix;
       const unsigned belows = ballot(is_below);
       const unsigned ties = ballot(is_tie);
-      const std::uint64_t ties_before = seen.ties + count_bits(ties & lower_lanes);
+      const std::uint64_t ties_before = seen.ties + count_bits(ties & lanes_below());
       if (Lists && (is_below || (is_tie && ties_before < ties_needed))) {
-        const std::uint64_t place = seen.below + count_bits(belows & lower_lanes) + lesser(ties_before, ties_needed);
+        const std::uint64_t place = seen.below + count_bits(belows & lanes_below()) + lesser(ties_before, ties_needed);
         const std::int64_t to = grid.row() * p.problem.k + static_cast<std::int64_t>(place);
         p.problem.values.template as<Bits>()[to] = loaded[j];
         const erased_rows& indices = p.problem.indices;

@@ -43,7 +43,7 @@ struct fetch_from_origin {
 
   AXISWISE_DEVICE void operator()(std::int64_t number) const {
     const auto [row, position] = item_numbering{problem.rows, problem.length}.place(number);
-    const auto origin = static_cast<std::int64_t>(load_bits(origins.item(row, position), origins.item_bytes, 0));
+    const auto origin = static_cast<std::int64_t>(origins.load(row, position));
     const bool counts_in_row = problem.payload == payload_kind::indices && rows.covered(row).holds(position);
     write_sorted_item(problem, row, position, origin,
                       counts_in_row ? origin - rows.group_of(row, position) : rows.index_outside(position));

@@ -1,5 +1,6 @@
 // From a choice of the dispatch table to its backend. Only this file knows whether Thrust is built in.
 #include "native/native.hpp"
+#include "runtime/cuda/by_marking.hpp"
 #include "runtime/cuda/by_sorting.hpp"
 #include "runtime/runtime.hpp"
 #include "thrust/thrust.hpp"
@@ -39,6 +40,29 @@ void sample(const choice& how, const sample_problem& problem, const bad_data_rep
   if (how.algorithm == algorithm::sort_and_draw) return sort_and_draw(how.chosen, problem, bad_data, job);
   native::sample(problem, bad_data, job);
 }
+
+void gather(const gather_problem& problem, const bad_data_reporter& bad_data, gpu_job& job) {
+  native::gather(problem, bad_data, job);
+}
+
+void scatter(const choice& how, const scatter_problem& problem, const bad_data_reporter& bad_data, gpu_job& job) {
+  if (how.algorithm == algorithm::sort_and_reduce) return sort_and_reduce(how.chosen, problem, bad_data, job);
+  native::scatter(how.algorithm, problem, bad_data, job);
+}
+
+void nonzero(const choice& how, const nonzero_problem& problem, gpu_job& job) {
+  scan_and_place(how.chosen, problem, job);
+}
+
+void unique(const choice& how, const unique_problem& problem, gpu_job& job) {
+  sort_and_compact(how.chosen, problem, job);
+}
+
+void searchsorted(const choice& how, const search_problem& problem, const key_ordering& ordering, gpu_job& job) {
+  native::searchsorted(how.algorithm, problem, ordering, job);
+}
+
+void nms(const choice& how, const nms_problem& problem, gpu_job& job) { sort_and_suppress(how.chosen, problem, job); }
 
 void copy(const erased_rows& from, const erased_rows& to, std::int64_t rows, std::int64_t length, gpu_job& job) {
   native::copy(from, to, rows, length, job);

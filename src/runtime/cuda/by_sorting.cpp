@@ -5,33 +5,24 @@
 
 #include "axiswise/core/sample_math.hpp"
 #include "native/native.hpp"
+#include "runtime/cuda/steps.hpp"
 #include "runtime/runtime.hpp"
 
 namespace axiswise::detail::runtime {
 namespace {
 
-dispatch_setting setting_of(backend sorter, const gpu_job& job) {
-  return {location::cuda, sorter, job.gpu(), has_thrust()};
-}
-
-void sort_with(backend sorter, const sort_problem& problem, const key_ordering& ordering, gpu_job& job) {
-  sort(choose_sort(problem, ordering, setting_of(sorter, job)), problem, ordering, job);
-}
-
-erased_rows take_result(const sort_problem& sorting, std::size_t item_bytes, gpu_job& job) {
-  return take_rows(job, sorting.rows, sorting.length, item_bytes);
-}
-
-std::size_t index_bytes_for(std::int64_t length) {
-  return length <= (std::int64_t{1} << 31) ? sizeof(std::int32_t) : sizeof(std::int64_t);
+dtype unsigned_type_of(std::size_t bytes) {
+  return bytes == 1 ? dtype::u8 : bytes == 2 ? dtype::u16 : bytes == 4 ? dtype::u32 : dtype::u64;
 }
 
 /// The sort of a top-k's keys, with a result in scratch for each of its outputs.
 sort_problem sort_into_scratch(const topk_problem& problem, gpu_job& job) {
   sort_problem sorting = problem.as_sort();
   sorting.keys_in_place = false;
-  if (problem.values.present()) sorting.sorted_keys = take_result(sorting, problem.keys.item_bytes, job);
-  if (problem.indices.present()) sorting.sorted_payload = take_result(sorting, index_bytes_for(problem.length), job);
+  if (problem.values.present())
+    sorting.sorted_keys = take_rows(job, problem.rows, problem.length, problem.keys.item_bytes);
+  if (problem.indices.present())
+    sorting.sorted_payload = take_rows(job, problem.rows, problem.length, index_bytes_for(problem.length));
   return sorting;
 }
 
@@ -62,9 +53,9 @@ void sort_and_draw(backend sorter, const sample_problem& problem, const bad_data
   sorting.rows = problem.rows;
   sorting.length = problem.length;
   sorting.keys = problem.logits;
-  sorting.sorted_keys = take_result(sorting, problem.logits.item_bytes, job);
+  sorting.sorted_keys = take_rows(job, problem.rows, problem.length, problem.logits.item_bytes);
   sorting.payload = payload_kind::indices;
-  sorting.sorted_payload = take_result(sorting, index_bytes_for(problem.length), job);
+  sorting.sorted_payload = take_rows(job, problem.rows, problem.length, index_bytes_for(problem.length));
   if (problem.length != 0) sort_with(sorter, sorting, logit_ordering(problem.type), job);
   native::sample_sorted(problem, sorting, bad_data, job);
 }
@@ -72,15 +63,15 @@ void sort_and_draw(backend sorter, const sample_problem& problem, const bad_data
 void sort_and_regroup(backend sorter, const sort_problem& problem, const ragged_rows& rows,
                       const key_ordering& ordering, gpu_job& job) {
   const std::size_t position_bytes = index_bytes_for(problem.length);
-  const erased_rows origins = take_result(problem, position_bytes, job);
-  const erased_rows groups = take_result(problem, position_bytes, job);
+  const erased_rows origins = take_rows(job, problem.rows, problem.length, position_bytes);
+  const erased_rows groups = take_rows(job, problem.rows, problem.length, position_bytes);
   sort_with(sorter, {problem.rows, problem.length, problem.keys, {}, payload_kind::indices, {}, origins}, ordering,
             job);
   const sort_problem regrouping{
       problem.rows,           problem.length,          groups, groups, payload_kind::values, origins, origins,
       /*keys_in_place=*/true, /*values_in_place=*/true};
   native::find_groups(regrouping, rows, job);
-  sort_with(sorter, regrouping, {position_bytes == sizeof(std::uint32_t) ? dtype::u32 : dtype::u64}, job);
+  sort_with(sorter, regrouping, {unsigned_type_of(position_bytes)}, job);
   native::permute(problem, rows, origins, job);
 }
 
@@ -103,6 +94,38 @@ void mask_and_select(backend sorter, const topk_problem& problem, const ragged_r
     topk(choose_topk(masked, setting_of(sorter, job)), masked, ordering, job);
   }
   native::slice_and_pad(problem, rows, {}, job);
+}
+
+void sort_and_reduce(backend sorter, const scatter_problem& problem, const bad_data_reporter& bad_data, gpu_job& job) {
+  const bool shared = problem.rows_share_indices();
+  sort_problem sorting;
+  sorting.rows = shared ? 1 : problem.rows;
+  sorting.length = problem.length;
+  sorting.keys = native::find_positions(problem, bad_data, job);
+  sorting.sorted_keys = take_rows(job, sorting.rows, sorting.length, sorting.keys.item_bytes);
+  sorting.payload = shared ? payload_kind::indices : payload_kind::values;
+  if (!shared) sorting.values = problem.updates;
+  sorting.sorted_payload = take_rows(job, sorting.rows, sorting.length,
+                                     shared ? index_bytes_for(problem.length) : problem.updates.item_bytes);
+  sort_with(sorter, sorting, {unsigned_type_of(sorting.keys.item_bytes)}, job);
+
+  sorted_updates updates{problem.length, sorting.sorted_keys, sorting.sorted_payload, {}};
+  if (shared) {
+    updates.positions.layout.stride[0] = 0;
+    updates.values = problem.updates;
+    updates.origins = sorting.sorted_payload;
+  }
+  native::apply_sorted(problem, updates, job);
+}
+
+void sort_and_suppress(backend sorter, const nms_problem& problem, gpu_job& job) {
+  erased_rows order;
+  if (problem.length != 0 && problem.limit != 0) {
+    order = take_rows(job, problem.rows, problem.length, sizeof(std::int32_t));
+    sort_with(sorter, {problem.rows, problem.length, problem.scores, {}, payload_kind::indices, {}, order},
+              problem.score_ordering(), job);
+  }
+  native::nms(problem, order.as<const std::int32_t>(), job);
 }
 
 }  // namespace axiswise::detail::runtime

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "axiswise/core/bad_data.hpp"
+#include "axiswise/core/indexing_problem.hpp"
 #include "axiswise/core/job.hpp"
+#include "axiswise/core/nms_problem.hpp"
 #include "axiswise/core/problem.hpp"
 #include "axiswise/core/ragged.hpp"
 
@@ -25,5 +27,9 @@ void sort_and_slice(backend sorter, const topk_problem& problem, const ragged_ro
 /// For lengths: a dense top-k of a copy in which the items beyond each length come last.
 void mask_and_select(backend sorter, const topk_problem& problem, const ragged_rows& rows, const key_ordering& ordering,
                      gpu_job& job);
+
+void sort_and_reduce(backend sorter, const scatter_problem& problem, const bad_data_reporter& bad_data, gpu_job& job);
+
+void sort_and_suppress(backend sorter, const nms_problem& problem, gpu_job& job);
 
 }  // namespace axiswise::detail::runtime

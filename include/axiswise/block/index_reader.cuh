@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+
+#include "axiswise/block/item_batch.cuh"
+#include "axiswise/core/bad_data.hpp"
+#include "axiswise/core/indexing_problem.hpp"
+
+namespace axiswise::detail {
+
+/// Reads a caller's indices, and reports those that are out of range.
+struct index_reader {
+  erased_rows indices;
+  index_rule rule;
+  bad_data_reporter bad_data;
+
+  /// Each item gets a position, or a negative number for none. The whole warp calls it.
+  template <int Size>
+  AXISWISE_DEVICE void read(const item_batch<Size>& batch, std::int64_t (&positions)[Size]) const {
+    std::uint64_t bits[Size];
+    batch.load(indices, bits);
+    std::int64_t bad = -1;
+#pragma unroll
+    for (int k = 0; k < Size; ++k) {
+      const auto index = static_cast<std::int64_t>(bits[k]);
+      positions[k] = rule.position_of(indices.item_bytes == 8 ? index : static_cast<std::int32_t>(index));
+      if (positions[k] == index_rule::out_of_range) bad = batch.at(k).position;
+    }
+    // A report crosses to the host, so a warp makes only one.
+    if (lowest_bit(ballot(bad >= 0)) == lane_id()) bad_data.report(data_fault::index_outside, bad);
+  }
+};
+
+}  // namespace axiswise::detail

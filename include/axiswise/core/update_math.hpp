@@ -1,0 +1,47 @@
+// The arithmetic of a scatter that reduces, which is a scan's. These kernels wait on memory, so the operator is a
+// run-time value.
+#pragma once
+
+#include <cstddef>
+
+#include "axiswise/core/indexing_problem.hpp"
+#include "axiswise/core/scan_ops.hpp"
+
+namespace axiswise::detail {
+
+template <class Acc>
+class update_math {
+ public:
+  explicit update_math(const scatter_problem& problem)
+      : update_math(scan_arithmetic{problem.type, problem.type, problem.reduce.value_or(op::sum), {}}) {}
+
+  AXISWISE_HOST_DEVICE Acc operator()(Acc earlier, Acc later) const {
+    return op_ == op::sum ? earlier + later : op_ == op::product ? earlier * later : extremum_(earlier, later);
+  }
+
+  /// Leaves the value before it as it is, a zero's sign too.
+  [[nodiscard]] AXISWISE_HOST_DEVICE Acc identity() const { return identity_; }
+
+  [[nodiscard]] AXISWISE_HOST_DEVICE Acc read(std::uint64_t bits) const { return converter_.read(bits); }
+
+  /// Combines an update into an item of y.
+  AXISWISE_HOST_DEVICE void apply(std::byte* item, Acc update) const {
+    store_bits(item, item_bytes_, 0, converter_.write((*this)(read(load_bits(item, item_bytes_, 0)), update)));
+  }
+
+ private:
+  explicit update_math(const scan_arithmetic& arithmetic)
+      : converter_(arithmetic.input, arithmetic.output),
+        item_bytes_(size_of(arithmetic.output)),
+        op_(arithmetic.op),
+        extremum_(extremum_of<Acc>(arithmetic)),
+        identity_(op_ == op::sum ? static_cast<Acc>(-0.0) : initial_value<Acc>(arithmetic)) {}
+
+  scan_converter<Acc> converter_;
+  std::size_t item_bytes_;
+  op op_;
+  extremum_op<Acc> extremum_;
+  Acc identity_;
+};
+
+}  // namespace axiswise::detail

@@ -1,0 +1,42 @@
+// The item-by-item steps on either side of a scatter's sort.
+#pragma once
+
+#include <cstdint>
+
+#include "axiswise/block/index_reader.cuh"
+#include "axiswise/kernels/for_each.cuh"
+
+namespace axiswise::detail {
+inline namespace AXISWISE_ARCH {
+
+struct write_positions {
+  index_reader reader;
+  erased_rows positions;  ///< each at its item's number
+
+  AXISWISE_DEVICE void operator()(const visited_batch& batch) const {
+    std::int64_t found[visited_batch::size];
+    reader.read(batch, found);
+    batch.for_each([&](int k) {
+      store_bits(positions.data, positions.item_bytes, batch.number(k), found[k] < 0 ? reader.rule.length : found[k]);
+    });
+  }
+};
+
+struct write_last_of_run {
+  item_numbering items;
+  sorted_updates updates;
+  erased_rows y;
+  std::int64_t y_length;
+
+  AXISWISE_DEVICE void operator()(std::int64_t number) const {
+    const auto [row, place] = items.place(number);
+    const std::uint64_t position = updates.positions.load(row, place);
+    const bool ends_run = place + 1 == updates.length || updates.positions.load(row, place + 1) != position;
+    if (ends_run && static_cast<std::int64_t>(position) < y_length) {
+      y.store(row, static_cast<std::int64_t>(position), updates.value(updates.values.layout.offset(row), place));
+    }
+  }
+};
+
+}  // namespace AXISWISE_ARCH
+}  // namespace axiswise::detail

@@ -1,0 +1,39 @@
+#include <cstddef>
+#include <cstdint>
+
+#include "axiswise/kernels/claim_and_write.cuh"
+#include "axiswise/kernels/gather.cuh"
+#include "axiswise/kernels/line_walk.cuh"
+#include "axiswise/kernels/reduce_runs.cuh"
+#include "axiswise/kernels/scatter_steps.cuh"
+#include "native/native.hpp"
+
+namespace axiswise::detail::native {
+
+void gather(const gather_problem& problem, const bad_data_reporter& bad_data, gpu_job& job) {
+  direct_gather(problem, bad_data, job);
+}
+
+void scatter(algorithm which, const scatter_problem& problem, const bad_data_reporter& bad_data, gpu_job& job) {
+  which == algorithm::line_walk ? line_walk(problem, bad_data, job) : claim_and_write(problem, bad_data, job);
+}
+
+erased_rows find_positions(const scatter_problem& problem, const bad_data_reporter& bad_data, gpu_job& job) {
+  // The narrower the keys, the less there is to sort.
+  std::size_t bytes = 1;
+  while (bytes < sizeof(std::int64_t) && problem.rule.length >> (8 * bytes) != 0) bytes *= 2;
+  const item_numbering items = problem.distinct_indices();
+  const erased_rows positions = items.take_rows(job, bytes);
+  for_each_batch(job, items, write_positions{{problem.indices, problem.rule, bad_data}, positions});
+  return positions;
+}
+
+void apply_sorted(const scatter_problem& problem, const sorted_updates& updates, gpu_job& job) {
+  if (problem.reduce) {
+    return with_accumulator(problem.type, [&](auto zero) { reduce_runs<decltype(zero)>(problem, updates, job); });
+  }
+  const auto items = item_numbering::following(updates.values.layout, problem.rows, problem.length);
+  for_each_number(job, items.count(), write_last_of_run{items, updates, problem.y, problem.rule.length});
+}
+
+}  // namespace axiswise::detail::native
