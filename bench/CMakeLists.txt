@@ -1,6 +1,9 @@
 add_executable(axiswise_bench
-  flags.cpp main.cpp measure.cpp report.cpp suites.cpp trial.cpp workload.cpp
-  host/host_machine.cpp host/standard_peers.cpp)
+  case_rules.cpp flags.cpp main.cpp measure.cpp report.cpp suites.cpp trial.cpp workload.cpp
+  host/host_machine.cpp host/standard_peers.cpp
+  suites/fixed_cases.cpp suites/sweeps.cpp
+  trials/indexing.cpp trials/nms.cpp trials/operands.cpp trials/scan.cpp trials/search.cpp trials/selection.cpp
+  trials/sort.cpp)
 target_include_directories(axiswise_bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(axiswise_bench PRIVATE AXISWISE_HAS_CUDA=$<BOOL:${AXISWISE_USE_CUDA}>)
 target_link_libraries(axiswise_bench PRIVATE axiswise::axiswise benchmark::benchmark OpenMP::OpenMP_CXX)
@@ -9,6 +12,6 @@ axiswise_set_warnings(axiswise_bench)
 if(AXISWISE_USE_CUDA)
   target_sources(axiswise_bench PRIVATE
     gpu/cub_segmented_sort.cu gpu/cub_radix_sort.cu gpu/cub_merge_sort.cu gpu/cub_scan.cu gpu/thrust_calls.cu
-    gpu/comparator_sort.cu gpu/gpu_machine.cu)
+    gpu/cub_compaction.cu gpu/comparator_sort.cu gpu/gpu_machine.cu)
   target_link_libraries(axiswise_bench PRIVATE CUDA::cudart_static)
 endif()

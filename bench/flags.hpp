@@ -12,6 +12,7 @@ namespace axiswise::bench {
 struct flags {
   bench::suite suite = bench::suite::scorecard;
   std::optional<workload> own_case;  ///< runs in place of the suite
+  std::optional<dtype> index_type;   ///< for the suite; leaves out the cases that it would not change
   axiswise::backend backend = axiswise::backend::automatic;
   std::optional<int> repetitions;
   bool peers = true;

@@ -8,10 +8,20 @@
 
 namespace axiswise::bench {
 
+/// In [0, 1).
+AXISWISE_HOST_DEVICE double fraction(std::uint64_t random) { return static_cast<double>(random >> 11) * 0x1p-53; }
+
+/// Arrays of different streams are unrelated.
+enum class random_stream : std::uint64_t { items, operands, indices };
+
+AXISWISE_HOST_DEVICE std::uint64_t random_bits(random_stream stream, std::int64_t i) {
+  return mix((static_cast<std::uint64_t>(stream) << 56) + i);
+}
+
 class generate_items {
  public:
-  generate_items(const item_array& items, const row_layout& layout, distribution kind)
-      : items_(items), layout_(layout), kind_(kind) {}
+  generate_items(const item_array& items, const row_layout& layout, distribution kind, random_stream stream)
+      : items_(items), layout_(layout), kind_(kind), stream_(stream) {}
 
   [[nodiscard]] std::int64_t count() const { return layout_.items(); }
 
@@ -22,10 +32,9 @@ class generate_items {
     return 0;
   }
 
- private:
   [[nodiscard]] AXISWISE_HOST_DEVICE std::uint64_t item(std::int64_t i) const {
     const item_format& format = items_.format;
-    const std::uint64_t random = mix(i);
+    const std::uint64_t random = random_bits(stream_, i);
     switch (kind_) {
       case distribution::uniform:
         return format.floating ? format.from_real(fraction(random)) : random;
@@ -50,10 +59,7 @@ class generate_items {
     }
   }
 
-  [[nodiscard]] AXISWISE_HOST_DEVICE static double fraction(std::uint64_t random) {
-    return static_cast<double>(random >> 11) * 0x1p-53;
-  }
-
+ private:
   [[nodiscard]] AXISWISE_HOST_DEVICE double progress(std::int64_t position) const {
     return static_cast<double>(position) / static_cast<double>(layout_.length);
   }
@@ -85,6 +91,62 @@ class generate_items {
   item_array items_;
   row_layout layout_;
   distribution kind_;
+  random_stream stream_;
+};
+
+/// Integers from 0 to `bound` - 1: a distribution of u64, scaled down. A narrow one covers a thousandth of that range.
+class generate_bounded {
+ public:
+  generate_bounded(const item_array& items, const row_layout& layout, distribution kind, random_stream stream,
+                   std::int64_t bound)
+      : items_(items),
+        words_({nullptr, item_format(dtype::u64)}, layout, kind == distribution::narrow ? distribution::uniform : kind,
+               stream),
+        bound_(static_cast<double>(kind == distribution::narrow ? detail::ceil_div(bound, 1000) : bound)) {}
+
+  [[nodiscard]] std::int64_t count() const { return words_.count(); }
+
+  AXISWISE_HOST_DEVICE std::uint64_t operator()(std::int64_t i) const {
+    items_.store(i, static_cast<std::uint64_t>(fraction(words_.item(i)) * bound_));
+    return 0;
+  }
+
+ private:
+  item_array items_;
+  generate_items words_;
+  double bound_;
+};
+
+/// Corners (x1, y1, x2, y2): the first anywhere in a square, and sides of 8 to 128.
+struct generate_boxes {
+  item_array coordinates;
+  std::int64_t boxes;
+  double field;
+
+  [[nodiscard]] std::int64_t count() const { return boxes; }
+
+  AXISWISE_HOST_DEVICE std::uint64_t operator()(std::int64_t box) const {
+    for (std::int64_t i = 4 * box; i < 4 * box + 2; ++i) {
+      const double corner = field * fraction(random_bits(random_stream::operands, i));
+      const double side = 8 + 120 * fraction(random_bits(random_stream::operands, i + 2));
+      coordinates.store(i, coordinates.format.from_real(corner));
+      coordinates.store(i + 2, coordinates.format.from_real(corner + side));
+    }
+    return 0;
+  }
+};
+
+/// Turns floats into scores like a detector's, in the same order: of normal ones, 6% come out above 0.05.
+struct squash_to_scores {
+  item_array scores;
+  std::int64_t items;
+
+  [[nodiscard]] std::int64_t count() const { return items; }
+
+  AXISWISE_HOST_DEVICE std::uint64_t operator()(std::int64_t i) const {
+    scores.store(i, scores.format.from_real(1 / (1 + std::exp(6 - 2 * scores.real(i)))));
+    return 0;
+  }
 };
 
 /// Each item's position in its row. A type too narrow for that gets the position's high bits, which still never fall

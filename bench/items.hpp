@@ -98,6 +98,20 @@ struct item_format {
     return x < y || (std::isnan(y) && !std::isnan(x));
   }
 
+  [[nodiscard]] AXISWISE_HOST_DEVICE bool equivalent(std::uint64_t a, std::uint64_t b) const {
+    return !less(a, b) && !less(b, a);
+  }
+
+  /// Whether a float sum is what some value within `roundings` errors of `expected` rounds to. An error is that of
+  /// one addition, in f32 or f64, whose result is 1.
+  [[nodiscard]] AXISWISE_HOST_DEVICE bool is_near(std::uint64_t bits, double expected, double roundings) const {
+    const double actual = to_real(bits);
+    if (std::isnan(expected)) return std::isnan(actual);
+    if (std::isinf(expected)) return actual == expected;
+    const double allowed = roundings * (type == dtype::f64 ? 0x1p-52 : 0x1p-24);
+    return to_real(from_real(expected - allowed)) <= actual && actual <= to_real(from_real(expected + allowed));
+  }
+
   dtype type;
   int width;  ///< in bits
   bool floating;
@@ -125,6 +139,12 @@ struct item_array {
     detail::with_bits_of_size(format.width / 8, [&](auto word) { bits = as<decltype(word)>()[i]; });
     return bits;
   }
+
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t integer(std::int64_t i) const {
+    return static_cast<std::int64_t>(format.extend(load(i)));
+  }
+
+  [[nodiscard]] AXISWISE_HOST_DEVICE double real(std::int64_t i) const { return format.to_real(load(i)); }
 
   AXISWISE_HOST_DEVICE void store(std::int64_t i, std::uint64_t bits) const {
     detail::with_bits_of_size(format.width / 8,

@@ -9,20 +9,44 @@
 #include <variant>
 #include <vector>
 
+#include "checks/indexing.hpp"
+#include "checks/nms.hpp"
+#include "checks/scan.hpp"
+#include "checks/search.hpp"
+#include "checks/selection.hpp"
+#include "checks/sort.hpp"
 #include "generate.hpp"
-#include "scan_checks.hpp"
-#include "selection_checks.hpp"
-#include "sort_checks.hpp"
 
 namespace axiswise::bench {
 
 /// A function of an index, called for every index below its count(), in any order.
 using task = std::variant<generate_items, generate_positions, generate_offsets, count_wrong_indices, count_inversions,
                           sum_hash_changes, sum_chunks, carry_chunks, count_wrong_sums, generate_uniforms,
-                          count_wrong_selections, count_leading_items, count_wrong_tokens, generate_row_numbers>;
+                          count_wrong_selections, count_leading_items, count_wrong_tokens, generate_row_numbers,
+                          generate_bounded, generate_boxes, squash_to_scores, count_wrong_gathers, tally_updates,
+                          count_wrong_scatters, sum_nonzero_faults, sum_unique_faults, count_wrong_positions,
+                          count_wrong_lists, count_wrong_verdicts>;
+
+/// A call that other libraries can do too.
+using peer_job =
+    std::variant<sort_operands, scan_operands, gather_operands, nonzero_operands, unique_operands, search_operands>;
 
 /// The buffers that cases take turns to use, since allocating gigabytes takes longer than sorting them.
-enum class slot { input, payload, output, output_payload, offsets, uniforms, tokens, reference, scratch };
+enum class slot {
+  input,
+  payload,
+  output,
+  output_payload,
+  offsets,
+  uniforms,
+  tokens,
+  indices,
+  counts,
+  totals,
+  peer_keys,
+  reference,
+  scratch
+};
 
 enum class library { cub, thrust, standard };
 
@@ -55,8 +79,7 @@ class machine {
   virtual std::uint64_t run(const task& work) = 0;
   virtual double seconds_for(const std::function<void()>& call) = 0;
 
-  virtual std::vector<peer> peers_for(const sort_operands& sort) = 0;
-  virtual std::vector<peer> peers_for(const scan_operands& scan) = 0;
+  virtual std::vector<peer> peers_for(const peer_job& job) = 0;
   virtual comparator_calls comparator_sorts(const sort_operands& sort, const workload& work) = 0;
 };
 

@@ -4,6 +4,7 @@
 #include <exception>
 #include <memory>
 #include <stdexcept>
+#include <string>
 #include <vector>
 
 #include "flags.hpp"
@@ -26,6 +27,16 @@ std::unique_ptr<machine> choose_machine(const flags& given) {
   return make_host_machine();
 }
 
+std::vector<workload> choose_cases(const flags& given, suite which) {
+  if (given.own_case) return {*given.own_case};
+  if (!given.index_type) return cases_of(which);
+  std::vector<workload> cases;
+  for (const workload& work : cases_of(which)) {
+    if (work.has_indices() && !work.output_type) cases.emplace_back(work).output_type = given.index_type;
+  }
+  return cases;
+}
+
 /// A case is one iteration of one benchmark, with its peers as counters, so that a filter keeps them together.
 void report_to(benchmark::State& state, const result& measured) {
   if (!measured.failure.empty()) {
@@ -35,7 +46,9 @@ void report_to(benchmark::State& state, const result& measured) {
   state.SetIterationTime(measured.seconds);
   state.SetLabel(measured.algorithm);
   state.counters["copy"] = measured.copy_seconds;
-  for (const peer_result& other : measured.peers) state.counters[other.name] = other.seconds;
+  for (const peer_result& other : measured.peers) {
+    if (other.right) state.counters[other.name] = other.seconds;
+  }
 }
 
 int run(const flags& given) {
@@ -46,7 +59,7 @@ int run(const flags& given) {
   if (!given.peers) how.peers_from.clear();
 
   std::vector<result> results;
-  for (workload& work : given.own_case ? std::vector{*given.own_case} : cases_of(which)) {
+  for (workload& work : choose_cases(given, which)) {
     if (work.backend == backend::automatic) work.backend = given.backend;
     const auto run_case = [work, &how, &on, &results](benchmark::State& state) {
       while (state.KeepRunning()) report_to(state, results.emplace_back(measure(work, how, *on)));
@@ -57,6 +70,8 @@ int run(const flags& given) {
         ->Unit(benchmark::kMicrosecond);
   }
   benchmark::AddCustomContext("machine", on->description());
+  benchmark::AddCustomContext("suite", given.own_case ? "none" : suite_names.at(static_cast<std::size_t>(which)));
+  benchmark::AddCustomContext("runs", std::to_string(how.repetitions));
   const std::size_t matched = benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
   if (matched == 0) return 2;

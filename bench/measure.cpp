@@ -15,13 +15,14 @@ constexpr double unlimited = std::numeric_limits<double>::infinity();
 /// A slow peer is timed fewer times: it stops once it has used this many times what our own runs took.
 constexpr double peer_allowance = 16;
 
-/// A NaN in every float type and -1 as an index.
-constexpr unsigned char poison = 0xff;
-
-double median_seconds(const std::function<void()>& call, int repetitions, double budget, machine& on) {
+double median_seconds(const std::function<void()>& call, int repetitions, double budget, machine& on,
+                      const std::function<void()>& prepare = {}) {
   std::vector<double> times;
   double spent = 0;
-  for (int run = 0; run < repetitions && spent <= budget; ++run) spent += times.emplace_back(on.seconds_for(call));
+  for (int run = 0; run < repetitions && spent <= budget; ++run) {
+    if (prepare) prepare();
+    spent += times.emplace_back(on.seconds_for(call));
+  }
   std::sort(times.begin(), times.end());
   return (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
 }
@@ -32,7 +33,7 @@ double copy_seconds(std::size_t bytes_moved, int repetitions, machine& on) {
   const std::size_t distance = (bytes + alignment - 1) / alignment * alignment;
   std::byte* from = on.buffer(slot::scratch, distance + bytes);
   const auto copy = [&] { on.copy(from + distance, from, bytes); };
-  on.fill(from, poison, distance + bytes);
+  on.fill(from, all_ones, distance + bytes);
   copy();
   return median_seconds(copy, repetitions, unlimited, on);
 }
@@ -44,8 +45,8 @@ void measure_into(result& measured, const method& how, machine& on) {
   // The poison follows the warm-up, so that the outputs checked are those of the timed runs.
   const auto time = [&](const std::function<void()>& call, double budget) {
     call();
-    for (const written_memory& memory : made.outputs) on.fill(memory.data, poison, memory.bytes);
-    return median_seconds(call, how.repetitions, budget, on);
+    for (const written_memory& memory : made.outputs) on.fill(memory.data, memory.poison, memory.bytes);
+    return median_seconds(call, how.repetitions, budget, on, made.prepare);
   };
 
   measured.algorithm = explain(made.call).algorithm;

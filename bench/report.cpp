@@ -96,6 +96,9 @@ void print_cliffs(const std::vector<result>& results) {
             cub->name);
     }
     check_other(by_family, family_of(work, work.length() - 1), limit_to_shorter_row, "a row one shorter");
+    workload fewer = work;
+    --fewer.lookups;
+    check_other(by_name, fewer.name(), limit_to_shorter_row, "one index or query fewer");
     workload normal = work;
     normal.data = distribution::normal;
     check_other(by_name, normal.name(), limit_to_normal_data, "normal data");

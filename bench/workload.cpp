@@ -16,12 +16,26 @@ std::string short_text(float number) {
 
 }  // namespace
 
+std::int64_t items_in(const dims& shape) {
+  return std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies<>());
+}
+
 std::size_t workload::axis_from_front() const {
   return static_cast<std::size_t>(axis < 0 ? axis + static_cast<std::int64_t>(shape.size()) : axis);
 }
 
-std::int64_t workload::items() const {
-  return std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies<>());
+dims workload::shape_without_axis() const {
+  dims rest;
+  for (std::size_t i = 0; i < shape.size(); ++i) {
+    if (i != axis_from_front()) rest.push_back(shape[i]);
+  }
+  return rest;
+}
+
+workload workload::with_length(std::int64_t new_length) const {
+  workload changed = *this;
+  changed.shape[axis_from_front()] = new_length;
+  return changed;
 }
 
 std::string workload::name() const {
@@ -31,7 +45,13 @@ std::string workload::name() const {
   for (std::size_t i = 0; i < shape.size(); ++i) text += (i == 0 ? "/" : "x") + std::to_string(shape[i]);
   if (axis_from_front() + 1 != shape.size()) add("axis" + std::to_string(axis_from_front()));
   if (rows != row_lengths::dense) add(std::string("rows_") + row_lengths_names.at(static_cast<std::size_t>(rows)));
-  if (op == operation::topk) add("k" + std::to_string(k));
+  if (k != 0) add("k" + std::to_string(k));
+  if (lookups != 0) add((is_indexing() ? "indices" : "queries") + std::to_string(lookups));
+  if (broadcast) add("broadcast");
+  if (nms.iou_threshold != suppression{}.iou_threshold) add("iou" + short_text(nms.iou_threshold));
+  if (nms.score_threshold) add("score" + short_text(*nms.score_threshold));
+  if (nms.field != suppression{}.field) add("field" + std::to_string(nms.field));
+  if (below != 0) add("below" + std::to_string(below));
   if (settings.top_k != 0) add("top_k" + std::to_string(settings.top_k));
   if (settings.top_p != 1) add("top_p" + short_text(settings.top_p));
   if (settings.temperature != 1) add("temperature" + short_text(settings.temperature));
@@ -39,6 +59,9 @@ std::string workload::name() const {
   if (data != distribution::normal) add(distribution_names.at(static_cast<std::size_t>(data)));
   if (!file.empty()) add("file");
   if (descending) add("descending");
+  if (scan.reverse) add("reverse");
+  if (scan.totals) add("totals");
+  if (scan.in_place) add("in_place");
   if (unaligned) add("unaligned");
   if (backend != axiswise::backend::automatic) add(name_of(backend));
   return text;

@@ -13,10 +13,29 @@
 namespace axiswise::bench {
 
 /// `sort` writes values and indices; `sort_keys` and `comparator_sort` write values only. Scans are sums.
-/// `topk` writes the largest values and their indices.
-enum class operation { sort, sort_keys, argsort, sort_by_key, comparator_sort, scan, exclusive_scan, topk, sample };
-inline constexpr std::array operation_names{"sort", "sort_keys",      "argsort", "sort_by_key", "comparator_sort",
-                                            "scan", "exclusive_scan", "topk",    "sample"};
+/// `topk` writes the largest values and their indices. In `scatter` the last update wins. `unique` writes sorted
+/// values, the inverse and counts.
+enum class operation {
+  sort,
+  sort_keys,
+  argsort,
+  sort_by_key,
+  comparator_sort,
+  scan,
+  exclusive_scan,
+  topk,
+  sample,
+  gather,
+  scatter,
+  scatter_sum,
+  nonzero,
+  unique,
+  searchsorted,
+  nms
+};
+inline constexpr std::array operation_names{
+    "sort",   "sort_keys", "argsort", "sort_by_key", "comparator_sort", "scan",   "exclusive_scan", "topk",
+    "sample", "gather",    "scatter", "scatter_sum", "nonzero",         "unique", "searchsorted",   "nms"};
 
 enum class distribution { normal, uniform, sorted, reversed, constant, distinct16, half_nan, narrow, masked };
 inline constexpr std::array distribution_names{"normal",     "uniform",  "sorted", "reversed", "constant",
@@ -33,27 +52,57 @@ struct sampling {
   float top_p = 1;
 };
 
+struct scan_variant {
+  bool reverse = false;
+  bool totals = false;
+  bool in_place = false;
+
+  [[nodiscard]] bool is_plain() const { return !reverse && !totals && !in_place; }
+};
+
+struct suppression {
+  float iou_threshold = 0.5F;
+  std::optional<float> score_threshold = {};
+  std::int64_t field = 600;  ///< the side of the square that holds each box's first corner
+};
+
+std::int64_t items_in(const dims& shape);
+
 struct workload {
   operation op = operation::sort;
   dtype type = dtype::f32;
-  dims shape = {};
+  dims shape = {};  ///< of the first input; for an NMS, of the scores
   std::int64_t axis = -1;
-  distribution data = distribution::normal;
+  distribution data = distribution::normal;  ///< for a gather or a scatter, of the indices
   std::optional<dtype> output_type = {};  ///< of indices, tokens or a payload, else i32; of a scan's sums, else `type`
   bool descending = false;
   bool unaligned = false;  ///< every pointer is one item past an aligned address
   axiswise::backend backend = axiswise::backend::automatic;
   std::string file = {};   ///< raw items, in place of `data`
-  std::int64_t k = 0;      ///< of a top-k
+  std::int64_t k = 0;      ///< of a top-k; for an NMS, the most boxes wanted, or 0 for all
   sampling settings = {};  ///< of a sample
   row_lengths rows = row_lengths::dense;
+  std::int64_t below = 0;    ///< unless 0, the items are integers from 0 to below - 1
+  std::int64_t lookups = 0;  ///< in each row: the indices of a gather or a scatter, or the queries of a search
+  bool broadcast = false;    ///< all rows share one row of indices
+  scan_variant scan = {};
+  suppression nms = {};
 
   [[nodiscard]] bool is_scan() const { return op == operation::scan || op == operation::exclusive_scan; }
-  [[nodiscard]] bool is_selection() const { return op == operation::topk || op == operation::sample; }
+  [[nodiscard]] bool is_sort() const { return op <= operation::comparator_sort; }
+  [[nodiscard]] bool is_indexing() const {
+    return op == operation::gather || op == operation::scatter || op == operation::scatter_sum;
+  }
+  [[nodiscard]] bool has_indices() const {
+    return is_sort() ? op == operation::sort || op == operation::argsort : !is_scan();
+  }
   [[nodiscard]] bool may_hold_nan() const { return !file.empty() || data == distribution::half_nan; }
   [[nodiscard]] std::size_t axis_from_front() const;
   [[nodiscard]] std::int64_t length() const { return shape[axis_from_front()]; }
-  [[nodiscard]] std::int64_t items() const;
+  [[nodiscard]] std::int64_t items() const { return items_in(shape); }
+  [[nodiscard]] dtype index_type() const { return output_type.value_or(dtype::i32); }
+  [[nodiscard]] dims shape_without_axis() const;
+  [[nodiscard]] workload with_length(std::int64_t new_length) const;
 
   /// Such as "scan/f32/4096x65536/axis0". Settings at their default are left out.
   [[nodiscard]] std::string name() const;

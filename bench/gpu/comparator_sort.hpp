@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "sort_checks.hpp"
+#include "checks/sort.hpp"
 #include "workload.hpp"
 
 namespace axiswise::bench {

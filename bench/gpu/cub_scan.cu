@@ -1,4 +1,5 @@
 #include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/reverse_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 
 #include <cub/device/device_scan.cuh>
@@ -39,6 +40,15 @@ peer ragged_scan_peer(const scan_operands& scan, machine& on) {
   });
 }
 
+peer reverse_scan_peer(const scan_operands& scan, machine& on) {
+  const auto items = static_cast<int>(scan.layout.items());
+  const auto x = thrust::make_reverse_iterator(scan.x.as<float>() + items);
+  const auto y = thrust::make_reverse_iterator(scan.y.as<float>() + items);
+  return cub_peer("cub_scan", on, [=](void* scratch, std::size_t& bytes) {
+    return cub::DeviceScan::InclusiveSum(scratch, bytes, x, y, items);
+  });
+}
+
 }  // namespace
 
 void add_cub_scan(const scan_operands& scan, machine& on, std::vector<peer>& peers) {
@@ -46,6 +56,10 @@ void add_cub_scan(const scan_operands& scan, machine& on, std::vector<peer>& pee
   if (type != scan.y.format.type) return;
   if (scan.layout.is_ragged()) {
     if (type == dtype::f32 && !scan.exclusive) peers.push_back(ragged_scan_peer(scan, on));
+    return;
+  }
+  if (scan.reverse) {
+    if (type == dtype::f32 && !scan.exclusive && scan.layout.rows == 1) peers.push_back(reverse_scan_peer(scan, on));
     return;
   }
   if (type == dtype::f32) peers.push_back(scan_peer<float>(scan, on));

@@ -90,21 +90,9 @@ class gpu_machine final : public machine {
     return milliseconds / 1e3;
   }
 
-  std::vector<peer> peers_for(const sort_operands& sort) override {
+  std::vector<peer> peers_for(const peer_job& job) override {
     std::vector<peer> peers;
-    if (!suits_peers(sort.layout)) return peers;
-    add_cub_radix_sort(sort, *this, peers);
-    add_cub_segmented_sort(sort, *this, peers);
-    add_cub_segmented_radix_sort(sort, *this, peers);
-    add_thrust_sort(sort, *this, peers);
-    return peers;
-  }
-
-  std::vector<peer> peers_for(const scan_operands& scan) override {
-    std::vector<peer> peers;
-    if (!suits_peers(scan.layout)) return peers;
-    add_cub_scan(scan, *this, peers);
-    add_thrust_scan(scan, peers);
+    std::visit([this, &peers](const auto& operands) { add_peers(operands, peers); }, job);
     return peers;
   }
 
@@ -119,6 +107,25 @@ class gpu_machine final : public machine {
     device_memory memory;
     std::size_t bytes = 0;
   };
+
+  void add_peers(const sort_operands& sort, std::vector<peer>& peers) {
+    if (!suits_peers(sort.layout)) return;
+    add_cub_radix_sort(sort, *this, peers);
+    add_cub_segmented_sort(sort, *this, peers);
+    add_cub_segmented_radix_sort(sort, *this, peers);
+    add_thrust_sort(sort, *this, peers);
+  }
+
+  void add_peers(const scan_operands& scan, std::vector<peer>& peers) {
+    if (!suits_peers(scan.layout)) return;
+    add_cub_scan(scan, *this, peers);
+    add_thrust_scan(scan, peers);
+  }
+
+  void add_peers(const gather_operands& gather, std::vector<peer>& peers) { add_thrust_gather(gather, peers); }
+  void add_peers(const nonzero_operands& nonzero, std::vector<peer>& peers) { add_cub_select(nonzero, *this, peers); }
+  void add_peers(const unique_operands& unique, std::vector<peer>& peers) { add_cub_unique(unique, *this, peers); }
+  void add_peers(const search_operands& search, std::vector<peer>& peers) { add_thrust_search(search, peers); }
 
   template <class Task>
   void launch(const Task& each) {

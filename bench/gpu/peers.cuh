@@ -21,11 +21,24 @@ void add_cub_segmented_sort(const sort_operands& sort, machine& on, std::vector<
 void add_cub_segmented_radix_sort(const sort_operands& sort, machine& on, std::vector<peer>& peers);
 void add_cub_merge_sort(const sort_operands& sort, machine& on, std::vector<peer>& peers);
 void add_cub_scan(const scan_operands& scan, machine& on, std::vector<peer>& peers);
+void add_cub_select(const nonzero_operands& nonzero, machine& on, std::vector<peer>& peers);
+void add_cub_unique(const unique_operands& unique, machine& on, std::vector<peer>& peers);
 void add_thrust_sort(const sort_operands& sort, machine& on, std::vector<peer>& peers);
 void add_thrust_scan(const scan_operands& scan, std::vector<peer>& peers);
+void add_thrust_gather(const gather_operands& gather, std::vector<peer>& peers);
+void add_thrust_search(const search_operands& search, std::vector<peer>& peers);
 
 inline bool suits_peers(const row_layout& layout) {
   return layout.stride == 1 && layout.items() < std::numeric_limits<int>::max();
+}
+
+inline bool suits_flat_peers(const row_layout& layout) { return layout.rows == 1 && suits_peers(layout); }
+
+/// Calls f with a zero of the indices' type, if that is i32 or i64.
+template <class F>
+void with_index_type(const item_array& indices, F f) {
+  if (indices.format.type == dtype::i32) f(std::int32_t{});
+  if (indices.format.type == dtype::i64) f(std::int64_t{});
 }
 
 /// Up to this many rows, a whole-GPU call for each can beat a segmented sort, which gives a row to one block.

@@ -1,6 +1,8 @@
 // Thrust sorts in place, so its time includes copying the input to the output.
+#include <thrust/binary_search.h>
 #include <thrust/execution_policy.h>
 #include <thrust/for_each.h>
+#include <thrust/gather.h>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 #include <thrust/scan.h>
@@ -90,6 +92,17 @@ void regroup_by_row(const Policy& policy, const Sort& s, machine& on) {
   thrust::for_each_n(policy, thrust::counting_iterator<int>(0), s.items, fetch_by_index<Sort>{s});
 }
 
+/// Where an item comes from when each index names `width` adjacent items.
+template <class Index>
+struct source_in_rows {
+  const Index* indices;
+  unsigned width;
+
+  __host__ __device__ std::int64_t operator()(unsigned i) const {
+    return std::int64_t{indices[i / width]} * width + i % width;
+  }
+};
+
 using thrust_sorts = sort_list<typed_sort<std::uint32_t, void>, typed_sort<std::uint64_t, void>,
                                typed_sort<__nv_bfloat16, std::uint32_t>, typed_sort<float, std::uint32_t>,
                                typed_sort<float, std::uint32_t, true>>;
@@ -109,8 +122,8 @@ void add_thrust_sort(const sort_operands& sort, machine& on, std::vector<peer>& 
 }
 
 void add_thrust_scan(const scan_operands& scan, std::vector<peer>& peers) {
-  if (scan.x.format.type != dtype::f32 || scan.y.format.type != dtype::f32 || scan.exclusive || scan.layout.is_ragged())
-    return;
+  if (scan.x.format.type != dtype::f32 || scan.y.format.type != dtype::f32) return;
+  if (scan.exclusive || scan.reverse || scan.layout.is_ragged()) return;
   peers.push_back(thrust_peer("thrust_scan", [scan](const auto& policy) {
     const float* x = scan.x.as<float>();
     const row_layout& layout = scan.layout;
@@ -122,6 +135,40 @@ void add_thrust_scan(const scan_operands& scan, std::vector<peer>& peers) {
       thrust::inclusive_scan_by_key(policy, rows, rows + layout.items(), x, scan.y.as<float>());
     }
   }));
+}
+
+void add_thrust_gather(const gather_operands& gather, std::vector<peer>& peers) {
+  const row_layout& layout = gather.by.indexed;
+  const bool whole_rows = gather.by.broadcast && layout.rows == layout.stride;
+  if (gather.x.format.width != 32 || layout.items() >= std::numeric_limits<int>::max()) return;
+  if (layout.rows > 1 && !whole_rows) return;
+  with_index_type(gather.by.indices, [&](auto zero) {
+    using index = decltype(zero);
+    const source_in_rows<index> source{gather.by.indices.as<index>(), static_cast<unsigned>(layout.rows)};
+    peers.push_back(thrust_peer(
+        "thrust_gather", [source, items = static_cast<int>(layout.items()), x = gather.x.as<std::uint32_t>(),
+                          y = gather.y.as<std::uint32_t>()](const auto& policy) {
+          if (source.width == 1) {
+            thrust::gather(policy, source.indices, source.indices + items, x, y);
+          } else {
+            const auto sources = thrust::make_transform_iterator(thrust::counting_iterator<unsigned>(0), source);
+            thrust::gather(policy, sources, sources + items, x, y);
+          }
+        }));
+  });
+}
+
+void add_thrust_search(const search_operands& search, std::vector<peer>& peers) {
+  if (search.sorted.format.type != dtype::f32 || search.layout.rows > 1) return;
+  with_index_type(search.positions, [&](auto zero) {
+    auto* const positions = search.positions.as<decltype(zero)>();
+    peers.push_back(thrust_peer("thrust_search", [search, positions](const auto& policy) {
+      const float* sorted = search.sorted.as<float>();
+      const float* queries = search.queries.as<float>();
+      thrust::lower_bound(policy, sorted, sorted + search.layout.length, queries, queries + search.asked.length,
+                          positions);
+    }));
+  });
 }
 
 }  // namespace axiswise::bench

@@ -46,8 +46,9 @@ class host_machine final : public machine {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   }
 
-  std::vector<peer> peers_for(const sort_operands& sort) override { return standard_peers(sort); }
-  std::vector<peer> peers_for(const scan_operands& scan) override { return standard_peers(scan); }
+  std::vector<peer> peers_for(const peer_job& job) override {
+    return std::visit([](const auto& operands) { return standard_peers(operands); }, job);
+  }
 
   comparator_calls comparator_sorts(const sort_operands& /*sort*/, const workload& /*work*/) override {
     throw std::runtime_error("comparator_sort is only timed on a GPU");

@@ -59,6 +59,14 @@ void scan_rows(const scan_operands& scan) {
   }
 }
 
+template <class T>
+void search_rows(const search_operands& search) {
+  for (std::int64_t i = 0; i < search.asked.items(); ++i) {
+    const T* row = search.sorted.as<T>() + i / search.asked.length * search.layout.length;
+    search.positions.store(i, std::lower_bound(row, row + search.layout.length, search.queries.as<T>()[i]) - row);
+  }
+}
+
 template <class F>
 void with_type(dtype type, F f) {
   if (type == dtype::i32) f(std::int32_t{});
@@ -86,9 +94,18 @@ std::vector<peer> standard_peers(const sort_operands& sort) {
 
 std::vector<peer> standard_peers(const scan_operands& scan) {
   std::vector<peer> peers;
-  if (scan.layout.is_ragged() || scan.layout.stride != 1 || scan.x.format.type != scan.y.format.type) return peers;
+  if (scan.layout.is_ragged() || scan.layout.stride != 1 || scan.reverse || scan.x.format.type != scan.y.format.type)
+    return peers;
   with_type(scan.x.format.type, [&](auto zero) {
     peers.push_back({library::standard, "std_scan", [scan] { scan_rows<decltype(zero)>(scan); }});
+  });
+  return peers;
+}
+
+std::vector<peer> standard_peers(const search_operands& search) {
+  std::vector<peer> peers;
+  with_type(search.sorted.format.type, [&](auto zero) {
+    peers.push_back({library::standard, "std_lower_bound", [search] { search_rows<decltype(zero)>(search); }});
   });
   return peers;
 }

@@ -14,6 +14,8 @@ struct scan_operands {
   bool exclusive = false;
   item_array x = {};
   item_array y = {};
+  bool reverse = false;  ///< for dense rows, as are totals
+  item_array totals = {};
 };
 
 struct reference_sum {
@@ -54,7 +56,8 @@ struct chunked_scan {
     const std::int64_t begin = chunk / layout.rows * chunk_length;
     const std::int64_t end = detail::lesser(begin + chunk_length, layout.length);
     for (std::int64_t position = begin; position < end; ++position) {
-      f(start + position * layout.stride, layout.is_ragged() ? layout.position_of(position) : position);
+      const std::int64_t place = scan.reverse ? layout.length - 1 - position : position;
+      f(start + place * layout.stride, layout.is_ragged() ? layout.position_of(position) : position);
     }
   }
 
@@ -105,6 +108,8 @@ struct count_wrong_sums : chunked_scan {
       const reference_sum before = sum;
       sum.add(scan.x.format, scan.x.load(i));
       if (!agrees(scan.y.load(i), scan.exclusive ? before : sum, position)) ++wrong;
+      const bool has_total = scan.totals.present() && position == scan.layout.length - 1;
+      if (has_total && !agrees(scan.totals.load(chunk % scan.layout.rows), sum, position)) ++wrong;
     });
     return wrong;
   }
@@ -115,13 +120,7 @@ struct count_wrong_sums : chunked_scan {
                                                  std::int64_t position) const {
     const item_format& format = scan.y.format;
     if (!format.floating) return bits == format.truncate(expected.integer);
-    const double actual = format.to_real(bits);
-    if (std::isnan(expected.real)) return std::isnan(actual);
-    if (std::isinf(expected.real)) return actual == expected.real;
-    const double roundoff = format.type == dtype::f64 ? 0x1p-52 : 0x1p-24;
-    const double allowed = roundoff * expected.peak * (32 + 4 * std::sqrt(static_cast<double>(position)));
-    return format.to_real(format.from_real(expected.real - allowed)) <= actual &&
-           actual <= format.to_real(format.from_real(expected.real + allowed));
+    return format.is_near(bits, expected.real, expected.peak * (32 + 4 * std::sqrt(static_cast<double>(position))));
   }
 };
 

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <cstdint>
 
+#include "checks/sort.hpp"
 #include "items.hpp"
-#include "sort_checks.hpp"
 
 namespace axiswise::bench {
 
@@ -67,7 +67,7 @@ struct count_wrong_tokens {
 
   [[nodiscard]] AXISWISE_HOST_DEVICE bool is_right(std::int64_t row) const {
     const auto logit = [&](std::int64_t i) { return sorted.keys.format.to_real(sorted.sorted_keys.load(i)); };
-    const auto token = static_cast<std::int64_t>(tokens.format.extend(tokens.load(row)));
+    const auto token = tokens.integer(row);
     std::int64_t begin = row * sorted.layout.length;
     std::int64_t end = begin + sorted.layout.length;
     while (begin < end && std::isnan(logit(begin))) ++begin;

@@ -1,0 +1,117 @@
+#include "case_rules.hpp"
+
+#include <filesystem>
+#include <system_error>
+
+#include "flag.hpp"
+
+namespace axiswise::bench {
+namespace {
+
+void check_file(const workload& work) {
+  if (work.data != distribution::normal) refuse("give --file or --distribution, not both");
+  std::error_code problem;
+  const std::uintmax_t actual = std::filesystem::file_size(work.file, problem);
+  if (problem) refuse("cannot read " + work.file + ": " + problem.message());
+  const std::uintmax_t needed = work.items() * size_of(work.type);
+  if (actual != needed) {
+    refuse(work.file + " has " + std::to_string(actual) + " bytes, but shape " + to_string(work.shape) + " of " +
+           name_of(work.type) + " needs " + std::to_string(needed));
+  }
+}
+
+void check_selection(const workload& work) {
+  if (work.op != operation::topk && work.op != operation::nms && work.k != 0) refuse("--k is for topk and nms");
+  if (work.op == operation::nms && work.k > work.length()) refuse("--k exceeds the number of boxes");
+  if (work.op == operation::topk && (work.k == 0 || work.k > work.length())) {
+    refuse("topk needs --k, from 1 to the axis's " + std::to_string(work.length()) + " items");
+  }
+  const sampling& settings = work.settings;
+  if (work.op != operation::sample && (settings.temperature != 1 || settings.top_k != 0 || settings.top_p != 1)) {
+    refuse("--temperature, --top-k and --top-p are for sample");
+  }
+}
+
+void check_ragged(const workload& work) {
+  if (!(work.is_sort() || work.is_scan()) || work.op == operation::comparator_sort)
+    refuse("--rows is for built-in sorts and scans");
+  if (work.shape.size() != 1 || work.items() > std::int64_t{1} << 30)
+    refuse("--rows needs a shape of rank 1, with at most 2^30 items");
+}
+
+void check_below(const workload& work) {
+  if (work.is_indexing() || !work.file.empty()) refuse("--below is not for gather, scatter or --file");
+  if (is_float(work.type) || work.type == dtype::boolean) refuse("--below needs an integer type");
+  const int value_bits = 8 * static_cast<int>(size_of(work.type)) - (is_signed_integer(work.type) ? 1 : 0);
+  if (value_bits < 63 && work.below > std::int64_t{1} << value_bits) {
+    refuse("--below=" + std::to_string(work.below) + " is beyond the range of " + name_of(work.type));
+  }
+}
+
+void check_scan_variant(const workload& work) {
+  if (!work.is_scan()) refuse("--reverse, --totals and --in-place are for scans");
+  if (work.rows != row_lengths::dense && (work.scan.reverse || work.scan.totals)) {
+    refuse("--reverse and --totals are not timed with --rows");
+  }
+  if (work.scan.in_place && work.output_type.value_or(work.type) != work.type)
+    refuse("--in-place cannot change the type");
+}
+
+void check_lookups(const workload& work) {
+  const bool looks_up = work.is_indexing() || work.op == operation::searchsorted;
+  if (looks_up && work.lookups == 0) refuse("gather and scatter need --indices, and searchsorted needs --queries");
+  if (!looks_up && work.lookups != 0) refuse("--indices is for gather and scatter, and --queries for searchsorted");
+  if (work.lookups > most_items / (work.items() / work.length())) refuse("too many indices or queries");
+  if (work.broadcast && !work.is_indexing()) refuse("--broadcast is for gather and scatter");
+  if (work.is_indexing() && work.may_hold_nan()) {
+    refuse("gather and scatter make their own indices: they take neither --file nor half_nan");
+  }
+}
+
+void check_nms(const workload& work) {
+  if (work.op != operation::nms) {
+    const suppression usual;
+    if (work.nms.score_threshold || work.nms.iou_threshold != usual.iou_threshold || work.nms.field != usual.field) {
+      refuse("--iou-threshold, --score-threshold and --field are for nms");
+    }
+    return;
+  }
+  if (work.shape.size() > 3) refuse("nms takes the shape of its scores: N, BxN or BxCxN");
+  if (!is_float(work.type)) refuse("nms needs a float type");
+  if (!work.file.empty()) refuse("nms makes its own boxes and scores, and takes no --file");
+}
+
+}  // namespace
+
+void check_case(const workload& work) {
+  if (work.shape.empty()) refuse("a case of your own needs --shape, such as --shape=64x50257");
+  const auto rank = static_cast<std::int64_t>(work.shape.size());
+  if (work.axis < -rank || work.axis >= rank) {
+    refuse("--axis=" + std::to_string(work.axis) + " is not an axis of shape " + to_string(work.shape));
+  }
+  const bool takes_no_axis =
+      work.op == operation::sample || work.op == operation::searchsorted || work.op == operation::nms;
+  if (takes_no_axis && work.axis_from_front() + 1 != work.shape.size()) {
+    refuse("sample, searchsorted and nms work along the last axis");
+  }
+  if (work.op == operation::unique && rank != 1) refuse("unique needs a shape of rank 1");
+  if (work.data == distribution::half_nan && !is_float(work.type)) {
+    refuse(std::string("--distribution=half_nan needs a float type, not ") + name_of(work.type));
+  }
+  if (work.descending && !work.is_sort()) refuse("--descending is for sorts");
+  check_selection(work);
+  check_lookups(work);
+  check_nms(work);
+  if (work.below != 0) check_below(work);
+  if (!work.scan.is_plain()) check_scan_variant(work);
+  if (work.rows != row_lengths::dense) check_ragged(work);
+  if (work.output_type && (work.op == operation::sort_keys || work.op == operation::comparator_sort)) {
+    refuse("--output-type is for operations that write indices, a payload or sums");
+  }
+  if (work.op == operation::comparator_sort && (work.type != dtype::f32 || work.descending || work.may_hold_nan())) {
+    refuse("comparator_sort compares with <, so it takes generated f32 without NaN, ascending");
+  }
+  if (!work.file.empty()) check_file(work);
+}
+
+}  // namespace axiswise::bench

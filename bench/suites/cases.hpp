@@ -1,0 +1,72 @@
+// Short ways to write the suites' cases.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "workload.hpp"
+
+namespace axiswise::bench {
+
+constexpr std::int64_t two_to(int power) { return std::int64_t{1} << power; }
+
+inline constexpr std::int64_t vocabulary = 128256;  // Llama 3's
+
+inline workload topk_of(std::int64_t k, const dims& shape = {}, dtype type = dtype::f32) {
+  workload work{operation::topk, type, shape};
+  work.k = k;
+  return work;
+}
+
+inline workload sample_of(const sampling& settings, const dims& shape = {}, dtype type = dtype::f32) {
+  workload work{operation::sample, type, shape};
+  work.settings = settings;
+  return work;
+}
+
+/// This temperature gives normal data a deviation of 3, about that of a language model's logits.
+inline constexpr sampling nucleus{1.0F / 3, 0, 0.9F};
+
+/// With i64 indices, as PyTorch takes them.
+inline workload indexing_of(operation op, const dims& shape, std::int64_t indices,
+                            distribution data = distribution::uniform) {
+  workload work{op, dtype::f32, shape, -1, data, dtype::i64};
+  work.lookups = indices;
+  return work;
+}
+
+/// Each index names a whole row of a matrix.
+inline workload by_whole_rows(workload work) {
+  work.axis = 0;
+  work.broadcast = true;
+  return work;
+}
+
+inline workload unique_below(std::int64_t bound, std::int64_t items) {
+  workload work{operation::unique, dtype::i32, {items}, -1, distribution::uniform};
+  work.below = bound;
+  return work;
+}
+
+inline workload search_of(const dims& shape, std::int64_t queries) {
+  workload work{operation::searchsorted, dtype::f32, shape};
+  work.lookups = queries;
+  return work;
+}
+
+inline constexpr std::int64_t detector_boxes = 8400;  // YOLO's, for an image of 640 by 640
+
+/// The best 100 boxes of each of COCO's classes.
+inline workload detection_of(std::int64_t images) {
+  workload work{operation::nms, dtype::f32, {images, 80, detector_boxes}};
+  work.k = 100;
+  work.nms.score_threshold = 0.05F;
+  return work;
+}
+
+std::vector<workload> scorecard_cases();
+std::vector<workload> host_cases();
+std::vector<workload> sweep_cases();
+std::vector<workload> lengths_cases();
+
+}  // namespace axiswise::bench

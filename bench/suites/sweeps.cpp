@@ -1,0 +1,229 @@
+// The suites that vary one thing at a time.
+#include <cstdint>
+#include <set>
+#include <string>
+
+#include "axiswise/core/limits.hpp"
+#include "suites/cases.hpp"
+
+namespace axiswise::bench {
+namespace {
+
+/// 2^k, 2^k + 1 and 3 * 2^(k - 1), from 2 to 2^28, for every `step`th k.
+std::set<std::int64_t> lengths_around_powers(int step) {
+  constexpr int last_power = 28;
+  std::set<std::int64_t> lengths{two_to(last_power)};
+  for (int k = 1; k < last_power; k += step) lengths.insert({two_to(k), two_to(k) + 1, 3 * two_to(k - 1)});
+  return lengths;
+}
+
+/// Collects the sweep's cases, each once.
+class sweep_builder {
+ public:
+  static constexpr std::int64_t batch_items = two_to(25);
+
+  void add_single_rows(workload work, const std::set<std::int64_t>& lengths) {
+    for (const std::int64_t length : lengths) {
+      work.shape = {length};
+      add(work);
+    }
+  }
+
+  /// As many rows as make about `batch_items`, side by side when the axis is 0. Longer rows are left out.
+  void add_batches(workload work, const std::set<std::int64_t>& lengths) {
+    for (const std::int64_t length : lengths) {
+      if (length > batch_items) return;
+      const std::int64_t rows = (batch_items + length / 2) / length;
+      work.shape = work.axis == 0 ? dims{length, rows} : dims{rows, length};
+      if (rows == 1) work.shape = {length};
+      add(work);
+    }
+  }
+
+  /// A top-k of more than the row holds is left out.
+  void add(const workload& work) {
+    if (work.k <= work.length() && names_.insert(work.name()).second) cases_.push_back(work);
+  }
+
+  [[nodiscard]] const std::vector<workload>& cases() const { return cases_; }
+
+ private:
+  std::vector<workload> cases_;
+  std::set<std::string> names_;
+};
+
+/// The same case with each distribution that its type has.
+std::vector<workload> with_every_distribution(workload work) {
+  std::vector<workload> cases;
+  for (std::size_t i = 0; i < distribution_names.size(); ++i) {
+    work.data = static_cast<distribution>(i);
+    if (work.data != distribution::half_nan || is_float(work.type)) cases.push_back(work);
+  }
+  return cases;
+}
+
+void add_topk_cases(sweep_builder& sweep) {
+  const std::set<std::int64_t> few_lengths{256, 8192, 131072, sweep_builder::batch_items};
+  std::set<std::int64_t> lengths;
+  for (int power = 4; power <= 20; ++power) lengths.insert({two_to(power), two_to(power) + 1});
+  for (const std::int64_t k : {8, 50}) sweep.add_batches(topk_of(k), lengths);
+  sweep.add_single_rows(topk_of(50), {1000, 10000, 1000000, 10000000});
+  for (const std::int64_t rows : {1, 4, 16, 64, 256}) sweep.add(topk_of(50, {rows, vocabulary}));
+  for (const std::int64_t k : {1, 8, 32, 33, 128, 256, 257, 1024, 2048, 4096, 4097, 16384, 65536, 1 << 20}) {
+    sweep.add_batches(topk_of(k), few_lengths);
+  }
+  for (const dtype type : {dtype::u8, dtype::bf16, dtype::u64}) sweep.add_batches(topk_of(50, {}, type), few_lengths);
+
+  for (const workload& kind : {topk_of(8, {131072, 256}), topk_of(50, {4096, 8192}), topk_of(50, {1, vocabulary}),
+                               topk_of(50, {256, vocabulary}), topk_of(50, {256, vocabulary}, dtype::bf16),
+                               topk_of(2048, {256, 131072}), topk_of(100, {sweep_builder::batch_items})}) {
+    for (const workload& work : with_every_distribution(kind)) sweep.add(work);
+  }
+
+  workload unaligned = topk_of(50);
+  unaligned.unaligned = true;
+  sweep.add_batches(unaligned, few_lengths);
+  workload columns = topk_of(8);
+  columns.axis = 0;
+  sweep.add_batches(columns, few_lengths);
+}
+
+void add_sample_cases(sweep_builder& sweep) {
+  constexpr float temperature = nucleus.temperature;
+  for (const sampling& settings :
+       {nucleus, sampling{0}, sampling{temperature}, sampling{temperature, 50}, sampling{temperature, 50, 0.9F},
+        sampling{temperature, 4096, 0.9F}, sampling{1, 0, 0.9F}}) {
+    for (const std::int64_t rows : {1, 64, 256}) sweep.add(sample_of(settings, {rows, vocabulary}));
+  }
+  sweep.add_batches(sample_of(nucleus), {32, 256, 1024, 1025, 4096, 4097, 32768, 32769, 50257, 262144, 262145});
+  for (const dtype type : {dtype::f32, dtype::bf16}) {
+    for (const workload& work : with_every_distribution(sample_of(nucleus, {64, vocabulary}, type))) sweep.add(work);
+  }
+}
+
+/// Normal data, and the inputs that crowd a few positions or values.
+void add_skewed_data(sweep_builder& sweep, workload work) {
+  for (const distribution data : {distribution::normal, distribution::uniform, distribution::sorted,
+                                  distribution::constant, distribution::distinct16, distribution::masked}) {
+    work.data = data;
+    sweep.add(work);
+  }
+}
+
+void add_indexing_cases(sweep_builder& sweep) {
+  for (const std::int64_t width : {3, 64, 1025}) {
+    const std::int64_t rows = sweep_builder::batch_items / width;
+    sweep.add(by_whole_rows(indexing_of(operation::gather, {rows, width}, rows)));
+  }
+  add_skewed_data(sweep, by_whole_rows(indexing_of(operation::scatter_sum, {4096, 256}, 65536)));
+
+  for (const operation op : {operation::scatter, operation::scatter_sum}) {
+    add_skewed_data(sweep, indexing_of(op, {two_to(20)}, two_to(22)));
+    for (const std::int64_t updates : {detail::line_walk_max_length, detail::line_walk_max_length + 1}) {
+      sweep.add(indexing_of(op, {two_to(18), 64}, updates));
+    }
+  }
+  // Either side of where lines that lie side by side fill a card of 132 multiprocessors.
+  for (const std::int64_t multiprocessors : {120, 144}) {
+    workload columns =
+        indexing_of(operation::scatter_sum, {128, multiprocessors * detail::line_walk_rows_per_multiprocessor}, 128);
+    columns.axis = 0;
+    sweep.add(columns);
+  }
+  const std::int64_t most_claimed = detail::claim_max_positions_per_update * two_to(20);
+  for (const std::int64_t length : {most_claimed, most_claimed + 1})
+    sweep.add(indexing_of(operation::scatter, {length}, two_to(20)));
+}
+
+void add_search_cases(sweep_builder& sweep) {
+  sweep.add_batches({operation::nonzero, dtype::boolean}, {32, 33, detector_boxes, sweep_builder::batch_items});
+  sweep.add({operation::nonzero, dtype::boolean, {sweep_builder::batch_items}, -1, distribution::masked});
+  sweep.add_batches({operation::nonzero, dtype::f32, {}, 0}, {detector_boxes});
+
+  add_skewed_data(sweep, {operation::unique, dtype::f32, {two_to(24)}});
+  sweep.add_single_rows({operation::unique, dtype::i32}, {1000, 100000});
+
+  add_skewed_data(sweep, search_of({two_to(22)}, two_to(22)));
+  sweep.add(search_of({1024, 4096}, 4096));
+  const std::int64_t fewest_queries = detail::tree_search_min_queries;
+  const std::int64_t long_row = 4 * fewest_queries * detail::tree_search_max_items_per_query;
+  for (const std::int64_t short_by : {1, 0}) {
+    sweep.add(search_of({detail::tree_search_min_length - short_by}, two_to(22)));
+    sweep.add(search_of({two_to(20)}, fewest_queries - short_by));
+    sweep.add(search_of({long_row}, 4 * fewest_queries - short_by));
+  }
+}
+
+void add_nms_cases(sweep_builder& sweep) {
+  sweep.add_single_rows({operation::nms}, {100, 1024, 1025});
+  // From boxes that all overlap to boxes that are nearly all kept.
+  for (const std::int64_t field : {0, 600, 20000}) {
+    workload work{operation::nms, dtype::f32, {detector_boxes}};
+    work.nms.field = field;
+    sweep.add(work);
+  }
+  add_skewed_data(sweep, detection_of(1));
+}
+
+}  // namespace
+
+std::vector<workload> sweep_cases() {
+  const std::set<std::int64_t> every_length = lengths_around_powers(1);
+  // A sample from each kind of kernel: a thread's row, a warp's, a block's, and the whole GPU's.
+  const std::set<std::int64_t> few_lengths{32, 512, 8192, 131072, sweep_builder::batch_items};
+  std::set<std::int64_t> some_lengths{8, 33, 128, 1024, 1025, 4096, 4097, 8193, 16384, 16385, 32768, 32769, 1 << 20};
+  some_lengths.insert(few_lengths.begin(), few_lengths.end());
+
+  sweep_builder sweep;
+  sweep.add_batches({operation::sort}, every_length);
+  sweep.add_single_rows({operation::sort}, every_length);
+
+  for (const dtype type : {dtype::u8, dtype::bf16, dtype::f32, dtype::u64}) {
+    for (const operation op : {operation::sort, operation::sort_keys}) {
+      sweep.add_batches({op, type}, some_lengths);
+      sweep.add_single_rows({op, type}, few_lengths);
+    }
+  }
+
+  for (const dtype payload : {dtype::u8, dtype::u16, dtype::u32, dtype::u64}) {
+    workload work{operation::sort_by_key};
+    work.output_type = payload;
+    sweep.add_batches(work, few_lengths);
+  }
+
+  for (const workload& kind :
+       {workload{operation::sort, dtype::f32}, workload{operation::sort, dtype::bf16},
+        workload{operation::sort_keys, dtype::u32}, workload{operation::sort_keys, dtype::u64}}) {
+    for (const workload& work : with_every_distribution(kind)) sweep.add_batches(work, few_lengths);
+  }
+
+  sweep.add_batches({operation::scan}, every_length);
+  sweep.add_single_rows({operation::scan}, lengths_around_powers(3));
+
+  for (const operation op : {operation::sort, operation::scan}) {
+    workload unaligned{op};
+    unaligned.unaligned = true;
+    sweep.add_batches(unaligned, few_lengths);
+    sweep.add_batches({op, dtype::f32, {}, 0}, some_lengths);
+  }
+
+  add_topk_cases(sweep);
+  add_sample_cases(sweep);
+  add_indexing_cases(sweep);
+  add_search_cases(sweep);
+  add_nms_cases(sweep);
+  return sweep.cases();
+}
+
+/// No powers of two, which suit the kernels best.
+std::vector<workload> lengths_cases() {
+  std::set<std::int64_t> lengths;
+  for (std::int64_t length = 10; length < sweep_builder::batch_items; length *= 10)
+    lengths.insert({length, 3 * length});
+  sweep_builder sweep;
+  for (const workload& work : {workload{operation::sort}, topk_of(50), workload{operation::scan}})
+    sweep.add_batches(work, lengths);
+  return sweep.cases();
+}
+
+}  // namespace axiswise::bench
