@@ -25,11 +25,10 @@ struct detection {
 detection detection_at(const nms_problem& problem, std::int64_t row, std::int64_t index) {
   const box edges = problem.box_at(row, index);
   detection made{edges, 0, edges.area(), false};
-  if (!problem.classes.present()) return made;
-  with_bits_of_size(problem.classes.item_bytes, [&](auto zero) {
-    using Bits = decltype(zero);
-    made.class_rank = key_order<Bits>({problem.class_type}).rank(line::along(problem.classes, row).load<Bits>(index));
-  });
+  if (const erased_rows& classes = problem.classes; classes.present()) {
+    made.class_rank =
+        any_key_order({problem.class_type}).rank(load_bits(classes.item(row, index), classes.item_bytes, 0));
+  }
   return made;
 }
 

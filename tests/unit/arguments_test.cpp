@@ -11,10 +11,6 @@
 namespace axiswise::unit {
 namespace {
 
-struct point {
-  float x, y, z;
-};
-
 class arguments : public testing::Test {
  protected:
   /// A 2 by 3 view of its own stretch of `memory`.
@@ -31,7 +27,7 @@ class arguments : public testing::Test {
   view<float> y = matrix<float>(1);
   view<int> integers = matrix<int>(2);
   view<int> indices = matrix<int>(3);
-  view<point> points = matrix<point>(4);
+  view<custom_item> points = matrix<custom_item>(4);
 };
 
 TEST_F(arguments, absent_tensors) {

@@ -34,6 +34,22 @@ class layout : public testing::Test {
   tensor<int> y{{2, 3, 4, 5}, location::host};
 };
 
+TEST_F(layout, work_without_an_axis_gets_rows_as_long_as_the_strides_allow) {
+  const auto shape_of = [](const input& from, const input& to) {
+    const paired_rows paired = as_long_rows(from, to);
+    return dims{paired.rows, paired.length};
+  };
+  EXPECT_EQ(shape_of(x, y), (dims{1, 120}));
+  EXPECT_EQ(shape_of(x.transpose(0, 2), y.transpose(0, 2)), (dims{1, 120}));
+  EXPECT_EQ(shape_of(x.select(3, 1), y.select(3, 0)), (dims{1, 24}));
+  EXPECT_EQ(shape_of(x.slice(3, 0, 2), y.slice(3, 0, 2)), (dims{2, 24}));
+  EXPECT_EQ(shape_of(x.select(0, 0).broadcast(y.shape()), y), (dims{2, 60}));
+  EXPECT_EQ(shape_of(planned_on_host<int>({}), planned_on_host<int>({})), (dims{1, 1}));
+  EXPECT_EQ(shape_of(x.slice(1, 0, 0), y.slice(1, 0, 0)), (dims{0, 0}));
+  const view<int> pitched = planned_on_host<int>({1000, 80}).slice(1, 0, 64);
+  EXPECT_EQ(shape_of(pitched, pitched), (dims{1000, 64}));
+}
+
 TEST_F(layout, the_last_axis_of_a_contiguous_tensor_is_packed) {
   const scan_problem seen = scan_seen(x, y, {});
   EXPECT_EQ(seen.rows, 24);

@@ -12,18 +12,8 @@ static_assert(!std::is_default_constructible_v<per_row<float>>);
 static_assert(std::is_convertible_v<view<const float>, per_row<float>>);
 static_assert(!std::is_convertible_v<view<double>, per_row<float>>);
 
-class selection_arguments : public testing::Test {
+class selection_arguments : public unwritten_memory {
  protected:
-  /// A view of its own stretch of `memory`.
-  template <class T>
-  view<T> at(std::size_t slot, const dims& shape) {
-    return host_view(reinterpret_cast<T*>(&memory[slot * 16]), shape);
-  }
-
-  /// No test here makes a call that gets to write.
-  void TearDown() override { EXPECT_EQ(memory, counting<std::int64_t>(memory.size())); }
-
-  std::vector<std::int64_t> memory = counting<std::int64_t>(96);
   view<float> x = at<float>(0, {2, 3});
   view<float> values = at<float>(1, {2, 2});
   view<int> indices = at<int>(2, {2, 2});

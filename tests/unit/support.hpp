@@ -41,6 +41,25 @@ std::vector<T> counting(std::size_t count) {
   return items;
 }
 
+/// A type that has no dtype.
+struct custom_item {
+  float coordinates[3];
+};
+
+/// For tests of calls that must stop before they write.
+class unwritten_memory : public testing::Test {
+ protected:
+  /// A view of its own stretch of `memory`.
+  template <class T>
+  view<T> at(std::size_t slot, const dims& shape) {
+    return host_view(reinterpret_cast<T*>(&memory[slot * 16]), shape);
+  }
+
+  void TearDown() override { EXPECT_EQ(memory, counting<std::int64_t>(memory.size())); }
+
+  std::vector<std::int64_t> memory = counting<std::int64_t>(96);
+};
+
 /// Views with no memory, for `explain`.
 template <class T>
 view<T> planned_on_host(const dims& shape) {
