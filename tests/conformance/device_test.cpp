@@ -9,8 +9,14 @@
 #include "support/concurrent.hpp"
 #include "support/errors.hpp"
 #include "support/fixture.hpp"
+#include "support/gather_trial.hpp"
+#include "support/nms_trial.hpp"
+#include "support/nonzero_trial.hpp"
 #include "support/planner.hpp"
+#include "support/scatter_trial.hpp"
+#include "support/search_trial.hpp"
 #include "support/sizes.hpp"
+#include "support/unique_trial.hpp"
 
 namespace axiswise::test {
 namespace {
@@ -56,6 +62,33 @@ class device_calls : public backend_test {
     });
   }
 
+  template <class Case>
+  static void expect_algorithm(const Case& tested, backend request, backend chosen, const std::string& algorithm) {
+    if (chosen == backend::thrust && !platform::has_thrust()) return;
+    const plan planned = plan_under(request, tested);
+    EXPECT_EQ(planned.backend, chosen) << name_of(request) << ": " << to_string(tested);
+    EXPECT_EQ(planned.algorithm, algorithm) << name_of(request) << ": " << to_string(tested);
+  }
+
+  /// For a call that sorts: the request chooses whose sort.
+  template <class Case>
+  void expect_sorts_as_requested(const Case& tested, const std::string& by_hand, const std::string& by_sorting) {
+    using enum backend;
+    expect_requests_honoured(tested, /*is_sort=*/false);
+    for (const backend request : {automatic, native}) expect_algorithm(tested, request, native, by_hand);
+    for (const backend request : {thrust, mergesort}) expect_algorithm(tested, request, request, by_sorting);
+  }
+
+  /// For a call that neither sorts nor scans.
+  template <class Case>
+  static void expect_only_thrust_refuses(const Case& tested, const std::string& algorithm) {
+    using enum backend;
+    for (const backend request : {automatic, prefer_thrust, native, mergesort}) {
+      expect_algorithm(tested, request, native, algorithm);
+    }
+    EXPECT_TRUE(refuses(errc::unsupported, "backend thrust", [&] { plan_under(thrust, tested); })) << to_string(tested);
+  }
+
   const std::vector<float> items{3, 1, 2};
 };
 
@@ -68,6 +101,29 @@ TEST_P(device_calls, each_request_gets_its_backend) {
       expect_requests_honoured(any_sample(size.rows(), length, random), /*is_sort=*/false);
     }
   }
+}
+
+TEST_P(device_calls, the_calls_built_on_sort_and_scan_get_their_algorithms) {
+  const index_input short_lines{rows_of(100, 8), 8};
+  const index_input dense{rows_of(1, 5000), 5000};
+  const index_input sparse{rows_of(1, 500), 50000};
+  expect_sorts_as_requested(scatter_case{short_lines, dtype::f32, op::sum}, "line_walk", "sort_and_reduce");
+  expect_sorts_as_requested(scatter_case{short_lines, dtype::f16, op::sum}, "sort_and_reduce", "sort_and_reduce");
+  expect_sorts_as_requested(scatter_case{dense}, "claim_and_write", "sort_and_reduce");
+  expect_sorts_as_requested(scatter_case{dense, dtype::f32, op::max}, "sort_and_reduce", "sort_and_reduce");
+  expect_sorts_as_requested(scatter_case{sparse}, "sort_and_reduce", "sort_and_reduce");
+  expect_sorts_as_requested(unique_case{5000}, "sort_and_compact", "sort_and_compact");
+  expect_sorts_as_requested(nms_case{{2, 5000}}, "sort_and_suppress", "sort_and_suppress");
+
+  const nonzero_case masked{rows_of(2, 5000)};
+  expect_requests_honoured(masked, /*is_sort=*/false);
+  expect_algorithm(masked, backend::automatic, backend::native, "scan_and_place");
+  expect_algorithm(masked, backend::thrust, backend::thrust, "scan_and_place");
+
+  expect_only_thrust_refuses(gather_case{dense}, "direct_gather");
+  expect_only_thrust_refuses(search_case{rows_of(2, 100), 5000}, "binary_search");
+  expect_only_thrust_refuses(search_case{rows_of(2, 500000), 5000}, "tree_search");
+  expect_only_thrust_refuses(search_case{rows_of(2, 500000), 5000, /*one_sorted_row=*/false}, "binary_search");
 }
 
 TEST_P(device_calls, the_environment_replaces_automatic_and_nothing_else) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "axiswise/axiswise.hpp"
+#include "support/errors.hpp"
 #include "support/fixture.hpp"
 #include "support/items.hpp"
 
@@ -28,6 +29,16 @@ class known_faults : public backend_test {
   template <class T>
   static tensor<T> make(const std::vector<T>& items) {
     return tensor<T>::from(items, {items.size()}, where());
+  }
+
+  static indices kept_of(const floats& boxes, const floats& scores, const nms_options& options) {
+    const auto all_boxes = make(boxes);
+    tensor<std::int64_t> selected({scores.size()}, where());
+    tensor<std::int64_t> count(dims{}, where());
+    nms(all_boxes.reshape({-1, 4}), make(scores), selected, count, options, ctx());
+    indices kept = selected.to_vector();
+    kept.resize(static_cast<std::size_t>(count.to_vector()[0]));
+    return kept;
   }
 
   static indices counting(std::int64_t count) {
@@ -178,6 +189,55 @@ TEST_P(known_faults, columns_of_one_matrix_are_taken_to_overlap) {
   auto matrix = tensor<float>::from({3, 0, 1, 0, 2, 0}, {3, 2}, where());
   sort(matrix.select(1, 0), matrix.select(1, 1), {}, ctx());
   EXPECT_EQ(matrix.to_vector(), (floats{3, 1, 1, 2, 2, 3}));
+}
+
+TEST_P(known_faults, duplicate_scatter_indices_race) {
+  auto x = make<std::int64_t>({1, 2, 3, 4, 5, 6, 7, 8, 9});
+  scatter(x, make<std::int64_t>({0, 1, 1, 1, 2}), make<std::int64_t>({11, 12, 13, 14, 15}), x, {}, ctx());
+  EXPECT_EQ(x.to_vector(), (indices{11, 14, 15, 4, 5, 6, 7, 8, 9}));
+}
+
+TEST_P(known_faults, a_negative_scatter_index_writes_before_the_row) {
+  const auto scattered = [](negative_index negative) {
+    tensor<float> y({5}, where());
+    scatter(make(floats(5)), make<int>({-1, 0}), make<float>({7, 8}), y, {.negative = negative}, ctx());
+    return y.to_vector();
+  };
+  EXPECT_EQ(scattered(negative_index::wrap), (floats{8, 0, 0, 0, 7}));
+  EXPECT_EQ(scattered(negative_index::skip), (floats{8, 0, 0, 0, 0}));
+  EXPECT_TRUE(
+      refuses(errc::invalid_data, "scatter: the index at position 0 ", [&] { scattered(negative_index::error); }));
+}
+
+TEST_P(known_faults, scattered_halves_are_summed_in_half) {
+  auto x = make<float16>({{0x6800}});  // 2048
+  scatter(x, make<int>({0, 0, 0}), make<float16>({{0x3c00}, {0x3c00}, {0xe800}}), x, {.reduce = op::sum}, ctx());
+  EXPECT_EQ(x.to_vector()[0].bits, 0x4000);  // 2048 + 1 + 1 - 2048
+}
+
+TEST_P(known_faults, nms_breaks_ties_at_random) {
+  EXPECT_EQ(kept_of({0, 0, 1, 1, 0, 0, 1, 1, 0, 0, 1, 1}, {1, 1, 1}, {}), indices{0});
+}
+
+TEST_P(known_faults, nms_removes_a_box_at_the_threshold) {
+  const floats boxes{0, 0, 2, 1, 0, 0, 1, 1};
+  EXPECT_EQ(kept_of(boxes, {2, 1}, {.iou_threshold = 0.5F}), (indices{0, 1}));
+  EXPECT_EQ(kept_of(boxes, {2, 1}, {.iou_threshold = std::nextafter(0.5F, 0.0F)}), indices{0});
+}
+
+TEST_P(known_faults, nms_lets_a_removed_box_remove_another) {
+  EXPECT_EQ(kept_of({0, 0, 4, 1, 1, 0, 5, 1, 2, 0, 6, 1}, {3, 2, 1}, {}), (indices{0, 2}));
+}
+
+TEST_P(known_faults, unique_tells_nans_apart) {
+  auto x = make<float>({nan, 1, -nan});
+  tensor<std::int64_t> counts({3}, where());
+  tensor<std::int64_t> num_unique(dims{}, where());
+  unique(x, x, num_unique, {.counts = counts}, ctx());
+  EXPECT_EQ(num_unique.to_vector(), indices{2});
+  const floats values = x.to_vector();
+  EXPECT_TRUE(values[0] == 1 && std::isnan(values[1]) && !std::signbit(values[1]));
+  EXPECT_EQ(counts.slice(0, 0, 2).to_vector(), (indices{1, 2}));
 }
 
 AXISWISE_RUN_ON(known_faults, all_targets());

@@ -75,23 +75,6 @@ class ragged : public backend_test {
     tested.keys_in_place = tested.keys_in_place && tested.has_sorted_keys();
     expect_right(tested);
   }
-
-  template <class Case>
-  void expect_reported(const Case& tested, const std::string& words) {
-    check_case(to_string(tested), [&](std::uint64_t seed) {
-      typename Case::trial_type prepared(tested, place);
-      random_source data(seed);
-      prepared.generate(data);
-      prepared.upload();
-      const auto refused = refuses(errc::invalid_data, words, [&] {
-        prepared.call(ctx());
-        if (where() == location::cuda) synchronize();
-      });
-      require(refused, refused.message());
-      where() == location::host ? prepared.check_nothing_written() : prepared.check();
-      synchronize();  // it is reported once
-    });
-  }
 };
 
 TEST_P(ragged, a_small_example) {

@@ -2,12 +2,19 @@
 // emulator/kernel_coverage.cmake checks that none is missed.
 #include <cstdint>
 
+#include "axiswise/core/limits.hpp"
 #include "runtime/runtime.hpp"
 #include "support/fixture.hpp"
+#include "support/gather_trial.hpp"
+#include "support/nms_trial.hpp"
+#include "support/nonzero_trial.hpp"
 #include "support/sample_trial.hpp"
 #include "support/scan_trial.hpp"
+#include "support/scatter_trial.hpp"
+#include "support/search_trial.hpp"
 #include "support/sort_trial.hpp"
 #include "support/topk_trial.hpp"
+#include "support/unique_trial.hpp"
 
 namespace axiswise::test {
 namespace {
@@ -119,6 +126,53 @@ TEST_P(sanitize_ragged, every_scan_kernel) {
 }
 
 AXISWISE_RUN_ON(sanitize_ragged, targets({backend::thrust, backend::native, backend::mergesort}));
+
+using sanitize_operators = sanitize_test;
+
+TEST_P(sanitize_operators, every_scatter_kernel) {
+  constexpr negative_index skip = negative_index::skip;
+  const index_input short_lines{.size = rows_of(5, 9), .positions = 4, .negative = skip};
+  const index_input long_row{.size = rows_of(1, 600), .positions = 300, .negative = skip};
+  const index_input whole_rows{.size = columns_of(9, 70), .positions = 5, .placement = {arrangement::same_rows}};
+  for (const dtype type : {dtype::i8, dtype::i64, dtype::f32, dtype::f64}) {
+    for (const index_input& indices : {short_lines, long_row}) expect_right(scatter_case{indices, type, op::sum});
+  }
+  expect_right(scatter_case{whole_rows, dtype::f16, op::max});
+  for (const index_input& indices : {long_row, whole_rows, index_input{rows_of(2, 40), 400}}) {
+    expect_right(scatter_case{indices});
+    expect_reported(scatter_case{with_each_bad_index(indices).front()}, "scatter: the index");
+  }
+}
+
+TEST_P(sanitize_operators, every_kernel_of_nonzero_unique_and_nms) {
+  expect_right(nonzero_case{rows_of(2, 700)});
+  expect_right(nonzero_case{.size = columns_of(9, 40), .type = dtype::f64, .indices = {dtype::i64}});
+  expect_right(unique_case{.length = 700});
+  expect_right(unique_case{.length = 700, .type = dtype::i64, .span = 300, .sorted = false});
+  expect_right(unique_case{.length = 0});
+  expect_right(nms_case{.shape = {2, 300}, .limit = 300, .classes = class_input{}});
+  expect_right(nms_case{.shape = {600}, .limit = 40, .box_data = scene::tiles, .box_type = dtype::f16, .packed = true});
+}
+
+AXISWISE_RUN_ON(sanitize_operators, targets({backend::thrust, backend::native, backend::mergesort}));
+
+using sanitize_lookups = sanitize_test;
+
+TEST_P(sanitize_lookups, every_gather_and_search_kernel) {
+  // On this card a shorter row has a tree above it.
+  const detail::scoped_gpu_description small_card({2, std::size_t{64} << 10});
+  for (const dtype type : {dtype::u8, dtype::f16, dtype::f32, dtype::i64}) {
+    expect_right(gather_case{{.size = rows_of(3, 50), .positions = 20, .negative = negative_index::skip}, type});
+    const std::int64_t length = type == dtype::i64 ? 66003 : 17003;
+    expect_right(
+        search_case{.size = rows_of(1, detail::tree_search_min_queries), .sorted_length = length, .order = {type}});
+  }
+  expect_right(gather_case{{.size = columns_of(12, 7), .positions = 5, .placement = {arrangement::same_rows}}});
+  expect_reported(gather_case{{.size = rows_of(3, 50), .positions = 20, .bad = 20}}, "gather: the index");
+  expect_right(search_case{.size = rows_of(3, 50), .sorted_length = 21, .one_sorted_row = false});
+}
+
+AXISWISE_RUN_ON(sanitize_lookups, targets({backend::native}));
 
 }  // namespace
 }  // namespace axiswise::test

@@ -30,10 +30,7 @@ class scans : public backend_test {
         tested.size = size_for(n);
         return tested;
       };
-      for (const std::int64_t limit : find_limits([&](std::int64_t n) { return plan_of(resized(n)); }, most)) {
-        expect_right(resized(limit));
-        expect_right(resized(limit + 1));
-      }
+      for (const scan_case& sized : cases_around_limits(plan_of, most, resized)) expect_right(sized);
     }
   }
 };
@@ -225,18 +222,7 @@ TEST_P(repeatable_scans, a_row_has_the_same_bits_in_any_batch_and_at_any_alignme
 
 TEST_P(repeatable_scans, every_run_has_the_same_bits) {
   for (const extents& size : {rows_of(1, 200001), rows_of(7, 30000), columns_of(5, 40000), columns_of(200, 1000)}) {
-    const scan_case tested{size};
-    check_case(to_string(tested), [&](std::uint64_t seed) {
-      random = random_source(seed);
-      scan_trial prepared(tested, place);
-      prepared.generate(random);
-      run(prepared, requested(), scratch_source::pool, random.bits());
-      const item_rows first = prepared.result();
-      for (int rerun = 0; rerun < 4; ++rerun) {
-        run(prepared, requested(), scratch_source::pool, random.bits());
-        check_same_bits("on a rerun, y", prepared.result(), first);
-      }
-    });
+    expect_same_bits_on_reruns(scan_case{size});
   }
 }
 

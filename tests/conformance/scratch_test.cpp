@@ -5,11 +5,18 @@
 #include <string>
 #include <vector>
 
+#include "axiswise/core/limits.hpp"
 #include "runtime/runtime.hpp"
 #include "support/errors.hpp"
 #include "support/fixture.hpp"
+#include "support/gather_trial.hpp"
+#include "support/nms_trial.hpp"
+#include "support/nonzero_trial.hpp"
 #include "support/planner.hpp"
+#include "support/scatter_trial.hpp"
+#include "support/search_trial.hpp"
 #include "support/sizes.hpp"
+#include "support/unique_trial.hpp"
 
 namespace axiswise::test {
 namespace {
@@ -66,7 +73,23 @@ class scratch : public backend_test {
     check_with_plan(sort_case{.size = rows.flat_size(), .type = dtype::f16, .ragged = rows}, body);
     check_with_plan(scan_case{.size = rows.flat_size(), .totals = layout{}, .ragged = rows}, body);
     check_with_plan(topk_case{.size = rows_of(2, 2000), .k = 9, .ragged = by_lengths({1999, 4})}, body);
+    check_calls_built_on_sort_and_scan(body);
     EXPECT_GT(calls_with_scratch_, 0);
+  }
+
+  void check_calls_built_on_sort_and_scan(check body) {
+    for (const index_input& indices :
+         {index_input{rows_of(2, 1500), 400}, index_input{rows_of(1, 1500), 70000},
+          index_input{.size = columns_of(9, 200), .positions = 50, .placement = {arrangement::same_rows}}}) {
+      check_with_plan(any_scatter(indices, dtype::f32, std::nullopt, random), body);
+      check_with_plan(any_scatter(indices, dtype::i64, op::sum, random), body);
+    }
+    check_with_plan(nonzero_case{rows_of(2, 5000)}, body);
+    for (const bool sorted : {false, true}) check_with_plan(unique_case{.length = 3000, .sorted = sorted}, body);
+    check_with_plan(nms_case{.shape = {2, 200}, .classes = class_input{}}, body);
+    if (requested() != backend::native) return;
+    check_with_plan(gather_case{{rows_of(2, 100), 7}}, body);
+    check_with_plan(search_case{rows_of(1, detail::tree_search_min_queries), 40001}, body);
   }
 
  private:

@@ -47,10 +47,7 @@ class sorts : public backend_test {
       tested.size = size_for(n);
       return tested;
     };
-    for (const std::int64_t limit : find_limits([&](std::int64_t n) { return plan_of(resized(n)); }, most)) {
-      expect_right(resized(limit));
-      expect_right(resized(limit + 1));
-    }
+    for (const sort_case& sized : cases_around_limits(plan_of, most, resized)) expect_right(sized);
   }
 };
 

@@ -28,10 +28,7 @@ class top_k : public selection_test {
       resize(tested, n);
       return tested;
     };
-    for (const std::int64_t limit : find_limits([&](std::int64_t n) { return plan_of(resized(n)); }, most)) {
-      expect_right(resized(limit));
-      expect_right(resized(limit + 1));
-    }
+    for (const topk_case& sized : cases_around_limits(plan_of, most, resized)) expect_right(sized);
   }
 
   void sweep_length_limits(planner& plan_of, std::size_t width, std::int64_t rows, std::int64_t k, std::int64_t most) {

@@ -80,17 +80,19 @@ custom_sort_trial::custom_sort_trial(const custom_sort_case& sorted, const site&
   const auto add_output = [&](const char* name, std::size_t bytes, placed_tensor* source) {
     return sorted.in_place && source != nullptr ? source : &add({name, bytes, sorted.size, sorted.to});
   };
-  keys_ = add_input("keys", sorted.sort.keys.bytes());
-  if (sorted.sort.form != argsort) sorted_keys_ = add_output("sorted keys", sorted.sort.keys.bytes(), keys_);
-  if (sorted.sort.form == sort_by_key) values_ = add_input("values", sorted.sort.payload_bytes);
-  if (sorted.sort.form != sort) sorted_payload_ = add_output("sorted payload", sorted.sort.payload_bytes, values_);
-  bounds_ = add_bounds(sorted.ragged, sorted.size);
+  operands_.keys = add_input("keys", sorted.sort.keys.bytes());
+  if (sorted.sort.form != argsort)
+    operands_.sorted_keys = add_output("sorted keys", sorted.sort.keys.bytes(), operands_.keys);
+  if (sorted.sort.form == sort_by_key) operands_.values = add_input("values", sorted.sort.payload_bytes);
+  if (sorted.sort.form != sort)
+    operands_.sorted_payload = add_output("sorted payload", sorted.sort.payload_bytes, operands_.values);
+  operands_.bounds = add_bounds(sorted.ragged, sorted.size);
 }
 
 void custom_sort_trial::generate(random_source& random) {
-  bounds_.generate(random);
-  const item_rows keys =
-      keys_->store(spoiled_outside(bounds_, random_records(case_.sort.keys, case_.size, random), case_.sort.keys));
+  operands_.bounds.generate(random);
+  const item_rows keys = operands_.keys->store(
+      spoiled_outside(operands_.bounds, random_records(case_.sort.keys, case_.size, random), case_.sort.keys));
   item_rows compared(sizeof(std::uint64_t), keys.rows(), keys.length());
   for (std::int64_t row = 0; row < keys.rows(); ++row) {
     for (std::int64_t i = 0; i < keys.length(); ++i) {
@@ -98,36 +100,28 @@ void custom_sort_trial::generate(random_source& random) {
     }
   }
   const bool has_indices = case_.sort.form == custom_sort_call::kind::argsort;
-  item_rows order = bounds_.origins(compared, dtype::u64, case_.descending, nan_order::greatest,
-                                    has_indices ? case_.sort.payload_bytes : 4);
-  expected_keys_ = permuted(keys, order);
+  item_rows order = operands_.bounds.origins(compared, dtype::u64, case_.descending, nan_order::greatest,
+                                             has_indices ? case_.sort.payload_bytes : 4);
+  operands_.expected_keys = permuted(keys, order);
   const std::size_t word_bytes = case_.sort.payload_bytes % 4 == 0 ? 4 : 1;
-  expected_payload_ =
-      values_ == nullptr
-          ? bounds_.indices(std::move(order))
-          : permuted(
-                values_->store(random_records({word_bytes, case_.sort.payload_bytes / word_bytes}, case_.size, random)),
-                order);
+  operands_.expected_payload =
+      operands_.values == nullptr
+          ? operands_.bounds.indices(std::move(order))
+          : permuted(operands_.values->store(
+                         random_records({word_bytes, case_.sort.payload_bytes / word_bytes}, case_.size, random)),
+                     order);
 }
 
 void custom_sort_trial::call(const context& ctx) const {
-  case_.sort.call({raw_of(keys_),
-                   raw_of(sorted_keys_),
-                   raw_of(values_),
-                   raw_of(sorted_payload_),
-                   case_.key_mask,
-                   garbage_flag(),
-                   {.axis = case_.size.axis,
-                    .descending = case_.descending,
-                    .offsets = bounds_.inputs().offsets,
-                    .lengths = bounds_.inputs().lengths},
-                   ctx});
+  const auto [keys, sorted_keys, values, sorted_payload, ragged] = operands_.raw();
+  const sort_options options{
+      .axis = case_.size.axis, .descending = case_.descending, .offsets = ragged.offsets, .lengths = ragged.lengths};
+  case_.sort.call({keys, sorted_keys, values, sorted_payload, case_.key_mask, garbage_flag(), options, ctx});
 }
 
 void custom_sort_trial::check_outputs() {
   check_saw_no_garbage();
-  if (sorted_keys_ != nullptr) check_same_bits("sorted keys", sorted_keys_->take_result(), expected_keys_);
-  if (sorted_payload_ != nullptr) check_same_bits("payload", sorted_payload_->take_result(), expected_payload_);
+  operands_.check_outputs();
 }
 
 std::string to_string(const custom_scan_case& scanned) {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "custom/calls.hpp"
+#include "support/sort_trial.hpp"
 #include "support/trial.hpp"
 
 namespace axiswise::test {
@@ -48,13 +49,7 @@ class custom_sort_trial : public custom_trial {
   void check_outputs() override;
 
   custom_sort_case case_;
-  placed_tensor* keys_ = nullptr;
-  placed_tensor* sorted_keys_ = nullptr;
-  placed_tensor* values_ = nullptr;
-  placed_tensor* sorted_payload_ = nullptr;
-  ragged_bounds bounds_;
-  item_rows expected_keys_;
-  item_rows expected_payload_;
+  sort_operands operands_;
 };
 
 class custom_scan_trial;

@@ -6,10 +6,16 @@
 #include <vector>
 
 #include "support/fixture.hpp"
+#include "support/gather_trial.hpp"
+#include "support/nms_trial.hpp"
+#include "support/nonzero_trial.hpp"
 #include "support/sample_trial.hpp"
 #include "support/scan_trial.hpp"
+#include "support/scatter_trial.hpp"
+#include "support/search_trial.hpp"
 #include "support/sort_trial.hpp"
 #include "support/topk_trial.hpp"
+#include "support/unique_trial.hpp"
 
 namespace axiswise::test {
 namespace {
@@ -34,6 +40,7 @@ class large_on_gpu : public gpu_test {
     expect_right(tested, {backend::native, backend::thrust, backend::mergesort});
   }
   void expect_right(const scan_case& tested) { expect_right(tested, {backend::native, backend::thrust}); }
+  void expect_right(const nonzero_case& tested) { expect_right(tested, {backend::native, backend::thrust}); }
 };
 
 TEST_F(large_on_gpu, flat_f32_with_indices) { expect_right(sort_case{rows_of(1, 8 * mebi + 77)}); }
@@ -119,6 +126,57 @@ TEST_F(large_on_gpu, samples_with_settings_by_row) {
 
 TEST_F(large_on_gpu, samples_of_more_rows_than_the_grid_has_in_y) {
   expect_right(sample_case{70001, 20, dtype::f16, by_row, by_row, by_row, by_row});
+}
+
+TEST_F(large_on_gpu, gather_of_whole_rows) {
+  const index_input indices{.size = columns_of(1024, 8191), .positions = 4000, .placement = {arrangement::same_rows}};
+  expect_right(gather_case{indices}, {backend::native});
+}
+
+TEST_F(large_on_gpu, scatter_where_the_last_update_wins) {
+  expect_right(scatter_case{.indices = {rows_of(1, 2 * mebi + 3), mebi}, .data = distribution::random_bits});
+}
+
+TEST_F(large_on_gpu, scatter_of_millions_of_updates_to_one_position) {
+  const index_input indices{.size = rows_of(1, 4 * mebi + 300), .positions = 9, .pattern = index_pattern::one_position};
+  expect_right(scatter_case{indices, dtype::u32, op::sum, distribution::random_bits});
+}
+
+TEST_F(large_on_gpu, scatter_sum_of_whole_rows) {
+  const index_input indices{.size = columns_of(32, 66001),
+                            .positions = 3000,
+                            .pattern = index_pattern::runs,
+                            .placement = {arrangement::same_rows}};
+  expect_right(scatter_case{indices, dtype::f32, op::sum, distribution::small_integers});
+}
+
+TEST_F(large_on_gpu, scatter_along_enough_columns_to_walk) {
+  expect_right(scatter_case{{columns_of(70001, 40), 11}, dtype::f32, op::max}, {backend::native});
+}
+
+TEST_F(large_on_gpu, nonzero_of_one_long_row) { expect_right(nonzero_case{rows_of(1, 16 * mebi + 1)}); }
+
+TEST_F(large_on_gpu, unique_identifiers_by_first_appearance) {
+  expect_right(unique_case{.length = 2 * mebi + 1, .type = dtype::i64, .span = mebi, .sorted = false});
+}
+
+TEST_F(large_on_gpu, unique_floats) { expect_right(unique_case{.length = mebi + 1, .data = distribution::normal}); }
+
+TEST_F(large_on_gpu, searches_of_one_long_row) {
+  expect_right(search_case{.size = rows_of(1, mebi / 2), .sorted_length = 4 * mebi + 5, .data = distribution::sorted},
+               {backend::native});
+}
+
+TEST_F(large_on_gpu, nms_of_a_hundred_thousand_boxes) {
+  expect_right(nms_case{.shape = {100000}, .limit = 100000, .rule = {.iou_threshold = 0.3F}});
+}
+
+TEST_F(large_on_gpu, nms_of_a_chain_through_every_block) {
+  expect_right(nms_case{.shape = {20000}, .limit = 20000, .box_data = scene::chain});
+}
+
+TEST_F(large_on_gpu, nms_for_each_of_80_classes) {
+  expect_right(nms_case{.shape = {4, 80, 8400}, .rule = {.score_threshold = 1.5F}, .box_type = dtype::f16});
 }
 
 }  // namespace

@@ -15,10 +15,16 @@
 #include "support/concurrent.hpp"
 #include "support/errors.hpp"
 #include "support/fixture.hpp"
+#include "support/gather_trial.hpp"
+#include "support/nms_trial.hpp"
+#include "support/nonzero_trial.hpp"
 #include "support/sample_trial.hpp"
 #include "support/scan_trial.hpp"
+#include "support/scatter_trial.hpp"
+#include "support/search_trial.hpp"
 #include "support/sort_trial.hpp"
 #include "support/topk_trial.hpp"
+#include "support/unique_trial.hpp"
 
 namespace axiswise::test {
 namespace {
@@ -134,6 +140,30 @@ class streams : public backend_test {
     }
     expect_replays(sort_case{.size = rows_of(501, 256), .ragged = by_lengths(around_128)}, scratch);
     expect_replays(topk_case{.size = rows_of(501, 256), .k = 10, .ragged = by_lengths(around_128)}, scratch);
+    expect_calls_built_on_sort_and_scan_replay(scratch);
+  }
+
+  void expect_calls_built_on_sort_and_scan_replay(scratch_source scratch) {
+    for (const index_input& indices :
+         {index_input{rows_of(501, 20), 9}, index_input{rows_of(1, 100003), 5000},
+          index_input{rows_of(2, 3001), 100003},
+          index_input{.size = columns_of(64, 700), .positions = 90, .placement = {arrangement::same_rows}}}) {
+      expect_replays(any_scatter(indices, dtype::i64, std::nullopt, random), scratch);
+      expect_replays(any_scatter(indices, dtype::f32, op::sum, random), scratch);
+      if (requested() != backend::thrust) expect_replays(any_gather(indices, random), scratch);
+    }
+    for (const extents& size : {rows_of(501, 128), rows_of(1, 300003), columns_of(3, 40000)}) {
+      expect_replays(nonzero_case{size}, scratch);
+    }
+    for (const std::int64_t length : {900, 100003}) {
+      expect_replays(unique_case{.length = length, .data = distribution::short_mantissas}, scratch);
+      expect_replays(unique_case{.length = length, .type = dtype::i32, .span = length / 2, .sorted = false}, scratch);
+    }
+    expect_replays(nms_case{.shape = {3, 4, 700}, .rule = {.score_threshold = 0.0F}}, scratch);
+    expect_replays(nms_case{.shape = {40000}, .limit = 500, .classes = class_input{}, .packed = true}, scratch);
+    if (requested() == backend::thrust) return;
+    expect_replays(search_case{rows_of(5, 3001), 777, /*one_sorted_row=*/false}, scratch);
+    expect_replays(search_case{rows_of(1, 200003), 70001}, scratch);
   }
 };
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "support/items.hpp"
+#include "support/layout.hpp"
 #include "support/random.hpp"
 
 namespace axiswise::test {
@@ -62,5 +63,9 @@ inline constexpr distribution selection_distributions[] = {
 const char* name_of(distribution which);
 
 item_rows generate(dtype type, distribution which, std::int64_t rows, std::int64_t length, random_source& random);
+
+inline item_rows generate(dtype type, distribution which, const extents& size, random_source& random) {
+  return generate(type, which, size.rows(), size.length(), random);
+}
 
 }  // namespace axiswise::test

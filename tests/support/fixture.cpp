@@ -55,6 +55,8 @@ std::vector<target> scan_targets() {
   return targets({host, automatic, prefer_thrust, thrust, native});
 }
 
+std::vector<target> direct_targets() { return targets({backend::host, backend::automatic, backend::native}); }
+
 const char* running_case() { return current_case.c_str(); }
 
 case_test::case_test() : random(seed_of_current_test()) { platform::use_schedule(0, seed_of_current_test()); }

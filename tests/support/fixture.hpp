@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "axiswise/context.hpp"
+#include "support/errors.hpp"
 #include "support/random.hpp"
 #include "support/trial.hpp"
 
@@ -30,6 +31,8 @@ std::vector<target> targets(const std::vector<backend>& backends);
 std::vector<target> all_targets();
 /// `mergesort` scans as `native` does.
 std::vector<target> scan_targets();
+/// For calls that neither sort nor scan: `thrust` refuses them, and the other backends run the same kernels.
+std::vector<target> direct_targets();
 
 /// The case that this thread is running, for a crash report.
 const char* running_case();
@@ -77,6 +80,40 @@ class backend_test : public case_test, public testing::WithParamInterface<target
     });
   }
 
+  /// For a case whose trial keeps its `result`. The emulator has another schedule each time.
+  template <class Case>
+  void expect_same_bits_on_reruns(const Case& tested) {
+    check_case(to_string(tested), [&](std::uint64_t seed) {
+      typename Case::trial_type prepared(tested, place);
+      random_source data(seed);
+      prepared.generate(data);
+      run(prepared, requested(), scratch_source::pool, data.bits());
+      const item_rows first = prepared.result();
+      for (int rerun = 0; rerun < 4; ++rerun) {
+        run(prepared, requested(), scratch_source::pool, data.bits());
+        check_same_bits("on a rerun, y", prepared.result(), first);
+      }
+    });
+  }
+
+  /// For a case with bad data. The host writes nothing, and a GPU writes what the trial expects.
+  template <class Case>
+  void expect_reported(const Case& tested, const std::string& words) {
+    check_case(to_string(tested), [&](std::uint64_t seed) {
+      typename Case::trial_type prepared(tested, place);
+      random_source data(seed);
+      prepared.generate(data);
+      prepared.upload();
+      const auto refused = refuses(errc::invalid_data, words, [&] {
+        prepared.call(ctx());
+        if (where() == location::cuda) synchronize();
+      });
+      require(refused, refused.message());
+      where() == location::host ? prepared.check_nothing_written() : prepared.check();
+      synchronize();  // it is reported once
+    });
+  }
+
   site place{where()};
 
  private:
@@ -87,8 +124,8 @@ class backend_test : public case_test, public testing::WithParamInterface<target
   }
 };
 
-/// For top-k and sampling. Under `mergesort` they only add a step to a sort that has its own suite, so the emulator,
-/// which is slow, runs only their small cases there.
+/// For the calls built on a sort. Under `mergesort` they only add steps to a sort that has its own suite, so the
+/// emulator, which is slow, runs only their small cases there.
 class selection_test : public backend_test {
  protected:
   static bool is_left_to_the_sorts(std::int64_t items) {

@@ -1,6 +1,7 @@
 // Items as bits, and the tests' own reading of them. Nothing here comes from the library's core.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -71,6 +72,8 @@ class item_rows {
 
   /// For items of up to 8 bytes.
   void set_bits(std::int64_t row, std::int64_t i, std::uint64_t word) { copy_item(at(row, i), &word, item_bytes_); }
+
+  void fill_bytes(std::byte value) { std::fill(bytes_.begin(), bytes_.end(), value); }
 
  private:
   [[nodiscard]] std::size_t offset(std::int64_t row, std::int64_t i) const {

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "axiswise/dims.hpp"
+#include "support/random.hpp"
 
 namespace axiswise::test {
 
@@ -19,7 +20,9 @@ struct extents {
   }
   [[nodiscard]] std::int64_t length() const { return shape[axis_index()]; }
   [[nodiscard]] std::int64_t rows() const;
+  [[nodiscard]] std::int64_t items() const { return rows() * length(); }
   [[nodiscard]] dims without_axis() const;
+  [[nodiscard]] extents with_length(std::int64_t length) const;
 };
 
 /// Rank 1 for one row, else rank 2.
@@ -37,6 +40,7 @@ enum class arrangement {
   mirrored,    ///< a negative stride along the axis only
   same_rows,   ///< zero strides but along the axis
   same_items,  ///< a zero stride along the axis
+  same_inner,  ///< zero strides after the axis, as indices of whole rows have
 };
 
 inline constexpr arrangement output_arrangements[] = {arrangement::packed,  arrangement::transposed,
@@ -50,6 +54,10 @@ struct layout {
   arrangement order = arrangement::packed;
   int misalignment = 0;  ///< items between an aligned address and the tensor's lowest
 };
+
+/// Packed half of the time, and misaligned a third.
+layout any_input_layout(random_source& random);
+layout any_output_layout(random_source& random);
 
 dims strides_for(const extents& size, arrangement order);
 

@@ -2,12 +2,18 @@
 #include <cmath>
 #include <cstdint>
 #include <functional>
+#include <utility>
 #include <vector>
 
 #include "support/reference.hpp"
 
 namespace axiswise::test {
 namespace {
+
+bool float_less(double a, double b, nan_order nans) {
+  if (!std::isunordered(a, b)) return a < b;
+  return !std::isnan(nans == nan_order::greatest ? a : b);
+}
 
 template <class Decode, class Less>
 void fill_order(item_rows& order, const item_rows& keys, bool descending, const Decode& decode, const Less& less) {
@@ -27,13 +33,16 @@ void fill_order(item_rows& order, const item_rows& keys, bool descending, const 
 
 }  // namespace
 
+bool item_order::before(std::uint64_t a, std::uint64_t b) const {
+  if (descending) std::swap(a, b);
+  if (is_float(type)) return float_less(decode_float(type, a), decode_float(type, b), nans);
+  return is_signed_integer(type) ? decode_signed(type, a) < decode_signed(type, b) : a < b;
+}
+
 item_rows stable_order(const item_rows& keys, dtype type, bool descending, nan_order nans, std::size_t index_bytes) {
   item_rows order(index_bytes, keys.rows(), keys.length());
   if (is_float(type)) {
-    const auto less = [nans](double a, double b) {
-      if (!std::isunordered(a, b)) return a < b;
-      return !std::isnan(nans == nan_order::greatest ? a : b);
-    };
+    const auto less = [nans](double a, double b) { return float_less(a, b, nans); };
     fill_order(order, keys, descending, [type](std::uint64_t bits) { return decode_float(type, bits); }, less);
   } else if (is_signed_integer(type)) {
     fill_order(order, keys, descending, [type](std::uint64_t bits) { return decode_signed(type, bits); }, std::less());

@@ -1,5 +1,6 @@
 #include "support/sizes.hpp"
 
+#include <cmath>
 #include <set>
 
 namespace axiswise::test {
@@ -40,6 +41,20 @@ std::vector<extents> every_axis(random_source& random) {
     }
   }
   return sizes;
+}
+
+std::int64_t any_length(std::int64_t most, random_source& random) {
+  return std::llround(std::pow(static_cast<double>(most), random.uniform()));
+}
+
+extents any_extents(std::int64_t most_items, random_source& random) {
+  const std::int64_t rank = 1 + random.below(random.one_in(4) ? max_rank : 3);
+  extents size{std::vector<int>(rank, 1), random.below(2 * rank) - rank};
+  size = size.with_length(any_length(most_items, random));
+  for (std::size_t d = 0; d < size.shape.size(); ++d) {
+    if (d != size.axis_index()) size.shape[d] = any_length(most_items / size.items(), random);
+  }
+  return size;
 }
 
 std::vector<extents> empty_sizes() {

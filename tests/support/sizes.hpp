@@ -27,6 +27,12 @@ std::int64_t any_row_count(std::int64_t length, random_source& random);
 /// Each axis of each rank, as it is and made long.
 std::vector<extents> every_axis(random_source& random);
 
+/// From 1 to `most`, with small ones as likely as large ones.
+std::int64_t any_length(std::int64_t most, random_source& random);
+
+/// Any rank and axis, with 1 to `most_items` items.
+extents any_extents(std::int64_t most_items, random_source& random);
+
 std::vector<extents> empty_sizes();
 
 }  // namespace axiswise::test

@@ -57,46 +57,48 @@ void call_sort(const sort_case& sorted, const sort_tensors& tensors, const conte
   }
 }
 
+sort_tensors sort_operands::raw() const {
+  return {raw_of(keys), raw_of(sorted_keys), raw_of(values), raw_of(sorted_payload), bounds.inputs()};
+}
+
+void sort_operands::check_outputs() const {
+  if (sorted_keys != nullptr) check_same_bits("sorted keys", sorted_keys->take_result(), expected_keys);
+  if (sorted_payload != nullptr) check_same_bits("payload", sorted_payload->take_result(), expected_payload);
+}
+
 sort_trial::sort_trial(const sort_case& sorted, const site& place) : trial(place), case_(sorted) {
   const std::size_t key_bytes = size_of(sorted.type);
   const std::size_t payload_bytes = size_of(sorted.form.payload);
-  keys_ = &add({"keys", key_bytes, sorted.size, sorted.keys, /*guarded=*/sorted.keys_in_place});
+  operands_.keys = &add({"keys", key_bytes, sorted.size, sorted.keys, /*guarded=*/sorted.keys_in_place});
   if (sorted.has_sorted_keys()) {
-    sorted_keys_ = sorted.keys_in_place ? keys_ : &add({"sorted keys", key_bytes, sorted.size, sorted.sorted_keys});
+    operands_.sorted_keys =
+        sorted.keys_in_place ? operands_.keys : &add({"sorted keys", key_bytes, sorted.size, sorted.sorted_keys});
   }
   if (sorted.has_values()) {
-    values_ = &add({"values", payload_bytes, sorted.size, sorted.values, /*guarded=*/sorted.values_in_place});
+    operands_.values = &add({"values", payload_bytes, sorted.size, sorted.values, /*guarded=*/sorted.values_in_place});
   }
   if (sorted.has_values() && sorted.values_in_place) {
-    sorted_payload_ = values_;
+    operands_.sorted_payload = operands_.values;
   } else if (sorted.has_payload()) {
-    sorted_payload_ = &add({"sorted payload", payload_bytes, sorted.size, sorted.sorted_payload});
+    operands_.sorted_payload = &add({"sorted payload", payload_bytes, sorted.size, sorted.sorted_payload});
   }
-  bounds_ = add_bounds(sorted.ragged, sorted.size);
+  operands_.bounds = add_bounds(sorted.ragged, sorted.size);
 }
 
 void sort_trial::generate(random_source& random) {
   const auto fill = [&](placed_tensor& tensor, dtype type, distribution data) {
     return tensor.store(test::generate(type, data, case_.size.rows(), case_.size.length(), random));
   };
-  const item_rows keys = fill(*keys_, case_.type, case_.data);
+  const item_rows keys = fill(*operands_.keys, case_.type, case_.data);
   const std::size_t index_bytes = case_.has_values() ? sizeof(std::int32_t) : size_of(case_.form.payload);
-  bounds_.generate(random);
-  item_rows order = bounds_.origins(keys, case_.type, case_.descending, case_.nans, index_bytes);
-  if (case_.has_sorted_keys()) expected_keys_ = permuted(keys, order);
-  expected_payload_ = case_.has_values()
-                          ? permuted(fill(*values_, case_.form.payload, distribution::random_bits), order)
-                          : bounds_.indices(std::move(order));
+  operands_.bounds.generate(random);
+  item_rows order = operands_.bounds.origins(keys, case_.type, case_.descending, case_.nans, index_bytes);
+  if (case_.has_sorted_keys()) operands_.expected_keys = permuted(keys, order);
+  operands_.expected_payload =
+      case_.has_values() ? permuted(fill(*operands_.values, case_.form.payload, distribution::random_bits), order)
+                         : operands_.bounds.indices(std::move(order));
 }
 
-void sort_trial::call(const context& ctx) const {
-  call_sort(case_, {raw_of(keys_), raw_of(sorted_keys_), raw_of(values_), raw_of(sorted_payload_), bounds_.inputs()},
-            ctx);
-}
-
-void sort_trial::check_outputs() {
-  if (sorted_keys_ != nullptr) check_same_bits("sorted keys", sorted_keys_->take_result(), expected_keys_);
-  if (sorted_payload_ != nullptr) check_same_bits("payload", sorted_payload_->take_result(), expected_payload_);
-}
+void sort_trial::call(const context& ctx) const { call_sort(case_, operands_.raw(), ctx); }
 
 }  // namespace axiswise::test

@@ -73,6 +73,20 @@ struct sort_tensors {
 
 void call_sort(const sort_case& sorted, const sort_tensors& tensors, const context& ctx);
 
+/// The tensors of a trial that sorts, null where its form has none, and what the outputs must hold.
+struct sort_operands {
+  placed_tensor* keys = nullptr;
+  placed_tensor* sorted_keys = nullptr;
+  placed_tensor* values = nullptr;
+  placed_tensor* sorted_payload = nullptr;
+  ragged_bounds bounds;
+  item_rows expected_keys;
+  item_rows expected_payload;
+
+  [[nodiscard]] sort_tensors raw() const;
+  void check_outputs() const;
+};
+
 class sort_trial : public trial {
  public:
   sort_trial(const sort_case& sorted, const site& place);
@@ -81,16 +95,10 @@ class sort_trial : public trial {
   void call(const context& ctx) const override;
 
  private:
-  void check_outputs() override;
+  void check_outputs() override { operands_.check_outputs(); }
 
   sort_case case_;
-  placed_tensor* keys_ = nullptr;
-  placed_tensor* sorted_keys_ = nullptr;
-  placed_tensor* values_ = nullptr;
-  placed_tensor* sorted_payload_ = nullptr;
-  ragged_bounds bounds_;
-  item_rows expected_keys_;
-  item_rows expected_payload_;
+  sort_operands operands_;
 };
 
 }  // namespace axiswise::test

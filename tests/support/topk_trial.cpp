@@ -26,9 +26,7 @@ item_rows first_of_each_row(const item_rows& items, const std::vector<row_span>&
 
 extents topk_case::result_size() const {
   if (ragged && ragged->by_offsets) return {{ragged->lengths.size(), k}};
-  extents result = size;
-  result.shape[size.axis_index()] = k;
-  return result;
+  return size.with_length(k);
 }
 
 std::string to_string(const topk_case& selected) {

@@ -1,6 +1,5 @@
 #include "support/trial.hpp"
 
-#include <algorithm>
 #include <exception>
 #include <optional>
 #include <string>
@@ -58,7 +57,7 @@ guarded_workspace::guarded_workspace(const site& place, std::size_t bytes)
     : memory_(place.where, place.stream),
       bytes_(memory_, {.name = "the workspace", .size = {{bytes}}, .placement = {.misalignment = 1}}) {
   item_rows filling(1, 1, static_cast<std::int64_t>(bytes));
-  std::fill_n(filling.at(0, 0), bytes, std::byte{0xff});
+  filling.fill_bytes(std::byte{0xff});
   bytes_.store(std::move(filling));
   memory_.upload();
 }
