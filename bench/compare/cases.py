@@ -1,0 +1,129 @@
+"""Reads the benchmark's output. A case's name says all there is to know about its work."""
+
+import json
+import math
+import re
+from dataclasses import dataclass
+
+PEER_PREFIXES = ("cub_", "thrust_", "std_")
+WRITES_NO_INDICES = {"sort_keys", "sort_by_key", "comparator_sort", "scan", "exclusive_scan"}
+DISTRIBUTIONS = {"normal", "uniform", "constant"}
+BACKENDS = {"prefer_thrust", "thrust", "native", "mergesort", "host"}
+SWITCHES = {"descending", "broadcast", "reverse", "totals", "in_place"}
+NUMBERS = {
+    "axis": int,
+    "k": int,
+    "indices": int,
+    "queries": int,
+    "below": int,
+    "field": int,
+    "top_p": float,
+    "temperature": float,
+    "iou": float,
+    "score": float,
+}
+
+
+@dataclass
+class Case:
+    """The defaults are those that the benchmark leaves out of a name."""
+
+    operation: str
+    type: str
+    shape: tuple
+    axis: int
+    output_type: str = ""
+    distribution: str = "normal"
+    k: int = 0
+    indices: int = 0
+    queries: int = 0
+    below: int = 0
+    field: int = 600
+    top_p: float = 1
+    temperature: float = 1
+    iou: float = 0.5
+    score: float = -math.inf
+    descending: bool = False
+    broadcast: bool = False
+    reverse: bool = False
+    totals: bool = False
+    in_place: bool = False
+    unknown: tuple = ()  # parts of the name that PyTorch's side cannot reproduce
+
+    @property
+    def length(self):
+        return self.shape[self.axis]
+
+    @property
+    def items(self):
+        return math.prod(self.shape)
+
+    @property
+    def has_narrow_indices(self):
+        return self.operation not in WRITES_NO_INDICES and self.output_type != "i64"
+
+    def with_length(self, length):
+        return (*self.shape[: self.axis], length, *self.shape[self.axis + 1 :])
+
+
+def parse_case(name):
+    operation, item_type, extents, *parts = name.split("/")
+    shape = tuple(int(extent) for extent in extents.split("x"))
+    case = Case(operation, item_type, shape, axis=len(shape) - 1)
+    for part in parts:
+        numbered = re.fullmatch(r"([a-z_]+)([-\d].*)", part)
+        if part in DISTRIBUTIONS:
+            case.distribution = part
+        elif part in SWITCHES:
+            setattr(case, part, True)
+        elif part.startswith(("with_", "to_")):
+            case.output_type = part.split("_")[1]
+        elif numbered and numbered[1] in NUMBERS:
+            setattr(case, numbered[1], NUMBERS[numbered[1]](numbered[2]))
+        elif part not in BACKENDS:
+            case.unknown += (part,)
+    return case
+
+
+def read_row(entry, context):
+    """Times are in microseconds. The benchmark's counters are in seconds."""
+    row = {"name": entry["name"].split("/iterations:")[0], "suite": context["suite"], "runs": int(context["runs"])}
+    if entry.get("error_occurred"):
+        return row | {"failure": entry["error_message"]}
+    peers = {name: seconds * 1e6 for name, seconds in entry.items() if name.startswith(PEER_PREFIXES)}
+    return row | {"time": entry["real_time"], "algorithm": entry["label"], "copy": entry["copy"] * 1e6, "peers": peers}
+
+
+def read_benchmark_files(paths):
+    machines, rows = set(), []
+    for path in paths:
+        try:
+            report = json.loads(path.read_text(encoding="utf-8"))
+            machines.add(report["context"]["machine"])
+            rows += [read_row(entry, report["context"]) for entry in report["benchmarks"]]
+        except (KeyError, TypeError, ValueError) as problem:
+            raise ValueError(f"{path} is not the JSON of axiswise_bench --benchmark_out: {problem!r}") from problem
+    if len(machines) > 1:
+        raise ValueError(f"the files come from different machines: {'; '.join(sorted(machines))}")
+    return {"machine": machines.pop(), "rows": rows}
+
+
+def pair_with_i64(rows):
+    """Each case with its run with i64 indices, or with itself if there is no such run."""
+    by_name = {row["name"]: row for row in rows}
+    twins = {}
+    for name, row in by_name.items():
+        plain = name.replace("/with_i64", "")
+        if plain != name and plain in by_name:
+            twins[plain] = row
+    merged = {row["name"] for row in twins.values()}
+    return [(row, twins.get(name, row)) for name, row in by_name.items() if name not in merged]
+
+
+def best_peer(row):
+    """The name and time of the fastest, or None."""
+    return min(row.get("peers", {}).items(), key=lambda peer: peer[1], default=None)
+
+
+def peer_title(figures):
+    return "standard library" if figures["machine"].startswith("CPU") else "CUB or Thrust"

@@ -1,0 +1,59 @@
+import torch
+
+from .common import Job, as_rows, make_items
+
+
+def sort_job(case):
+    x = make_items(case)
+    out = torch.empty_like(x), torch.empty(case.shape, dtype=torch.int64)
+
+    def is_right(result):
+        rows, values, indices = (as_rows(tensor, case.axis) for tensor in (x, *result))
+        earlier, later = values[:, :-1], values[:, 1:]
+        advances = earlier > later if case.descending else earlier < later
+        stable = (earlier == later) & (indices[:, :-1] < indices[:, 1:])
+        return torch.equal(rows.gather(1, indices), values) and (advances | stable).all()
+
+    name = "sort, which writes indices too" if case.operation == "sort_keys" else "sort"
+    return Job({name: lambda: torch.sort(x, stable=True, dim=case.axis, descending=case.descending, out=out)}, is_right)
+
+
+def topk_job(case):
+    x = make_items(case)
+    shape = case.with_length(case.k)
+    out = torch.empty(shape, dtype=x.dtype), torch.empty(shape, dtype=torch.int64)
+
+    def is_right(result):
+        """PyTorch may break ties as it likes."""
+        rows, values, indices = (as_rows(tensor, case.axis) for tensor in (x, *result))
+        least = values[:, -1:]
+        complete = torch.equal((rows > least).sum(1), (values > least).sum(1))
+        return complete and torch.equal(rows.gather(1, indices), values) and (values[:, :-1] >= values[:, 1:]).all()
+
+    return Job({"topk": lambda: torch.topk(x, case.k, case.axis, out=out)}, is_right)
+
+
+def sample_job(case):
+    if case.temperature == 0:
+        return None
+    logits = as_rows(make_items(case), -1)
+    uniforms = torch.rand(len(logits), 1)
+    top_p = torch.full_like(uniforms, case.top_p)
+
+    def draw():
+        """Walks the nucleus from its likeliest token, which gives the same distribution as ours for less work."""
+        ranked, tokens = torch.sort(logits, descending=True)
+        mass = torch.softmax(ranked / case.temperature, 1, dtype=torch.float32).cumsum(1)
+        last = torch.searchsorted(mass, top_p).clamp_(max=case.length - 1)
+        return tokens.gather(1, torch.searchsorted(mass, uniforms * mass.gather(1, last)))
+
+    def is_right(tokens):
+        slack = 1e-3
+        masses = torch.softmax(logits.double() / case.temperature, 1)
+        ranked = masses.sort(descending=True).values
+        point = uniforms[:, 0] * (ranked * (ranked.cumsum(1) - ranked < case.top_p)).sum(1)
+        own = masses.gather(1, tokens)
+        before, through = (masses * (masses > own)).sum(1), (masses * (masses >= own)).sum(1)
+        return ((before - slack <= point) & (point <= through + slack)).all()
+
+    return Job({"sort, softmax, cumsum, searchsorted": draw}, is_right)

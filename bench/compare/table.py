@@ -1,0 +1,54 @@
+"""The figures as a Markdown table."""
+
+from cases import best_peer, pair_with_i64, peer_title
+
+NOTHING = ["", "", ""]
+
+
+def show_time(microseconds):
+    return f"{microseconds:,.0f}" if microseconds >= 100 else f"{microseconds:.1f}"
+
+
+def compare(ours, name, theirs):
+    """Three cells, and whether we lose."""
+    ratio = f"{theirs / ours:,.2f}×"
+    loses = theirs < ours
+    return [name, show_time(theirs), f"**{ratio} ▼**" if loses else ratio], loses
+
+
+def peer_cells(row):
+    best = best_peer(row)
+    return compare(row["time"], f"`{best[0]}`", best[1]) if best else (NOTHING, False)
+
+
+def pytorch_cells(row):
+    result = row.get("pytorch", {})
+    if "failure" in result:
+        return ["failed", "", ""], False
+    return compare(row["time"], result["call"], result["time"]) if "time" in result else (NOTHING, False)
+
+
+def to_line(cells):
+    return "| " + " | ".join(cells) + " |"
+
+
+def to_markdown(figures, rows):
+    lines, losses = [], 0
+    for row, wide in pair_with_i64(rows):
+        if "failure" in row or "failure" in wide:
+            lines.append(to_line([f"`{row['name']}`", "**failed**", *[""] * 8]))
+            continue
+        peer, loses_to_peer = peer_cells(row)
+        pytorch, loses_to_pytorch = pytorch_cells(wide)
+        losses += loses_to_peer or loses_to_pytorch
+        ours = [f"`{row['name']}`", show_time(row["time"]), f"{row['copy'] / row['time']:.0%}"]
+        lines.append(to_line([*ours, *peer, "" if wide is row else show_time(wide["time"]), *pytorch]))
+
+    header = ["Case", "axiswise, µs", "Share of copy speed", f"Best {peer_title(figures)} call", "µs", "Speed-up"]
+    header += ["axiswise with i64 indices, µs", f"PyTorch {figures['pytorch']}", "µs", "Speed-up"]
+    caption = [
+        f"{figures['machine']}. A speed-up is the other library's time over ours; ▼ marks the {losses} of {len(lines)}",
+        "cases where we are slower than one of them. PyTorch runs its deterministic algorithms, and is compared with",
+        "our time with i64 indices where one is shown. Beside top-k and sampling, the other peers sort whole rows.",
+    ]
+    return "\n".join([*caption, "", to_line(header), "|---|--:|--:|---|--:|--:|--:|---|--:|--:|", *lines, ""])
