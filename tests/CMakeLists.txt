@@ -4,6 +4,8 @@ add_subdirectory(emulator)
 
 set(CMAKE_CXX_STANDARD 20)
 
+add_subdirectory(pytorch)
+
 function(axiswise_set_test_options target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src .)
   target_link_libraries(${target} PRIVATE GTest::gtest)
@@ -19,6 +21,8 @@ file(GLOB unit_sources CONFIGURE_DEPENDS unit/*_test.cpp)
 # The time goes into the library and support/. Optimising GoogleTest's macros would only double the build.
 set_source_files_properties(${suite_sources} ${gpu_suite_sources} ${unit_sources} custom/custom_test.cpp
   PROPERTIES COMPILE_OPTIONS -Og)
+# The reference's IoU must round each product, as the library's does.
+set_source_files_properties(support/reference_nms.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 
 add_library(axiswise_suites OBJECT ${support_sources} ${suite_sources})
 axiswise_set_test_options(axiswise_suites)

@@ -2,7 +2,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <string>
 
 #include "support/fixture.hpp"
 #include "support/nms_trial.hpp"
@@ -12,13 +11,7 @@
 namespace axiswise::test {
 namespace {
 
-class suppressions : public selection_test {
- protected:
-  /// The emulator takes long over each pair of boxes, and under `mergesort` only the sort differs.
-  void expect_right(const nms_case& tested) {
-    if (!is_left_to_the_sorts(30 * tested.items())) backend_test::expect_right(tested);
-  }
-};
+using suppressions = selection_test;
 
 TEST_P(suppressions, every_scene_format_and_type) {
   for (const scene boxes : all_scenes) {
@@ -104,8 +97,9 @@ TEST_P(suppressions, batches_and_lists_for_each_class) {
 }
 
 TEST_P(suppressions, more_lists_than_the_grid_has_in_y) {
-  if (platform::is_emulated()) GTEST_SKIP() << "a block for each list takes too long";
-  expect_right(nms_case{.shape = {70001, 3}, .limit = 2, .box_data = scene::lattice});
+  // Most lists have no candidate, which spares the emulator's time.
+  expect_right(
+      nms_case{.shape = {66001, 2}, .limit = 2, .box_data = scene::identical, .rule = {.score_threshold = 2.0F}});
 }
 
 TEST_P(suppressions, views_of_packed_detections) {
@@ -121,10 +115,10 @@ TEST_P(suppressions, views_of_packed_detections) {
   }
 }
 
-TEST_P(suppressions, both_sides_of_each_dispatch_limit) {
-  planner plan_of(where(), requested());
-  const auto case_for = [](std::int64_t n) { return nms_case{{n}}; };
-  for (const nms_case& tested : cases_around_limits(plan_of, 10000, case_for)) expect_right(tested);
+TEST_P(suppressions, both_sides_of_each_limit_of_the_sort) {
+  for (const std::int64_t length : lengths_around_sort_limits(where(), requested(), 50000)) {
+    expect_right(nms_case{.shape = {length}, .limit = 20, .score_data = distribution::small_integers});
+  }
 }
 
 TEST_P(suppressions, empty_lists_and_outputs_still_get_their_counts) {

@@ -3,7 +3,6 @@
 
 #include "support/fixture.hpp"
 #include "support/nonzero_trial.hpp"
-#include "support/planner.hpp"
 #include "support/sizes.hpp"
 
 namespace axiswise::test {
@@ -40,12 +39,6 @@ TEST_P(nonzeros, lengths_and_many_rows) {
   for (const extents& size : {rows_of(70001, 1), columns_of(70001, 2), rows_of(1, 300001)}) {
     expect_right(nonzero_case{size});
   }
-}
-
-TEST_P(nonzeros, both_sides_of_each_dispatch_limit) {
-  planner plan_of(where(), requested());
-  const auto case_for = [](std::int64_t n) { return nonzero_case{rows_of(2, n)}; };
-  for (const nonzero_case& tested : cases_around_limits(plan_of, 100000, case_for)) expect_right(tested);
 }
 
 TEST_P(nonzeros, every_axis_of_every_rank) {

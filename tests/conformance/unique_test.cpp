@@ -59,10 +59,10 @@ TEST_P(uniques, lengths) {
   expect_right(unique_case{.length = 70001, .data = distribution::short_mantissas});
 }
 
-TEST_P(uniques, both_sides_of_each_dispatch_limit) {
-  planner plan_of(where(), requested());
-  const auto case_for = [](std::int64_t n) { return unique_case{n}; };
-  for (const unique_case& tested : cases_around_limits(plan_of, 100000, case_for)) expect_right(tested);
+TEST_P(uniques, both_sides_of_each_limit_of_the_sort) {
+  for (const std::int64_t length : lengths_around_sort_limits(where(), requested(), 100000)) {
+    expect_right(unique_case{.length = length, .sorted = random.one_in(2)});
+  }
 }
 
 TEST_P(uniques, any_strides) {

@@ -63,4 +63,14 @@ std::vector<std::int64_t> find_limits(const std::function<plan(std::int64_t)>& p
   return limits;
 }
 
+std::vector<std::int64_t> lengths_around_sort_limits(location where, backend requested, std::int64_t most) {
+  planner plan_of(where, requested);
+  std::vector<std::int64_t> lengths;
+  for (const sort_case& sorted :
+       cases_around_limits(plan_of, most, [](std::int64_t n) { return sort_case{rows_of(1, n)}; })) {
+    lengths.push_back(sorted.size.length());
+  }
+  return lengths;
+}
+
 }  // namespace axiswise::test

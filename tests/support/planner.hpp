@@ -52,4 +52,7 @@ auto cases_around_limits(planner& plan_of, std::int64_t most, const CaseFor& cas
   return cases;
 }
 
+/// Those lengths for a sort of one row of f32 with indices, which is a step of other calls.
+std::vector<std::int64_t> lengths_around_sort_limits(location where, backend requested, std::int64_t most);
+
 }  // namespace axiswise::test

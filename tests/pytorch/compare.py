@@ -1,0 +1,220 @@
+#!/usr/bin/env python3
+"""Compares gather, scatter, nonzero, unique, searchsorted and nms with PyTorch and torchvision.
+
+Tensors are on the GPU if there is one. Inputs have no NaN, which PyTorch's unique and searchsorted treat differently.
+"""
+
+import argparse
+import ctypes
+import itertools
+import os
+import sys
+
+import torch
+import torchvision
+
+# Numbered as axiswise::dtype and axiswise::op are.
+DTYPE_NUMBERS = {torch.bool: 0, torch.int8: 1, torch.uint8: 2, torch.int16: 3, torch.int32: 5, torch.int64: 7,
+                 torch.float16: 9, torch.bfloat16: 10, torch.float32: 11, torch.float64: 12}
+OP_NUMBERS = {None: -1, "sum": 0, "prod": 1, "amin": 2, "amax": 3}
+
+DTYPES = [torch.uint8, torch.int32, torch.int64, torch.float16, torch.bfloat16, torch.float32, torch.float64]
+SHAPES_AND_AXES = [((100003,), 0), ((300, 17), 1), ((700, 40), 0), ((5, 333, 6), 1)]
+
+
+class CTensor(ctypes.Structure):
+    _fields_ = [("data", ctypes.c_void_p), ("shape", ctypes.POINTER(ctypes.c_int64)),
+                ("strides", ctypes.POINTER(ctypes.c_int64)), ("rank", ctypes.c_int), ("type", ctypes.c_int),
+                ("on_gpu", ctypes.c_int)]
+
+
+def to_c(argument):
+    if isinstance(argument, float):
+        return ctypes.c_float(argument)
+    if not isinstance(argument, torch.Tensor):
+        return argument
+    array = ctypes.c_int64 * argument.dim()
+    return ctypes.pointer(CTensor(argument.data_ptr(), array(*argument.shape), array(*argument.stride()),
+                                  argument.dim(), DTYPE_NUMBERS[argument.dtype], argument.is_cuda))
+
+
+class Library:
+    def __init__(self, path):
+        self._bridge = ctypes.CDLL(path)
+
+    def call(self, name, *arguments):
+        function = getattr(self._bridge, "axiswise_" + name)
+        function.restype = ctypes.c_char_p
+        message = function(*map(to_c, arguments))
+        if message is not None:
+            raise RuntimeError(message.decode())
+
+
+def values(shape, dtype, tied):
+    if tied:
+        return torch.randint(0 if dtype == torch.uint8 else -4, 5, shape).to(dtype)
+    if dtype.is_floating_point:
+        return torch.randn(shape, dtype=torch.float64).to(dtype)
+    return torch.randint(torch.iinfo(dtype).min, torch.iinfo(dtype).max, shape, dtype=dtype)
+
+
+def widened(x):
+    """Floats in float64, for which PyTorch has every operator, and sums that barely round."""
+    return x.double() if x.is_floating_point() else x
+
+
+def unwritten(*shape):
+    return torch.full(shape, -7)
+
+
+def with_length(shape, axis, length):
+    return shape[:axis] + (length,) + shape[axis + 1:]
+
+
+def positions_along(shape, axis):
+    return torch.arange(shape[axis]).reshape(with_length((1,) * len(shape), axis, -1)).expand(shape)
+
+
+def index_tensors(shape, axis, positions):
+    """An index for each item, then indices that all rows share, then indices of a corner of x."""
+    yield "by item", torch.randint(positions, shape)
+    yield "by row", torch.randint(positions, with_length((1,) * len(shape), axis, shape[axis])).expand(shape)
+    yield "of a corner", torch.randint(positions, tuple(extent - 1 for extent in shape))
+
+
+def compare_gather(library):
+    for (shape, axis), dtype, positions in itertools.product(SHAPES_AND_AXES, DTYPES, (3, 1000)):
+        x = values(with_length(shape, axis, positions), dtype, tied=False)
+        for kind, indices in index_tensors(shape, axis, positions):
+            y = torch.zeros(indices.shape, dtype=dtype)
+            library.call("gather", x, indices, y, axis)
+            yield (shape, axis, dtype, positions, kind), torch.equal(y, torch.gather(x, axis, indices))
+
+
+def scatter_is_right(y, x, axis, indices, updates, reduce, exact):
+    if reduce is None:
+        # PyTorch leaves open which update wins, so it is asked for the last one's position.
+        last = torch.full(x.shape, -1).scatter_reduce(axis, indices, positions_along(indices.shape, axis), "amax")
+        corner = tuple(slice(None) if d == axis else slice(extent) for d, extent in enumerate(indices.shape))
+        expected = x.clone()
+        expected[corner] = torch.where(last[corner] < 0, x[corner], updates.gather(axis, last[corner].clamp(min=0)))
+        return torch.equal(y, expected)
+    expected = widened(x).scatter_reduce(axis, indices, widened(updates), reduce)
+    if exact or reduce != "sum" or not x.is_floating_point():
+        return torch.equal(y, expected.to(x.dtype))
+    terms = torch.ones_like(expected).scatter_add(axis, indices, torch.ones_like(widened(updates)))
+    magnitudes = widened(x).abs().scatter_add(axis, indices, widened(updates).abs())
+    accumulator = torch.float64 if x.dtype == torch.float64 else torch.float32
+    last_rounding = torch.finfo(x.dtype).eps * expected.abs().clamp(min=torch.finfo(x.dtype).tiny)
+    return bool(((y - expected).abs() <= terms * torch.finfo(accumulator).eps * magnitudes + last_rounding).all())
+
+
+def compare_scatter(library):
+    for (shape, axis), dtype, reduce, tied in itertools.product(SHAPES_AND_AXES, DTYPES, OP_NUMBERS, (False, True)):
+        positions = shape[axis] // 100 + 2 if tied else 2 * shape[axis]
+        x = values(with_length(shape, axis, positions), dtype, tied)
+        for kind, indices in index_tensors(shape, axis, positions):
+            updates = values(indices.shape, dtype, tied)
+            if reduce == "prod":  # factors that neither round nor make everything zero
+                updates = torch.where(updates < 0, -1, 1).to(dtype) if dtype.is_floating_point else updates | 1
+            y = torch.zeros_like(x)
+            library.call("scatter", x, indices, updates, y, axis, OP_NUMBERS[reduce])
+            yield ((shape, axis, dtype, reduce, tied, kind),
+                   scatter_is_right(y, x, axis, indices, updates, reduce, exact=tied))
+
+
+def compare_nonzero(library):
+    for (shape, axis), dtype, share in itertools.product(SHAPES_AND_AXES, DTYPES + [torch.bool], (0.01, 0.5, 1)):
+        mask = values(shape, dtype, tied=True) * (torch.rand(shape) < share)
+        indices, counts = unwritten(*shape), unwritten(*shape[:axis], *shape[axis + 1:])
+        library.call("nonzero", mask, indices, counts, axis)
+        rows = indices.movedim(axis, -1)
+        is_listed = torch.arange(shape[axis]) < counts.unsqueeze(-1)
+        yield ((shape, axis, dtype, share),
+               torch.equal(counts, torch.count_nonzero(mask, axis))
+               and torch.equal(rows[is_listed], torch.nonzero(mask.movedim(axis, -1))[:, -1])
+               and bool((rows[~is_listed] == -1).all()))
+
+
+def compare_unique(library):
+    for length, dtype, tied, in_order in itertools.product((1, 700, 100003), DTYPES, (False, True), (True, False)):
+        x = values((length,), dtype, tied)
+        distinct, number = torch.zeros_like(x), unwritten()
+        first, inverse, counts = unwritten(length), unwritten(length), unwritten(length)
+        library.call("unique", x, distinct, number, first, inverse, counts, in_order)
+
+        their_values, their_inverse, their_counts = torch.unique(widened(x), return_inverse=True, return_counts=True)
+        found = len(their_values)
+        their_first = torch.full((found,), length).scatter_reduce(0, their_inverse, torch.arange(length), "amin")
+        order = torch.arange(found) if in_order else their_first.argsort()
+        yield ((length, dtype, tied, in_order),
+               int(number) == found and torch.equal(widened(distinct[:found]), their_values[order])
+               and torch.equal(first[:found], their_first[order]) and torch.equal(counts[:found], their_counts[order])
+               and torch.equal(inverse, order.argsort()[their_inverse]))
+
+
+def compare_searchsorted(library):
+    shapes = [((1000,), (7, 9)), ((100003,), (200000,)), ((6, 5, 301), (6, 5, 40))]
+    for (shape, query_shape), dtype, tied, right in itertools.product(shapes, DTYPES, (False, True), (False, True)):
+        rows, queries = values(shape, dtype, tied).sort().values, values(query_shape, dtype, tied)
+        positions = unwritten(*query_shape)
+        library.call("searchsorted", rows, queries, positions, right)
+        yield ((shape, query_shape, dtype, tied, right),
+               torch.equal(positions, torch.searchsorted(widened(rows), widened(queries), right=right)))
+
+
+def kept_by_torchvision(boxes, scores, classes, iou_threshold, score_threshold):
+    candidates = torch.nonzero(scores > score_threshold)[:, 0]
+    boxes, scores = boxes[candidates], scores[candidates]
+    if classes is None:
+        return candidates[torchvision.ops.nms(boxes, scores, iou_threshold)]
+    # batched_nms does not order ties between classes.
+    kept = torchvision.ops.batched_nms(boxes, scores, classes[candidates], iou_threshold).sort().values
+    return candidates[kept[scores[kept].argsort(descending=True, stable=True)]]
+
+
+def compare_nms(library):
+    for count, dtype, tied, by_class, center_size, (iou_threshold, score_threshold) in itertools.product(
+            (50, 3000), (torch.float32, torch.float16), (False, True), (False, True), (False, True),
+            ((0.25, -float("inf")), (0.5, 0.0))):
+        # Quarters keep areas exact, so it does not matter whether torchvision fuses a product with a sum.
+        centers, sizes = torch.randint(400, (2, count, 2)) / 4, torch.randint(1, 80, (2, count, 2)) / 2
+        corners = torch.cat([centers - sizes / 2, centers + sizes / 2], -1)
+        boxes = torch.cat([centers, sizes], -1) if center_size else corners
+        scores = values((2, count), dtype, tied)
+        classes = torch.randint(5, (2, count)) if by_class else None
+        selected, counts = unwritten(2, count), unwritten(2)
+        library.call("nms", boxes.to(dtype), scores, classes, selected, counts, iou_threshold, score_threshold,
+                     center_size)
+        for image in range(2):
+            kept = kept_by_torchvision(corners[image], scores[image].float(), classes[image] if by_class else None,
+                                       iou_threshold, score_threshold)
+            yield ((count, dtype, tied, by_class, center_size, iou_threshold, image),
+                   int(counts[image]) == len(kept) and torch.equal(selected[image, :len(kept)], kept))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("library", help="the path of libaxiswise_pytorch_bridge.so")
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    torch.set_default_device(device)
+    torch.manual_seed(arguments.seed)
+    library = Library(os.path.abspath(arguments.library))
+    print(f"PyTorch {torch.__version__} and torchvision {torchvision.__version__} on {device}")
+
+    all_agree = True
+    for compare in (compare_gather, compare_scatter, compare_nonzero, compare_unique, compare_searchsorted,
+                    compare_nms):
+        results = list(compare(library))
+        differences = [case for case, agrees in results if not agrees]
+        print(f"{compare.__name__.removeprefix('compare_')}: {len(differences)} of {len(results)} cases differ")
+        for case in differences[:5]:
+            print("  ", *case)
+        all_agree = all_agree and not differences
+    return 0 if all_agree else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
