@@ -166,6 +166,21 @@ TEST_P(scans, unaligned_pointers) {
   }
 }
 
+TEST_P(scans, sums_within_one_type_in_every_tile_shape) {
+  for (const extents& size :
+       {rows_of(3, 1025), rows_of(2, 7001), rows_of(2, 33001), columns_of(2, 9001), columns_of(3, 5003),
+        columns_of(12, 1500), columns_of(16, 1100), columns_of(32, 1100), columns_of(33, 600), columns_of(72, 1300),
+        extents{{3, 2100, 5}, 1}, extents{{2, 700, 40}, 1}}) {
+    for (const dtype type : {dtype::f16, dtype::bf16, dtype::i32, dtype::f32, dtype::u64, dtype::f64}) {
+      scan_case tested = any_scan(size, type, type, op::sum, random);
+      for (layout* placement : {&tested.x, &tested.y}) {
+        *placement = {random.one_in(4) ? arrangement::sliced : arrangement::packed, random.pick({0, 0, 1, 3})};
+      }
+      expect_right(tested);
+    }
+  }
+}
+
 TEST_P(scans, empty_tensors_still_get_their_totals) {
   for (const extents& size : empty_sizes()) {
     for (int repeat = 0; repeat < 4; ++repeat) {
@@ -198,7 +213,8 @@ class repeatable_scans : public backend_test {
 TEST_P(repeatable_scans, a_row_has_the_same_bits_in_any_batch_and_at_any_alignment) {
   for (const scan_definition& scan :
        {scan_definition{dtype::f32}, scan_definition{.input = dtype::f64, .exclusive = true},
-        scan_definition{.op = op::product, .reverse = true}, scan_definition{.op = op::logsumexp}}) {
+        scan_definition{.op = op::product, .reverse = true}, scan_definition{.op = op::logsumexp},
+        scan_definition{.input = dtype::bf16, .output = dtype::bf16, .reverse = true}}) {
     for (const std::int64_t length : {5, 32, 100, 1000, 4096, 9001, 70001}) {
       const scan_case alone{rows_of(1, length), scan,
                             scan.op == op::product ? distribution::near_one : distribution::normal};

@@ -87,11 +87,11 @@ class watched_statuses {
 
 /// Publishes the total of `tile` and returns its carry, from `init` on. The whole warp calls it: each group of lanes
 /// has its own row, or none if `statuses` is null, and every lane has its row's `total`.
-template <class T, class Combine>
+/// Upper levels are rarely late, so up to `MostLevelsAtOnce` are read together and waited for in turn. Each costs code.
+template <int MostLevelsAtOnce = 5, class T, class Combine>
 AXISWISE_DEVICE T look_back(tile_status<T>* statuses, const status_tree& tree, unsigned tile, const T& total,
                             const T& init, Combine& combine) {
-  // Upper levels are rarely late, so several are read together and waited for in turn.
-  constexpr int levels_at_once = sizeof(T) <= 4 ? 5 : sizeof(T) <= 8 ? 3 : 1;
+  constexpr int levels_at_once = lesser(MostLevelsAtOnce, sizeof(T) <= 4 ? 5 : sizeof(T) <= 8 ? 3 : 1);
   const int shift = tree.lanes_log2;
   const unsigned lanes = 1U << shift;
   const unsigned member = lane_id() & (lanes - 1);

@@ -32,6 +32,25 @@ AXISWISE_DEVICE std::byte* start_loading_span(packet* buffer, const std::byte* s
   return destination;
 }
 
+/// Copies contiguous items from shared memory, as whole packets if both sides are shifted alike.
+template <class T>
+AXISWISE_DEVICE void store_span(T* destination, const T* source, int count) {
+  constexpr int packet_items = sizeof(packet) >> ceil_log2(sizeof(T));
+  const auto address = reinterpret_cast<std::uintptr_t>(destination);
+  const bool lines_up = (address - reinterpret_cast<std::uintptr_t>(source)) % sizeof(packet) == 0;
+  const int head = lines_up ? lesser(count, static_cast<int>((0 - address) % sizeof(packet) / sizeof(T))) : count;
+  const int packets = (count - head) / packet_items;
+#pragma unroll 4
+  for (int i = thread_id(); i < packets; i += block_threads()) {
+    reinterpret_cast<packet*>(destination + head)[i] = reinterpret_cast<const packet*>(source + head)[i];
+  }
+#pragma unroll 2
+  for (int i = thread_id(); i < count - packets * packet_items; i += block_threads()) {
+    const int item = i < head ? i : i + packets * packet_items;
+    destination[item] = source[item];
+  }
+}
+
 /// Asks for the whole packets among contiguous bytes to be brought into L2, ahead of a load. One thread is enough.
 AXISWISE_DEVICE void prefetch_span(const std::byte* source, int bytes) {
   const auto head = static_cast<int>((0 - reinterpret_cast<std::uintptr_t>(source)) % sizeof(packet));

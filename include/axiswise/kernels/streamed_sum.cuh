@@ -1,0 +1,277 @@
+// Prefix sums of long rows whose input and output have one type: the common scan, made as lean as it can be.
+//
+// The tile stays in shared memory as it lay in the tensor, at any alignment, so 16-bit items take half the room and
+// rows that interleave need no transposition. A thread sums its segment of one row, a few lanes a row turn those sums
+// into prefixes with the look-back, and the thread scans its segment in place. The code is short on purpose: a small
+// scan spends most of its time fetching instructions.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "axiswise/block/look_back.cuh"
+#include "axiswise/block/span.cuh"
+#include "axiswise/core/grid.cuh"
+#include "axiswise/core/scan_ops.hpp"
+#include "axiswise/core/sum_tiling.hpp"
+#include "axiswise/kernels/clear.cuh"
+
+namespace axiswise::detail {
+inline namespace AXISWISE_ARCH {
+
+// How items are stored, and what they are summed in.
+
+template <class T>
+struct plain_items {
+  using stored = T;
+  using sum = T;
+  AXISWISE_DEVICE static T widen(T item) { return item; }
+  AXISWISE_DEVICE static T narrow(T value) { return value; }
+};
+
+template <dtype Type>
+struct half_items {
+  using stored = std::uint16_t;
+  using sum = float;
+  AXISWISE_DEVICE static float widen(stored item) { return Type == dtype::f16 ? widen_f16(item) : widen_bf16(item); }
+  AXISWISE_DEVICE static stored narrow(float value) {
+    return Type == dtype::f16 ? narrow_to_f16(value) : narrow_to_bf16(value);
+  }
+};
+
+template <class Sum>
+struct streamed_sum_parameters {
+  scan_problem problem;
+  sum_tiling tiles;
+  unsigned groups_abreast;
+  bool prefetches;
+  status_tree tree;
+  std::int64_t statuses_per_row;
+  tile_status<Sum>* statuses;  ///< the ticket counter is the word before
+  Sum init;
+};
+
+template <class Sum>
+struct alignas(packet) streamed_sum_header {
+  /// [row][segment]: first each segment's sum, then its prefix. Rows are one apart from a multiple of the banks.
+  Sum segments[sum_tiling::max_threads + sum_tiling::max_columns];
+  unsigned ticket;
+};
+
+template <class Items>
+class sum_tile {
+ public:
+  using stored = typename Items::stored;
+  using sum = typename Items::sum;
+
+  /// Tiles are numbered across all rows first, so that with many rows none has to wait.
+  AXISWISE_DEVICE sum_tile(const streamed_sum_parameters<sum>& p, unsigned groups, unsigned number) : p_(p) {
+    const sum_tiling& tiles = p.tiles;
+    tile_ = number / groups;
+    const unsigned group = number - tile_ * groups;
+    const unsigned outer = group / p.groups_abreast;
+    first_column_ = std::int64_t{group - outer * p.groups_abreast} * tiles.columns;
+    first_row_ = outer * tiles.abreast + first_column_;
+    rows_ = static_cast<int>(lesser<std::int64_t>(tiles.columns, tiles.abreast - first_column_));
+    const std::int64_t begin = std::int64_t{tile_} * tiles.span();
+    length_ = static_cast<int>(lesser<std::int64_t>(tiles.span(), p.problem.length - begin));
+    lowest_position_ = is_reversed() ? begin + length_ - 1 : begin;
+  }
+
+  /// Where a few tiles lie side by side in one stretch of memory, each asks for its share of the stretch.
+  AXISWISE_DEVICE void prefetch() const {
+    prefetch_span(reinterpret_cast<const std::byte*>(start_in(p_.problem.x) + first_column_ * (length_ - 1)), bytes());
+  }
+
+  AXISWISE_DEVICE void run() const {
+    stored* const tile = load();
+    finish_copies();
+    sync_block();
+
+    const int row = thread_id() & ((block_threads() >> p_.tiles.segments_log2) - 1);
+    const int segment =
+        thread_id() >> (highest_bit(static_cast<std::uint32_t>(block_threads())) - p_.tiles.segments_log2);
+    const int first = segment * p_.tiles.items;
+    const int count = row < rows_ ? lesser(length_ - first, p_.tiles.items) : 0;
+    const int step = is_reversed() ? -p_.tiles.columns : p_.tiles.columns;
+    stored* const mine = tile + row + (is_reversed() ? first + 1 - length_ : first) * step;
+    sum& mine_in_header = segments_of(row)[segment];
+
+    sum running = nothing;
+#pragma unroll 8
+    for (int i = 0; i < count; ++i) running += Items::widen(mine[i * step]);
+    mine_in_header = running;
+    sync_block();
+    find_prefixes();
+    sync_block();
+    running = mine_in_header;
+    scan_segment(mine, step, count, running);
+    if (p_.problem.totals.present() && count > 0 && first + count == length_ && tile_ + 1 == p_.tiles.tiles_per_row) {
+      *p_.problem.totals.template row<stored>(first_row_ + row) = Items::narrow(running);
+    }
+    sync_block();
+    store(tile);
+  }
+
+ private:
+  /// Adding it changes nothing, not even the sign of a zero.
+  static constexpr sum nothing = static_cast<sum>(-0.0);
+
+  [[nodiscard]] AXISWISE_DEVICE bool is_reversed() const { return p_.problem.x.layout.step < 0; }
+  [[nodiscard]] AXISWISE_DEVICE int bytes() const { return length_ * rows_ * static_cast<int>(sizeof(stored)); }
+  [[nodiscard]] AXISWISE_DEVICE static auto* header() { return shared_memory<streamed_sum_header<sum>>(); }
+
+  [[nodiscard]] AXISWISE_DEVICE sum* segments_of(int row) const {
+    return header()->segments + (row << p_.tiles.segments_log2) + row % sum_tiling::max_columns;
+  }
+
+  [[nodiscard]] AXISWISE_DEVICE stored* start_in(const erased_rows& tensor) const {
+    return tensor.as<stored>() + tensor.layout.offset(first_row_, lowest_position_);
+  }
+
+  /// Calls `move(in the tile, in the tensor)` for each word of a tile of separate lines. Words are whole packets if
+  /// they can be.
+  template <class Move>
+  AXISWISE_DEVICE void for_each_word(stored* tile, const erased_rows& tensor, Move move) const {
+    stored* const start = start_in(tensor);
+    const std::int64_t pitch = greater(tensor.layout.step, -tensor.layout.step);
+    const auto move_as = [&](auto zero) {
+      using word = decltype(zero);
+      constexpr int word_items = sizeof(word) / sizeof(stored);
+      const int columns = p_.tiles.columns;  // a power of two
+      const int words_log2 = highest_bit(static_cast<std::uint32_t>(columns / word_items));
+      const int column = thread_id() * word_items & (columns - 1);
+      if (column >= rows_) return;
+#pragma unroll 4
+      for (int line = thread_id() >> words_log2; line < length_; line += block_threads() >> words_log2) {
+        move(reinterpret_cast<word*>(tile + line * columns + column),
+             reinterpret_cast<word*>(start + line * pitch + column));
+      }
+    };
+    const std::uintptr_t low_bits = reinterpret_cast<std::uintptr_t>(start) | (pitch | rows_) * sizeof(stored);
+    low_bits % sizeof(packet) == 0 ? move_as(packet{}) : move_as(stored{});
+  }
+
+  AXISWISE_DEVICE stored* load() const {
+    auto* const buffer = reinterpret_cast<packet*>(header() + 1);
+    if (p_.tiles.is_contiguous) {
+      return reinterpret_cast<stored*>(
+          start_loading_span(buffer, reinterpret_cast<const std::byte*>(start_in(p_.problem.x)), bytes()));
+    }
+    auto* const tile = reinterpret_cast<stored*>(buffer);
+    for_each_word(tile, p_.problem.x, [](auto* in_tile, const auto* in_x) { start_copy(in_tile, in_x); });
+    return tile;
+  }
+
+  AXISWISE_DEVICE void store(stored* tile) const {
+    if (p_.tiles.is_contiguous) return store_span(start_in(p_.problem.y), tile, length_ * rows_);
+    for_each_word(tile, p_.problem.y, [](const auto* in_tile, auto* in_y) { *in_y = *in_tile; });
+  }
+
+  /// Up to a warp takes each row, and each lane a few neighbouring segments.
+  AXISWISE_DEVICE void find_prefixes() const {
+    const int lanes_log2 = p_.tree.lanes_log2;
+    if (warp_id() * warp_size >> lanes_log2 >= rows_) return;
+    const int lanes = 1 << lanes_log2;
+    const int row = thread_id() >> lanes_log2;
+    const int member = thread_id() & (lanes - 1);
+    const int share = 1 << (p_.tiles.segments_log2 - lanes_log2);
+    sum* const segments = segments_of(row) + member * share;
+    sum_op<sum> add;
+
+    sum own = nothing;
+#pragma unroll 1
+    for (int i = 0; i < share; ++i) own += segments[i];
+    const sum through = scan_lanes(own, lanes, true, add);
+    const sum before = shuffle_up(through, 1);
+    sum running = p_.init;
+    if (p_.tiles.tiles_per_row > 1) {
+      tile_status<sum>* const statuses = row < rows_ ? p_.statuses + (first_row_ + row) * p_.statuses_per_row : nullptr;
+      const sum total = shuffle(through, lane_id() | (lanes - 1));
+      running = look_back<2>(statuses, p_.tree, tile_, total, p_.init, add);
+    }
+    if (member > 0) running += before;
+#pragma unroll 1
+    for (int i = 0; i < share; ++i) {
+      const sum of_segment = segments[i];
+      segments[i] = running;
+      running += of_segment;
+    }
+  }
+
+  /// Reads come first in each batch: the compiler cannot know that they miss the writes.
+  AXISWISE_DEVICE void scan_segment(stored* items, int step, int count, sum& running) const {
+    constexpr int batch = 8;
+    const bool exclusive = p_.problem.exclusive;
+#pragma unroll 1
+    for (; count > 0; count -= batch, items += batch * step) {
+      stored loaded[batch] = {};
+#pragma unroll
+      for (int j = 0; j < batch; ++j) {
+        if (j < count) loaded[j] = items[j * step];
+      }
+#pragma unroll
+      for (int j = 0; j < batch; ++j) {
+        const sum next = running + Items::widen(loaded[j]);
+        if (j < count) {
+          items[j * step] = Items::narrow(exclusive ? running : next);
+          running = next;
+        }
+      }
+    }
+  }
+
+  const streamed_sum_parameters<sum>& p_;
+  unsigned tile_;
+  std::int64_t first_column_;
+  std::int64_t first_row_;
+  std::int64_t lowest_position_;  // the one at the lowest address
+  int rows_;
+  int length_;
+};
+
+template <class Items>
+__global__ void __launch_bounds__(sum_tiling::max_threads, 4)
+    streamed_sum_kernel(row_grid grid, const __grid_constant__ streamed_sum_parameters<typename Items::sum> p) {
+  if (!grid.has_row()) return;
+  const auto groups = static_cast<unsigned>(grid.rows());
+  auto number = static_cast<unsigned>(grid.row() * grid.tiles() + grid.tile());
+  if (grid.tiles() > 1) {
+    // Tickets make a tile wait only for blocks that are already running. Blocks mostly start in order, so some block
+    // is about to draw this one's number, and its data is then on the way before a later tile can be waiting for it.
+    if (thread_id() == warp_size && p.prefetches) sum_tile<Items>(p, groups, number).prefetch();
+    wait_for_previous_kernel();
+    unsigned& ticket = shared_memory<streamed_sum_header<typename Items::sum>>()->ticket;
+    if (thread_id() == 0) ticket = atomic_add(reinterpret_cast<std::uint32_t*>(p.statuses) - 1, 1);
+    sync_block();
+    number = ticket;
+  }
+  sum_tile<Items>(p, groups, number).run();
+}
+
+template <class Items>
+void streamed_sum(const scan_problem& problem, typename Items::sum init, gpu_job& job) {
+  using sum = typename Items::sum;
+  constexpr std::int64_t most_prefetched_abreast = 256;
+  const sum_tiling tiles(problem, job.gpu());
+  const std::int64_t groups_abreast = ceil_div(tiles.abreast, tiles.columns);
+  const status_tree tree{static_cast<unsigned>(tiles.tiles_per_row - 1),
+                         lesser(tiles.segments_log2, ceil_log2(warp_size))};
+  const bool prefetches = tiles.abreast <= most_prefetched_abreast &&
+                          greater(problem.x.layout.step, -problem.x.layout.step) == tiles.abreast;
+  streamed_sum_parameters<sum> parameters{
+      problem, tiles, static_cast<unsigned>(groups_abreast), prefetches, tree, tree.size(), nullptr, init};
+  const row_grid grid(problem.rows / tiles.abreast * groups_abreast, tiles.tiles_per_row);
+  const block_shape block{tiles.threads, sizeof(streamed_sum_header<sum>) + sizeof(packet) +
+                                             problem.x.item_bytes * tiles.span() * tiles.columns};
+  if (tiles.tiles_per_row == 1) return launch(job, streamed_sum_kernel<Items>, grid, block, parameters);
+
+  auto* const ticket = take_zeroed<std::uint64_t>(job, 1 + tree.size() * problem.rows * tile_status<sum>::parts);
+  if (job.sizing()) return;
+  parameters.statuses = reinterpret_cast<tile_status<sum>*>(ticket + 1);
+  launch_overlapped(job, streamed_sum_kernel<Items>, grid, block, parameters);
+}
+
+}  // namespace AXISWISE_ARCH
+}  // namespace axiswise::detail
