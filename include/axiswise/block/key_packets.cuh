@@ -38,33 +38,48 @@ class packet_row {
 
   [[nodiscard]] AXISWISE_DEVICE int lead() const { return static_cast<int>(lead_); }
   [[nodiscard]] AXISWISE_DEVICE std::int64_t end_place() const { return end_place_; }
-  [[nodiscard]] AXISWISE_DEVICE const Bits* places() const { return places_; }
   [[nodiscard]] AXISWISE_DEVICE Bits at_place(std::uint32_t place) const { return places_[place]; }
 
   /// Reads packets first + k * stride. Places with no key get `filler`.
   template <int Count>
   AXISWISE_DEVICE void read(key_packet<Bits> (&packets)[Count], std::uint32_t first, int stride, Bits filler) const {
     const auto* const mine = reinterpret_cast<const key_packet<Bits>*>(places_) + first;
-    const auto are_whole = [&](std::uint32_t from, std::uint32_t to) {
-      return from * size >= lead_ && (to + 1) * size <= end_place_;
-    };
     if (are_whole(first, first + (Count - 1) * stride)) {
 #pragma unroll
       for (int k = 0; k < Count; ++k) packets[k] = mine[k * stride];
       return;
     }
 #pragma unroll
-    for (int k = 0; k < Count; ++k) {
-      const std::uint32_t number = first + k * stride;
-      if (are_whole(number, number)) {
-        packets[k] = mine[k * stride];
-      } else {
-        packets[k] = read_edge(number * size, filler);
-      }
-    }
+    for (int k = 0; k < Count; ++k) packets[k] = read_one(first + k * stride, filler);
+  }
+
+  [[nodiscard]] AXISWISE_DEVICE key_packet<Bits> read_one(std::uint32_t number, Bits filler) const {
+    if (are_whole(number, number)) return reinterpret_cast<const key_packet<Bits>*>(places_)[number];
+    return read_edge(number * size, filler);
+  }
+
+  /// A bit for each place with a key, in the packet that starts at `place`.
+  [[nodiscard]] AXISWISE_DEVICE std::uint32_t held_from(std::uint32_t place) const {
+    const auto below = [&](std::uint32_t end) {
+      return (1U << lesser<std::uint32_t>(greater(end, place) - place, size)) - 1;
+    };
+    return below(end_place_) & ~below(lead_);
+  }
+
+  /// One thread asks for `count` packets to be brought into L2, as far as the row has them.
+  AXISWISE_DEVICE void prefetch(std::uint32_t first, std::uint32_t count) const {
+    const std::uint32_t begin = greater(first * size, lead_);
+    const std::uint32_t end = lesser((first + count) * size, end_place_);
+    if (begin < end)
+      prefetch_span(reinterpret_cast<const std::byte*>(places_ + begin),
+                    static_cast<int>((end - begin) * sizeof(Bits)));
   }
 
  private:
+  [[nodiscard]] AXISWISE_DEVICE bool are_whole(std::uint32_t first, std::uint32_t last) const {
+    return first * size >= lead_ && (last + 1) * size <= end_place_;
+  }
+
   [[nodiscard]] AXISWISE_DEVICE key_packet<Bits> read_edge(std::uint32_t place, Bits filler) const {
     key_packet<Bits> edge{};
 #pragma unroll

@@ -43,11 +43,7 @@ class logit_row {
 
   /// One thread asks for a stretch to be brought into L2.
   AXISWISE_DEVICE void prefetch(int stretch) const {
-    const int begin = greater(first_index(stretch), 0) + logits_.lead();
-    const auto end =
-        static_cast<int>(lesser<std::int64_t>(first_index(stretch + 1) + logits_.lead(), logits_.end_place()));
-    prefetch_span(reinterpret_cast<const std::byte*>(logits_.places() + begin),
-                  (end - begin) * static_cast<int>(sizeof(Bits)));
+    logits_.prefetch(stretch * rounds_ * logit_round_packets, rounds_ * logit_round_packets);
   }
 
   /// NaN outside the row.

@@ -75,8 +75,14 @@ class radix_selector {
   /// holds. `target_of(total)` is given their weight. If its answer is no less, all of them are inside the cut.
   template <class ForEach, class TargetOf>
   [[nodiscard]] AXISWISE_DEVICE cut narrow(rank_range<Rank> range, ForEach& for_each, TargetOf target_of) const {
+    return cut_bins(range, fill_bins(range, for_each), target_of);
+  }
+
+  /// The rest of a round, given its histogram.
+  template <class TargetOf>
+  [[nodiscard]] AXISWISE_DEVICE cut cut_bins(rank_range<Rank> range, const thread_bins& bins,
+                                             TargetOf target_of) const {
     const int shift = bin_shift(range);
-    const thread_bins bins = fill_bins(range, for_each);
     Weight sum = 0;
 #pragma unroll
     for (const Weight weight : bins.weights) sum += weight;

@@ -114,11 +114,27 @@ class row_sampler {
     return settings_.top_p < 1 ? top_p_of(kept) : kept;
   }
 
-  /// For the selector: the tokens of this block's part, weighted by mass.
-  [[nodiscard]] AXISWISE_DEVICE auto weighed_tokens() {
-    return [this](logit_range within, auto add) {
-      for_each_in(within, [&](std::uint32_t rank, float logit) { add(rank, mass_(logit)); });
+  /// The masses of this block's part, in this thread's bands. Ranks would crowd most logits into a few bins, so a first
+  /// round over the whole row goes by bands of log mass instead.
+  [[nodiscard]] AXISWISE_DEVICE mass_selector::thread_bins weigh_bands() {
+    const auto tokens = [&](logit_range /*bands*/, auto add) {
+      const auto weigh = [&](float logit) { add(band_of(logit), mass_(logit)); };
+      for_each_stretch([&](int stretch) { return reaches(stretch, candidates_.high); },
+                       [&](int stretch) { logits_.for_each(stretch, weigh); });
     };
+    return selector().fill_bins(bands(), tokens);
+  }
+
+  /// That first round of top-p, given the whole row's masses. Without top-p, everything is kept.
+  [[nodiscard]] AXISWISE_DEVICE mass_selector::cut cut_by_bands(const mass_selector::thread_bins& masses) const {
+    const mass_selector::cut everything{{candidates_.high, candidates_.high}, 0, true};
+    if (settings_.top_p == 1) return everything;
+    const auto target = [&](std::uint64_t total) { return top_p_target(total, settings_.top_p); };
+    const mass_selector::cut band = selector().cut_bins(bands(), masses, target);
+    sync_block();
+    if (band.boundary.low != band.boundary.high) return everything;
+    const logit_range ranks = ranks_in_band(band.boundary.low);
+    return {{band.whole ? ranks.high : ranks.low, ranks.high}, band.needed, band.whole};
   }
 
   /// The cut must be settled.
@@ -140,13 +156,15 @@ class row_sampler {
     const float greatest = logits_.logit_of(boundary.low);
     const float least = logits_.logit_of(boundary.high);
     const auto share_stretch = [&](int stretch) {
-      kept_share share{};
+      std::uint64_t mass = 0;
+      std::uint32_t ties = 0;
       logits_.for_each(stretch, [&](float logit) {
         const kept_share own = share_of(logit, greatest, least);
         if (own.ties != 0) on_tie(stretch, logit);
-        share = share + own;
+        mass += own.mass;
+        ties += static_cast<std::uint32_t>(own.ties);
       });
-      share = warp_reduce(share, [](kept_share a, kept_share b) { return a + b; });
+      const kept_share share{warp_sum(mass), warp_sum(ties)};
       if (lane_id() == 0) shares[stretch] = share;
     };
     for_each_stretch([&](int stretch) { return reaches(stretch, boundary.high); }, share_stretch);
@@ -196,6 +214,28 @@ class row_sampler {
   }
 
  private:
+  [[nodiscard]] AXISWISE_DEVICE static logit_range bands() {
+    return {0, static_cast<std::uint32_t>(mass_selector::bins_per_thread * block_threads() - 1)};
+  }
+
+  [[nodiscard]] AXISWISE_DEVICE std::uint32_t band_of(float logit) const {
+    return mass_.band(logit, static_cast<float>((bands().high + 1) / (1 - token_mass::lowest_exponent)));
+  }
+
+  /// The candidates in a band that has mass. Each half of a warp searches for one end.
+  [[nodiscard]] AXISWISE_DEVICE logit_range ranks_in_band(std::uint32_t band) const {
+    constexpr int half = warp_size / 2;
+    const std::uint32_t least_band = band + lane_id() / half;
+    std::uint32_t first = candidates_.low;  // ends as the first rank in `least_band` or beyond
+    for (int shift = 28; shift >= 0; shift -= ceil_log2(half)) {
+      const std::uint64_t probe = first + ((std::uint64_t{1} + lane_id() % half) << shift) - 1;
+      const bool is_before =
+          probe <= candidates_.high && band_of(logits_.logit_of(static_cast<std::uint32_t>(probe))) < least_band;
+      first += static_cast<std::uint32_t>(count_bits(ballot(is_before) >> (lane_id() & half) & 0xffff)) << shift;
+    }
+    return {shuffle(first, 0), shuffle(first, half) - 1};
+  }
+
   [[nodiscard]] AXISWISE_DEVICE bool reaches(int stretch, std::uint32_t rank) const {
     return shared_.best_ranks[stretch] <= rank;
   }
@@ -250,8 +290,16 @@ class row_sampler {
       return ties_to_reach(top_k.last_rank, top_p_target(split_mass, settings_.top_p));
 
     std::uint64_t beyond = 0;
-    const logit_range range{candidates_.low, top_k.last_rank - (is_split ? 1 : 0)};
-    const auto cut = selector().find(range, weighed_tokens(), [&](std::uint64_t total) {
+    mass_selector::cut cut{{candidates_.low, top_k.last_rank - (is_split ? 1 : 0)}, 0, false};
+    if (settings_.top_k >= length_) {
+      cut = cut_by_bands(weigh_bands());
+      if (cut.is_settled()) return kept_by(cut);
+    }
+    const auto weighed_tokens = [&](logit_range within, auto add) {
+      for_each_in(within, [&](std::uint32_t rank, float logit) { add(rank, mass_(logit)); });
+    };
+    cut = selector().find(cut.boundary, weighed_tokens, [&, needed = cut.needed](std::uint64_t total) {
+      if (needed != 0) return needed;
       const std::uint64_t target = top_p_target(total + split_mass, settings_.top_p);
       beyond = target - lesser(target, total);
       return target;

@@ -63,7 +63,11 @@ AXISWISE_DEVICE unsigned byte_of(std::uint32_t word, int byte) {
 template <class Word>
 AXISWISE_DEVICE void hide_from_optimizer([[maybe_unused]] Word& word) {
 #ifdef __CUDA_ARCH__
-  asm volatile("" : "+r"(word));
+  if constexpr (sizeof(Word) == 8) {
+    asm volatile("" : "+l"(word));
+  } else {
+    asm volatile("" : "+r"(word));
+  }
 #endif
 }
 
@@ -80,8 +84,10 @@ AXISWISE_DEVICE float greater_number(float a, float b) {
 AXISWISE_DEVICE float lesser_number(float a, float b) { return -greater_number(-a, -b); }
 
 AXISWISE_DEVICE int count_bits(unsigned mask) { return __popc(mask); }
+AXISWISE_DEVICE int count_bits(std::uint64_t mask) { return __popcll(mask); }
 /// The position of the lowest or highest set bit; -1 if there is none.
 AXISWISE_DEVICE int lowest_bit(unsigned mask) { return __ffs(static_cast<int>(mask)) - 1; }
+AXISWISE_DEVICE int lowest_bit(std::uint64_t mask) { return __ffsll(static_cast<long long>(mask)) - 1; }
 AXISWISE_DEVICE int highest_bit(std::uint32_t mask) { return 31 - __clz(static_cast<int>(mask)); }
 AXISWISE_DEVICE int highest_bit(std::uint64_t mask) { return 63 - __clzll(static_cast<long long>(mask)); }
 
@@ -139,6 +145,25 @@ AXISWISE_DEVICE T warp_max(T value) {
   if constexpr (sizeof(T) == 4) return __reduce_max_sync(all_lanes, value);
 #endif
   return warp_reduce(value, [](T a, T b) { return greater(a, b); });
+}
+
+AXISWISE_DEVICE std::uint32_t warp_sum(std::uint32_t value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_add_sync(all_lanes, value);
+#else
+  return warp_reduce(value, [](std::uint32_t a, std::uint32_t b) { return a + b; });
+#endif
+}
+
+/// In parts narrow enough that their sums fit 32 bits.
+AXISWISE_DEVICE std::uint64_t warp_sum(std::uint64_t value) {
+  constexpr int part_bits = 22;
+  std::uint64_t sum = 0;
+#pragma unroll
+  for (int shift = 0; shift < 64; shift += part_bits) {
+    sum += std::uint64_t{warp_sum(static_cast<std::uint32_t>(value >> shift) & ((1U << part_bits) - 1))} << shift;
+  }
+  return sum;
 }
 
 AXISWISE_DEVICE std::uint32_t atomic_add(std::uint32_t* counter, std::uint32_t amount) {

@@ -57,8 +57,7 @@ AXISWISE_HOST_DEVICE row_settings settings_of_row(const sample_problem& problem,
 inline constexpr std::int64_t no_token = -1;
 
 AXISWISE_HOST_DEVICE void store_token(const sample_problem& problem, std::int64_t row, std::int64_t token) {
-  const erased_rows& tokens = problem.tokens;
-  store_bits(tokens.data, tokens.item_bytes, tokens.layout.offset(row), static_cast<std::uint64_t>(token));
+  problem.tokens.store(row, 0, token);
 }
 
 /// The likeliest token has a mass of 2^bits, so a row's total is at most 2^62.
@@ -66,10 +65,23 @@ AXISWISE_HOST_DEVICE constexpr int mass_bits(std::int64_t vocabulary) {
   return vocabulary <= (1 << 22) ? 40 : 62 - ceil_log2(vocabulary);
 }
 
+/// exp2f for a result that is a normal number.
+AXISWISE_HOST_DEVICE float normal_exp2(float exponent) {
+#ifdef __CUDA_ARCH__
+  float power;
+  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(exponent));
+  return power;
+#else
+  return exp2f(exponent);
+#endif
+}
+
 /// A token's mass: floor(exp((logit - greatest) / temperature) * 2^bits). It is 0 for NaN and -inf, and if the greatest
 /// is +inf, for all but +inf. It never falls as the logit rises, as far as exp2f never does.
 class token_mass {
  public:
+  static constexpr int lowest_exponent = -63;
+
   /// `greatest` is the row's first logit under `logit_ordering`, and `temperature` that of its `row_settings`.
   AXISWISE_HOST_DEVICE token_mass(float greatest, float temperature, std::int64_t vocabulary)
       : greatest_(greatest >= -FLT_MAX ? greatest : NAN),
@@ -81,13 +93,22 @@ class token_mass {
   [[nodiscard]] AXISWISE_HOST_DEVICE bool any() const { return greatest_ == greatest_; }
 
   AXISWISE_HOST_DEVICE std::uint64_t operator()(float logit) const {
-    const float exponent = logit == greatest_ ? 0 : (logit * prescale_ - greatest_ * prescale_) * multiplier_;
-    // fmaxf turns NaN into an exponent too low to have mass.
-    return static_cast<std::uint64_t>(exp2f(fmaxf(exponent, -64)) * unit_);
+    return static_cast<std::uint64_t>(normal_exp2(exponent(logit)) * unit_);
+  }
+
+  /// Tokens fall into equal bands of log mass, from 0 for the likeliest to `per_halving` * -lowest_exponent.
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::uint32_t band(float logit, float per_halving) const {
+    // The last place of 2^23 is 1, so the addition does the rounding.
+    return bit_cast<std::uint32_t>(0x1p23F - exponent(logit) * per_halving) - bit_cast<std::uint32_t>(0x1p23F);
   }
 
  private:
   static constexpr float log2_e = 1.44269504F;
+
+  /// fmaxf turns NaN into an exponent too low to have mass.
+  [[nodiscard]] AXISWISE_HOST_DEVICE float exponent(float logit) const {
+    return fmaxf(logit == greatest_ ? 0 : (logit * prescale_ - greatest_ * prescale_) * multiplier_, lowest_exponent);
+  }
 
   float greatest_;
   float prescale_;  ///< the gap between halves cannot overflow; at low temperatures one that does has no mass anyway

@@ -44,30 +44,10 @@ struct sample_parameters {
   sample_handover* handovers;
 };
 
-/// The first round of top-p, from the masses that `weigh` added up. Without top-p, everything is kept.
-template <class Bits>
-AXISWISE_DEVICE mass_selector::cut first_cut(row_sampler<Bits>& sampler, const sample_handover& handover, float top_p) {
-  if (top_p == 1) return {{sampler.candidates().high, sampler.candidates().high}, 0, true};
-  const auto weighed_bins = [&](logit_range within, auto add) {
-    const mass_selector::thread_bins mine = handover.masses[thread_id()];
-#pragma unroll
-    for (std::uint32_t j = 0; j < mass_selector::bins_per_thread; ++j) {
-      const std::uint32_t bin = thread_id() * mass_selector::bins_per_thread + j;
-      if (mine.weights[j] != 0) add(within.low + (bin << mass_selector::bin_shift(within)), mine.weights[j]);
-    }
-  };
-  mass_selector::cut cut = sampler.selector().narrow(sampler.candidates(), weighed_bins,
-                                                     [&](std::uint64_t total) { return top_p_target(total, top_p); });
-  sync_block();
-  if (cut.whole) cut.boundary.low = cut.boundary.high;
-  return cut;
-}
-
 template <class Bits>
 AXISWISE_DEVICE void weigh_part(row_sampler<Bits>& sampler, sample_handover& handover) {
   sampler.turn_round();
-  auto tokens = sampler.weighed_tokens();
-  const mass_selector::thread_bins mine = sampler.selector().fill_bins(sampler.candidates(), tokens);
+  const mass_selector::thread_bins mine = sampler.weigh_bands();
 #pragma unroll
   for (int j = 0; j < mass_selector::bins_per_thread; ++j) {
     if (mine.weights[j] != 0) atomic_add(handover.masses[thread_id()].weights + j, mine.weights[j]);
@@ -134,11 +114,11 @@ AXISWISE_DEVICE std::int64_t run_sample_step(const sample_parameters<Bits>& p, c
     if (is_idle || !sampler.read_survey(handover.ranges)) return no_token;
     if constexpr (Step == sample_step::weigh) weigh_part(sampler, handover);
     if constexpr (Step == sample_step::share)
-      share_part(sampler, handover, first_cut(sampler, handover, settings.top_p));
+      share_part(sampler, handover, sampler.cut_by_bands(handover.masses[thread_id()]));
     if constexpr (Step == sample_step::finish) {
       kept_share share{};
-      if (!has_top_k &&
-          settle_from_lists(sampler, logits, handover, first_cut(sampler, handover, settings.top_p), kept, share)) {
+      if (!has_top_k && settle_from_lists(sampler, logits, handover, sampler.cut_by_bands(handover.masses[thread_id()]),
+                                          kept, share)) {
         return sampler.pick(kept, share);
       }
     }
