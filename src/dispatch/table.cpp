@@ -5,6 +5,7 @@
 
 #include "axiswise/core/limits.hpp"
 #include "axiswise/core/select_tree.hpp"
+#include "axiswise/core/sum_tiling.hpp"
 #include "axiswise/error.hpp"
 
 namespace axiswise::detail {
@@ -26,8 +27,13 @@ struct entry {
   const char* reason;
 };
 
+struct scan_call {
+  const scan_problem& memory;
+  const std::optional<scan_arithmetic>& arithmetic;
+};
+
 using sort_query = query<sort_problem>;
-using scan_query = query<scan_problem>;
+using scan_query = query<scan_call>;
 using topk_query = query<topk_problem>;
 using sample_query = query<sample_problem>;
 using ragged_query = query<ragged_rows>;
@@ -45,7 +51,11 @@ bool has_few_rows(const sort_query& q) { return q.problem.rows <= q.gpu.multipro
 /// One or two radix passes by a whole block take less time than a long network in one warp.
 bool suits_network(const sort_query& q) {
   const bool few_digits = q.problem.keys.item_bytes <= 2 && q.problem.keys.layout.step == 1;
-  return q.problem.length <= (few_digits && has_few_rows(q) ? rank_count_max_length : warp_network_max_length);
+  if (few_digits && has_few_rows(q)) return q.problem.length <= rank_count_max_length;
+  const bool may_be_double = q.problem.keys.item_bytes == 4 &&
+                             q.gpu.shared_bytes_per_block >= double_network_shared_bytes &&
+                             q.problem.rows >= 8 * q.gpu.multiprocessors;
+  return q.problem.length <= (may_be_double ? 2 : 1) * warp_network_max_length;
 }
 
 /// Each row has a histogram. Where a block holds few keys, that would be over a twentieth of a shorter row's scratch.
@@ -55,7 +65,13 @@ bool suits_radix(const sort_problem& problem) {
   return problem.length >= least_length || problem.rows <= few_rows;
 }
 
-constexpr std::array<entry<sort_problem>, 7> sort_table{{
+/// Keys of one or two digits take the radix sort no more trips through memory, and few rows would leave the card idle.
+bool suits_one_merge(const sort_query& q) {
+  return q.problem.length <= merge_ways * block_radix_max_length(q.problem, q.gpu) && q.problem.keys.item_bytes >= 4 &&
+         3 * merge_ways * q.problem.rows >= std::int64_t{2} * q.gpu.multiprocessors;
+}
+
+constexpr std::array<entry<sort_problem>, 8> sort_table{{
     {backend::native, algorithm::rank_count,
      [](const sort_query& q) { return q.builtin && has_few_rows(q) && q.problem.length <= rank_count_max_length; },
      "the rows are short and too few to fill the card, so only latency counts"},
@@ -64,6 +80,8 @@ constexpr std::array<entry<sort_problem>, 7> sort_table{{
     {backend::native, algorithm::block_radix,
      [](const sort_query& q) { return q.builtin && q.problem.length <= block_radix_max_length(q.problem, q.gpu); },
      "a row fits one block's shared memory"},
+    {backend::native, algorithm::radix_and_merge, [](const sort_query& q) { return q.builtin && suits_one_merge(q); },
+     "a row fits the shared memory of a few blocks, whose runs one pass can merge"},
     {backend::native, algorithm::radix, [](const sort_query& q) { return q.builtin && suits_radix(q.problem); },
      "a row needs several blocks"},
     {backend::thrust, algorithm::cub_radix, [](const sort_query& q) { return q.builtin; },
@@ -74,7 +92,12 @@ constexpr std::array<entry<sort_problem>, 7> sort_table{{
      "a comparison sort of rows too long for odd-even transposition alone"},
 }};
 
-constexpr std::array<entry<scan_problem>, 2> scan_table{{
+constexpr std::array<entry<scan_call>, 3> scan_table{{
+    {backend::native, algorithm::streamed_sum,
+     [](const scan_query& q) {
+       return q.problem.arithmetic && sum_tiling::applies(q.problem.memory, *q.problem.arithmetic);
+     },
+     "a sum of long rows within one type needs no conversion or transposition, and its float results repeat"},
     {backend::native, algorithm::single_pass_scan, always,
      "the hand-written scan takes every layout and operator, and its float results repeat"},
     {backend::thrust, algorithm::cub_scan, [](const scan_query& q) { return q.builtin; },
@@ -124,8 +147,8 @@ constexpr std::array<entry<gather_problem>, 1> gather_table{{
     {backend::native, algorithm::direct_gather, always, "every item of y is read from its own place"},
 }};
 
-/// A walk waits for memory at each update, so it needs lines that are short, or enough of them to hide that. It would
-/// round a 16-bit float at every step.
+/// A walk waits for memory at each step, so it needs lines that are short, or enough of them to hide that. A 16-bit
+/// float would be rounded at every step.
 bool suits_walk(const query<scatter_problem>& q) {
   const scatter_problem& problem = q.problem;
   const bool rounds = problem.reduce == op::sum || problem.reduce == op::product;
@@ -277,14 +300,15 @@ choice choose_on_host(algorithm which, backend requested) {
 
 const char* name_of(algorithm which) {
   constexpr std::array names{
-      "host_sort",        "host_scan",      "cub_radix",       "cub_scan",         "warp_network",
-      "block_radix",      "radix",          "odd_even",        "mergesort",        "single_pass_scan",
-      "host_topk",        "host_sample",    "sort_and_slice",  "sort_and_draw",    "warp_extract",
-      "tree_select",      "radix_select",   "fused_sample",    "size_classes",     "sort_and_regroup",
-      "record_mergesort", "segmented_scan", "mask_and_select", "rank_count",       "host_gather",
-      "host_scatter",     "host_nonzero",   "host_unique",     "host_search",      "host_nms",
-      "direct_gather",    "line_walk",      "claim_and_write", "sort_and_reduce",  "scan_and_place",
-      "sort_and_compact", "binary_search",  "tree_search",     "sort_and_suppress"};
+      "host_sort",        "host_scan",      "cub_radix",       "cub_scan",          "warp_network",
+      "block_radix",      "radix",          "odd_even",        "mergesort",         "single_pass_scan",
+      "host_topk",        "host_sample",    "sort_and_slice",  "sort_and_draw",     "warp_extract",
+      "tree_select",      "radix_select",   "fused_sample",    "size_classes",      "sort_and_regroup",
+      "record_mergesort", "segmented_scan", "mask_and_select", "rank_count",        "host_gather",
+      "host_scatter",     "host_nonzero",   "host_unique",     "host_search",       "host_nms",
+      "direct_gather",    "line_walk",      "claim_and_write", "sort_and_reduce",   "scan_and_place",
+      "sort_and_compact", "binary_search",  "tree_search",     "sort_and_suppress", "radix_and_merge",
+      "streamed_sum"};
   return names.at(static_cast<std::size_t>(which));
 }
 
@@ -297,7 +321,7 @@ choice choose_sort(const sort_problem& problem, const std::optional<key_ordering
 choice choose_scan(const scan_problem& problem, const std::optional<scan_arithmetic>& arithmetic,
                    const dispatch_setting& setting) {
   if (setting.where == location::host) return choose_on_host(algorithm::host_scan, setting.requested);
-  return choose_on_gpu(scan_table, scan_query{problem, arithmetic.has_value(), setting.gpu}, setting);
+  return choose_on_gpu(scan_table, scan_query{{problem, arithmetic}, arithmetic.has_value(), setting.gpu}, setting);
 }
 
 choice choose_topk(const topk_problem& problem, const dispatch_setting& setting) {

@@ -52,6 +52,8 @@ enum class algorithm {
   binary_search,
   tree_search,
   sort_and_suppress,
+  radix_and_merge,
+  streamed_sum,
 };
 
 /// The spelling in `plan::algorithm`.

@@ -14,6 +14,9 @@ void sort(algorithm which, const sort_problem& problem, const key_ordering& orde
 
 void scan(const scan_problem& problem, const scan_arithmetic& arithmetic, gpu_job& job);
 
+/// For the scans that `sum_tiling` applies to.
+void sum(const scan_problem& problem, const scan_arithmetic& arithmetic, gpu_job& job);
+
 /// The warp network, writing the first `kept` items of each row.
 void sort_short_rows(const sort_problem& problem, const key_ordering& ordering, std::int64_t kept, gpu_job& job);
 
@@ -47,11 +50,13 @@ void apply_sorted(const scatter_problem& problem, const sorted_updates& updates,
 // The steps of nonzero and unique. Marks are ranked between one step and the next.
 
 void mark_nonzeros(const nonzero_problem& problem, const marks& nonzeros, gpu_job& job);
-void place_nonzeros(const nonzero_problem& problem, const marks& nonzeros, gpu_job& job);
-
 void mark_heads(const unique_runs& runs, gpu_job& job);
-/// Fills `runs.starts` and, for the order of appearance, marks each value's first item in `firsts`.
-void list_heads(const unique_runs& runs, const marks& firsts, gpu_job& job);
+void mark_first_appearances(const unique_runs& runs, const marks& firsts, gpu_job& job);
+
+/// Writes the marked positions of each row in order. Given the rows' `totals`, it pads the rest with -1.
+void list_marks(const marks& all, const erased_rows& positions, const erased_rows& totals, gpu_job& job);
+
+/// `firsts` is read only for the order of appearance.
 void write_unique(const unique_runs& runs, const marks& firsts, gpu_job& job);
 
 void searchsorted(algorithm which, const search_problem& problem, const key_ordering& ordering, gpu_job& job);

@@ -2,29 +2,41 @@
 
 #include "axiswise/kernels/binary_search.cuh"
 #include "axiswise/kernels/clear.cuh"
-#include "axiswise/kernels/nonzero.cuh"
+#include "axiswise/kernels/marks.cuh"
 #include "axiswise/kernels/tree_search.cuh"
 #include "axiswise/kernels/unique.cuh"
 #include "native/native.hpp"
 
 namespace axiswise::detail::native {
+namespace {
+
+struct is_nonzero {
+  std::uint64_t value_bits;
+
+  template <class Bits>
+  AXISWISE_DEVICE bool operator()(const Bits* items, std::int64_t offset) const {
+    return (items[offset] & value_bits) != 0;
+  }
+};
+
+}  // namespace
 
 void mark_nonzeros(const nonzero_problem& problem, const marks& nonzeros, gpu_job& job) {
-  for_each_batch(job, nonzeros.padded_items(), mark_nonzero_items{problem, problem.value_bits(), nonzeros});
+  mark_items(nonzeros, problem.mask, is_nonzero{problem.value_bits()}, job);
 }
 
-void place_nonzeros(const nonzero_problem& problem, const marks& nonzeros, gpu_job& job) {
-  for_each_batch(job, nonzeros.padded_items(), place_nonzero_items{problem, nonzeros});
+void list_marks(const marks& all, const erased_rows& positions, const erased_rows& totals, gpu_job& job) {
+  list_marked(all, positions, totals, job);
 }
 
 void mark_heads(const unique_runs& runs, gpu_job& job) {
-  for_each_batch(job, runs.heads.padded_items(), mark_run_heads{runs});
+  mark_items(runs.heads, runs.sorted, is_run_head{runs.by}, job);
 }
 
-void list_heads(const unique_runs& runs, const marks& firsts, gpu_job& job) {
-  auto* const first_bits = runs.problem.sorted ? nullptr : take_zeroed<std::uint32_t>(job, firsts.groups.count());
-  for_each_batch(job, {1, runs.problem.length}, list_run_heads{runs, first_bits});
-  for_each_number(job, firsts.groups.count(), mark_from_bits{first_bits, firsts});
+void mark_first_appearances(const unique_runs& runs, const marks& firsts, gpu_job& job) {
+  auto* const bits = take_zeroed<std::uint32_t>(job, firsts.groups.count());
+  for_each_number(job, runs.problem.length, note_first_appearance{runs, bits});
+  for_each_number(job, firsts.groups.count(), mark_from_bits{bits, firsts});
 }
 
 void write_unique(const unique_runs& runs, const marks& firsts, gpu_job& job) {

@@ -1,5 +1,6 @@
 #include "axiswise/kernels/block_radix.cuh"
 #include "axiswise/kernels/mergesort.cuh"
+#include "axiswise/kernels/radix_and_merge.cuh"
 #include "axiswise/kernels/radix_sort.cuh"
 #include "axiswise/kernels/rank_count.cuh"
 #include "native/native.hpp"
@@ -17,6 +18,8 @@ void sort(algorithm which, const sort_problem& problem, const key_ordering& orde
         return sort_short_rows(problem, ordering, problem.length, job);
       case algorithm::block_radix:
         return block_radix_sort(problem, by, job);
+      case algorithm::radix_and_merge:
+        return radix_and_merge(problem, by, job);
       case algorithm::radix:
         return radix_sort(problem, by, job);
       case algorithm::odd_even:

@@ -43,6 +43,15 @@ TEST_P(sanitize_sorts, every_kernel) {
     // On a card this small, passes that will probably be idle get fewer blocks than tiles.
     const detail::scoped_gpu_description small_card({1, std::size_t{64} << 10});
     expect_right(sort_case{rows_of(1, 33001), dtype::f64, with_indices, distribution::half_nan});
+    expect_right(sort_case{rows_of(1, 12001), dtype::f32, with_indices});
+    expect_right(topk_case{rows_of(16, 4200), 20});
+  }
+  if (requested() == backend::native &&
+      detail::current_gpu_description().shared_bytes_per_block >= detail::double_network_shared_bytes) {
+    const detail::scoped_gpu_description roomier_card({1, detail::double_network_shared_bytes});
+    for (const extents& size : {rows_of(8, 1100), rows_of(8, 2000), columns_of(8, 1100)}) {
+      expect_right(sort_case{size, dtype::f32, with_indices});
+    }
   }
   // Thrust has paths of its own for plain u32 keys, and for narrow keys whose row number and position need 64 bits.
   if (requested() != backend::thrust) return;
@@ -72,6 +81,9 @@ TEST_P(sanitize_scans, every_kernel) {
     expect_right(scan_case{.size = rows_of(50, 3), .scan = {.input = type, .reverse = true}});
     expect_right(scan_case{.size = rows_of(3, 0), .scan = {type}, .totals = layout{}});
   }
+  expect_right(scan_case{rows_of(1, 40001), {dtype::f16}});
+  expect_right(scan_case{columns_of(40, 1100), {dtype::bf16}});
+  expect_right(scan_case{columns_of(3, 5000), {.reverse = true}});
 }
 
 AXISWISE_RUN_ON(sanitize_scans, targets({backend::thrust, backend::native}));

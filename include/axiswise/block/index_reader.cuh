@@ -8,6 +8,11 @@
 
 namespace axiswise::detail {
 
+/// `place` is that of an index out of range, or -1. A report crosses to the host, so a warp makes only one.
+AXISWISE_DEVICE void report_bad_index(const bad_data_reporter& bad_data, std::int64_t place) {
+  if (lowest_bit(ballot(place >= 0)) == lane_id()) bad_data.report(data_fault::index_outside, place);
+}
+
 /// Reads a caller's indices, and reports those that are out of range.
 struct index_reader {
   erased_rows indices;
@@ -26,8 +31,7 @@ struct index_reader {
       positions[k] = rule.position_of(indices.item_bytes == 8 ? index : static_cast<std::int32_t>(index));
       if (positions[k] == index_rule::out_of_range) bad = batch.at(k).position;
     }
-    // A report crosses to the host, so a warp makes only one.
-    if (lowest_bit(ballot(bad >= 0)) == lane_id()) bad_data.report(data_fault::index_outside, bad);
+    report_bad_index(bad_data, bad);
   }
 };
 

@@ -10,10 +10,13 @@
 
 namespace axiswise::detail {
 
-/// Reads items of any width, zero-extended. The branch on the width comes first, so no load waits for another.
-template <int Size>
-AXISWISE_DEVICE void load_together(const erased_rows& from, const std::int64_t (&offsets)[Size],
-                                   std::uint64_t (&bits)[Size]) {
+/// Reads item `offset_of(k)` of a tensor of any width for each k, zero-extended. The branch on the width comes first,
+/// so no load waits for another.
+template <int Size, class OffsetOf>
+AXISWISE_DEVICE void load_together(const erased_rows& from, std::uint64_t (&bits)[Size], OffsetOf offset_of) {
+  std::int64_t offsets[Size];
+#pragma unroll
+  for (int k = 0; k < Size; ++k) offsets[k] = offset_of(k);
   with_bits_of_size(from.item_bytes, [&](auto zero) {
 #pragma unroll
     for (int k = 0; k < Size; ++k) bits[k] = from.as<const decltype(zero)>()[offsets[k]];
@@ -44,17 +47,8 @@ class item_batch {
     }
   }
 
-  /// Reads item `offset_of(k)` of a tensor for each k.
-  template <class OffsetOf>
-  AXISWISE_DEVICE void load(const erased_rows& from, std::uint64_t (&bits)[Size], OffsetOf offset_of) const {
-    std::int64_t offsets[Size];
-#pragma unroll
-    for (int k = 0; k < Size; ++k) offsets[k] = offset_of(k);
-    load_together(from, offsets, bits);
-  }
-
   AXISWISE_DEVICE void load(const erased_rows& from, std::uint64_t (&bits)[Size]) const {
-    load(from, bits, [&](int k) { return from.layout.offset(at_[k].row, at_[k].position); });
+    load_together(from, bits, [&](int k) { return from.layout.offset(at_[k].row, at_[k].position); });
   }
 
  private:

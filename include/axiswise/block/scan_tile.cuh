@@ -56,6 +56,16 @@ AXISWISE_DEVICE void prefetch_tile(const row_tile& tile, const erased_rows& x, s
 /// For scans whose tensors hold the accumulator's own type.
 struct no_conversion {};
 
+template <class T, class Converter>
+AXISWISE_DEVICE void store_total(const erased_rows& totals, std::int64_t offset, const T& total,
+                                 const Converter& converter) {
+  if constexpr (std::is_same_v<Converter, no_conversion>) {
+    totals.as<T>()[offset] = total;
+  } else {
+    store_bits(totals.data, totals.item_bytes, offset, converter.write(total));
+  }
+}
+
 /// Moves a scan's tile between global memory and shared memory, converting items if need be. Each way has three paths:
 /// vectors along the rows, square blocks across interleaved rows, and single items.
 template <class T>

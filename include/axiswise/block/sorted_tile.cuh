@@ -3,8 +3,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "axiswise/block/tile.cuh"
+#include "axiswise/core/limits.hpp"
 #include "axiswise/core/problem.hpp"
 #include "axiswise/core/words.hpp"
 
@@ -27,11 +29,18 @@ struct tile_sort {
   int value_word_bytes;
 };
 
+/// A bit for each of a thread's slots.
+template <int Items>
+using slot_mask = std::conditional_t<(Items > 32), std::uint64_t, std::uint32_t>;
+
 /// The slots of the tile's rows that hold items, as a mask over the `Items` slots from `first_slot`.
 template <int Items>
-AXISWISE_DEVICE unsigned slots_below(const row_tile& tile, int first_slot, int length) {
-  const auto low_bits = [](int count) { return count <= 0 ? 0U : ~0U >> (32 - lesser(count, Items)); };
-  unsigned mask = low_bits(length - (first_slot & (tile.pitch - 1)));
+AXISWISE_DEVICE slot_mask<Items> slots_below(const row_tile& tile, int first_slot, int length) {
+  using mask_type = slot_mask<Items>;
+  const auto low_bits = [](int count) {
+    return count <= 0 ? 0 : ~mask_type{0} >> (8 * sizeof(mask_type) - lesser(count, Items));
+  };
+  mask_type mask = low_bits(length - (first_slot & (tile.pitch - 1)));
   for (int period = tile.pitch; period < Items; period *= 2) mask |= mask << period;
   return mask & low_bits(tile.rows * tile.pitch - first_slot);
 }
@@ -93,8 +102,7 @@ class tile_sort_storage {
       : order{reinterpret_cast<std::uint16_t*>(memory)}, keys{reinterpret_cast<Key*>(memory + order_bytes(slots))} {}
 
   static std::size_t bytes(int slots, payload_kind payload) {
-    const std::size_t slot_bytes = greater(sizeof(Key), payload == payload_kind::values ? sizeof(std::uint32_t) : 0);
-    return order_bytes(slots) + Padding::place(slots) * slot_bytes;
+    return order_bytes(slots) + Padding::place(slots) * tile_slot_bytes(sizeof(Key), payload);
   }
 
   [[nodiscard]] AXISWISE_DEVICE std::uint32_t* value_buffer() const {

@@ -18,6 +18,9 @@ inline constexpr int rank_count_max_length = 128;
 /// 32 lanes of 32 registers.
 inline constexpr std::int64_t warp_network_max_length = 1024;
 
+/// 32-bit keys can have twice that, in blocks of up to this much shared memory.
+inline constexpr std::size_t double_network_shared_bytes = std::size_t{99} << 10;
+
 inline constexpr int radix_digits = 256;
 inline constexpr int radix_batch_items = 128;  ///< a warp ranks four items a lane at a time
 inline constexpr int radix_max_batches = 8;    ///< for each warp; sets the kernels' register use
@@ -33,8 +36,12 @@ constexpr std::size_t radix_tile_bytes(int warps, std::size_t slots, std::size_t
 }
 
 /// On chip, values pass through the keys' buffer four bytes at a time.
+constexpr std::size_t tile_slot_bytes(std::size_t key_bytes, payload_kind payload) {
+  return greater(key_bytes, payload == payload_kind::values ? sizeof(std::uint32_t) : 0);
+}
+
 constexpr std::size_t tile_slot_bytes(const sort_problem& problem) {
-  return greater(problem.keys.item_bytes, problem.payload == payload_kind::values ? sizeof(std::uint32_t) : 0);
+  return tile_slot_bytes(problem.keys.item_bytes, problem.payload);
 }
 
 /// As many warps' worth of items as fit in shared memory.
@@ -45,6 +52,9 @@ constexpr std::int64_t block_radix_max_length(const sort_problem& problem, const
   while (radix_tile_bytes(warps, warps * items_per_warp, slot_bytes) > gpu.shared_bytes_per_block) --warps;
   return static_cast<std::int64_t>(warps * items_per_warp);
 }
+
+/// The sorted runs that one pass merges.
+inline constexpr int merge_ways = 4;
 
 /// Picking the least key again and again beats sorting the row only for this few, in rows this long.
 inline constexpr std::int64_t warp_extract_max_k = 8;

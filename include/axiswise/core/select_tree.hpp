@@ -17,8 +17,10 @@ struct select_tree {
   int levels = 0;
   std::int64_t sizes[max_levels + 1] = {};  ///< the most entries a row has in each level; level 0 is the keys
   int entries = 0;                          ///< the most that a block selects among
+  int list_slots = 0;                       ///< for the k chosen entries, and if there is room a few more
   int threads = 0;
   std::size_t shared_bytes = 0;
+  bool block_reads_row = false;  ///< and makes the one level itself, in shared memory
 
   select_tree(const topk_problem& problem, const gpu_description& gpu) {
     const auto per_packet = static_cast<std::int64_t>(16 / problem.keys.item_bytes);
@@ -43,11 +45,10 @@ struct select_tree {
   [[nodiscard]] AXISWISE_HOST_DEVICE static std::size_t lists_offset(int threads) {
     return radix_counter_bytes(threads / 32);
   }
-  [[nodiscard]] AXISWISE_HOST_DEVICE static std::int64_t padded(std::int64_t k) {
-    return ceil_div(k, radix_batch_items) * radix_batch_items;
-  }
 
  private:
+  static int padded(std::int64_t k) { return static_cast<int>(ceil_div(k, radix_batch_items) * radix_batch_items); }
+
   bool cut(const topk_problem& problem, const gpu_description& gpu, std::int64_t top_limit) {
     const std::size_t key_bytes = problem.keys.item_bytes;
     sizes[0] = problem.length;
@@ -62,10 +63,17 @@ struct select_tree {
     // Few rows get more threads, for latency.
     const std::int64_t per_thread = problem.rows <= gpu.multiprocessors ? 8 : 32;
     threads = 1 << ceil_log2(lesser<std::int64_t>(greater<std::int64_t>(ceil_div(most, per_thread), 128), max_threads));
-    const auto slots = static_cast<std::size_t>(padded(problem.k));
-    shared_bytes = lists_offset(threads) + 2 * slots * sizeof(std::uint32_t) +
-                   greater(entries * key_bytes, slots * (key_bytes + 2));
-    return shared_bytes <= gpu.shared_bytes_per_block;
+    // That needs rows enough to keep memory busy. It pays if one wave's reading hides another's selecting, or if the
+    // level is large.
+    const std::int64_t threads_per_multiprocessor = problem.rows * threads / gpu.multiprocessors;
+    block_reads_row = levels == 1 && threads_per_multiprocessor >= (group_log2 <= 4 ? 768 : 2048);
+    for (const std::int64_t listed : {lesser(problem.k + problem.k / 4 + 16, most), problem.k}) {
+      list_slots = padded(listed);
+      shared_bytes = lists_offset(threads) + 2 * sizeof(std::uint32_t) * list_slots +
+                     greater(entries * key_bytes, list_slots * (key_bytes + 2));
+      if (shared_bytes <= gpu.shared_bytes_per_block) return true;
+    }
+    return false;
   }
 };
 

@@ -2,7 +2,7 @@
 // run-time value.
 #pragma once
 
-#include <cstddef>
+#include <cstdint>
 
 #include "axiswise/core/indexing_problem.hpp"
 #include "axiswise/core/scan_ops.hpp"
@@ -24,21 +24,22 @@ class update_math {
 
   [[nodiscard]] AXISWISE_HOST_DEVICE Acc read(std::uint64_t bits) const { return converter_.read(bits); }
 
-  /// Combines an update into an item of y.
-  AXISWISE_HOST_DEVICE void apply(std::byte* item, Acc update) const {
-    store_bits(item, item_bytes_, 0, converter_.write((*this)(read(load_bits(item, item_bytes_, 0)), update)));
+  template <class Bits>
+  [[nodiscard]] AXISWISE_HOST_DEVICE Acc read_item(Bits bits) const {
+    return converter_.read_item(bits);
   }
+
+  /// The item is the low bytes of the result.
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::uint64_t write(Acc value) const { return converter_.write(value); }
 
  private:
   explicit update_math(const scan_arithmetic& arithmetic)
       : converter_(arithmetic.input, arithmetic.output),
-        item_bytes_(size_of(arithmetic.output)),
         op_(arithmetic.op),
         extremum_(extremum_of<Acc>(arithmetic)),
         identity_(op_ == op::sum ? static_cast<Acc>(-0.0) : initial_value<Acc>(arithmetic)) {}
 
   scan_converter<Acc> converter_;
-  std::size_t item_bytes_;
   op op_;
   extremum_op<Acc> extremum_;
   Acc identity_;

@@ -29,7 +29,8 @@ struct bisect_rows {
     // The answer is one of `choices` positions from `before` on.
     for (std::int64_t choices = problem.sorted_length + 1; choices > 1; choices -= choices / 2) {
       std::uint64_t probes[size];
-      batch.load(sorted, probes, [&](int k) { return rows[k] + (before[k] + choices / 2 - 1) * sorted.layout.step; });
+      load_together(sorted, probes,
+                    [&](int k) { return rows[k] + (before[k] + choices / 2 - 1) * sorted.layout.step; });
 #pragma unroll
       for (int k = 0; k < size; ++k) before[k] += problem.precedes(by.rank(probes[k]), wanted[k]) ? choices / 2 : 0;
     }

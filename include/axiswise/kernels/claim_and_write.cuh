@@ -62,7 +62,7 @@ struct write_claimed {
     std::uint64_t claimed[visited_batch::size];
     std::uint64_t bits[visited_batch::size];
     batch.load(claims, claimed);
-    batch.load(updates, bits, [&](int k) {
+    load_together(updates, bits, [&](int k) {
       return updates.layout.offset(batch.at(k).row,
                                    greater(static_cast<std::int64_t>(claimed[k]) - 1, std::int64_t{0}));
     });

@@ -5,13 +5,13 @@
 #include <cstdint>
 
 #include "axiswise/block/merge_path.cuh"
+#include "axiswise/block/span.cuh"
 #include "axiswise/core/grid.cuh"
+#include "axiswise/core/limits.hpp"
 #include "axiswise/kernels/staging.cuh"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
-
-inline constexpr int merge_ways = 4;
 
 /// An odd number of items a thread avoids bank conflicts without padding, which would cost each step of a merge two
 /// more instructions. On an H100, 128 threads of 23 were the fastest shape tried for 2^26 f32.
@@ -71,7 +71,8 @@ struct merge_parameters {
 inline constexpr int merge_partition_threads = 64;
 
 /// Finds where each tile starts in the four runs. With k items still to pass and a stride s <= k / 4, the run whose
-/// s-th next key is least has all s among those k, because fewer than 4s keys can precede that one.
+/// s-th next key is least has all s among those k, because fewer than 4s keys can precede that one. That
+/// holds up to four times for one stride, so those keys are all read together.
 template <class Key, class Less>
 __global__ void __launch_bounds__(merge_partition_threads)
     merge_partition_kernel(row_grid grid, const __grid_constant__ merge_parameters<Less> p) {
@@ -93,26 +94,43 @@ __global__ void __launch_bounds__(merge_partition_threads)
   }
   for (std::int64_t remaining = diagonal; remaining > 0;) {
     // Powers of two, so that neighbouring tiles probe the same keys.
-    const std::int64_t stride = std::int64_t{1} << highest_bit(static_cast<std::uint64_t>(remaining / merge_ways | 1));
-    Key probes[merge_ways];
-    bool in_run[merge_ways];
+    const int stride_log2 = highest_bit(static_cast<std::uint64_t>(remaining / merge_ways | 1));
+    const std::int64_t stride = std::int64_t{1} << stride_log2;
+    constexpr int depth = 4;
+    Key probes[merge_ways][depth];
+    int available[merge_ways];
+    int taken[merge_ways] = {};
 #pragma unroll
     for (int run = 0; run < merge_ways; ++run) {
-      in_run[run] = next.at[run] + stride <= ends.at[run];
-      probes[run] = keys[in_run[run] ? next.at[run] + stride - 1 : group_begin];
+      available[run] = static_cast<int>(lesser<std::int64_t>((ends.at[run] - next.at[run]) >> stride_log2, depth));
+#pragma unroll
+      for (int j = 0; j < depth; ++j)
+        probes[run][j] = keys[j < available[run] ? next.at[run] + (j + 1) * stride - 1 : group_begin];
     }
-    int winner = -1;
-    Key least = probes[0];
+    const auto steps = static_cast<int>(stride == 1 ? lesser<std::int64_t>(remaining, depth)
+                                                    : (remaining >> stride_log2) - (merge_ways - 1));
+#pragma unroll 1
+    for (int step = 0; step < steps; ++step) {
+      int winner = -1;
+      Key least = probes[0][0];
 #pragma unroll
-    for (int run = 0; run < merge_ways; ++run) {
-      if (in_run[run] && (winner < 0 || less(probes[run], least))) {
-        winner = run;
-        least = probes[run];
+      for (int run = 0; run < merge_ways; ++run) {
+        if (taken[run] < available[run] && (winner < 0 || less(probes[run][0], least))) {
+          winner = run;
+          least = probes[run][0];
+        }
+      }
+#pragma unroll
+      for (int run = 0; run < merge_ways; ++run) {
+        if (run != winner) continue;
+        ++taken[run];
+#pragma unroll
+        for (int j = 0; j + 1 < depth; ++j) probes[run][j] = probes[run][j + 1];
       }
     }
 #pragma unroll
-    for (int run = 0; run < merge_ways; ++run) next.at[run] += run == winner ? stride : 0;
-    remaining -= stride;
+    for (int run = 0; run < merge_ways; ++run) next.at[run] += taken[run] * stride;
+    remaining -= steps * stride;
   }
   const std::int64_t left = ends.at[merge_ways - 1] - group_begin - diagonal;
   merge_tile cut{next, group_begin + diagonal, static_cast<int>(lesser<std::int64_t>(left, p.cuts.tile_items)), {}};
@@ -150,6 +168,12 @@ struct merge_inputs {
     }
   }
 
+  AXISWISE_DEVICE void prefetch(const pitched_rows& items, std::int64_t row) const {
+#pragma unroll
+    for (int run = 0; run < merge_ways; ++run)
+      prefetch_span(items.item(row, begin.at[run]), slots[run].size() * items.item_bytes);
+  }
+
   [[nodiscard]] AXISWISE_DEVICE std::int64_t position_of(int slot) const {
     std::int64_t origin = begin.at[0];
 #pragma unroll
@@ -166,22 +190,30 @@ AXISWISE_DEVICE void move_merged_payload(const row_tile& tile, const merge_input
                                          slot_order<no_padding> order, const merge_parameters<Less>& p) {
   const std::byte* const from = p.from.payload.item(tile.first_row, 0);
   std::byte* const to = p.to.payload.item(tile.first_row, tile.begin);
-  const auto item_bytes = std::int64_t{p.from.payload.item_bytes};
-  const bool widens = p.to.payload.item_bytes != p.from.payload.item_bytes;
-  for (std::int64_t byte = 0; byte < item_bytes; byte += p.word_bytes) {
-    transfer_tile<no_padding>(
-        tile, contiguous_row{0},
-        [&](tile_item item) {
-          return load_word(from + inputs.position_of(order.places[item.place]) * item_bytes + byte, p.word_bytes);
-        },
-        [&](tile_item item, std::uint32_t word) {
-          if (widens) {
-            reinterpret_cast<std::int64_t*>(to)[item.offset] = word;
-          } else {
-            store_word(to + item.offset * item_bytes + byte, p.word_bytes, word);
-          }
-        });
-  }
+  const int words = p.from.payload.item_bytes / p.word_bytes;
+  const auto move_as = [&](auto read, auto written) {
+    constexpr int batch = 8;
+#pragma unroll 1
+    for (int word = 0; word < words; ++word) {
+#pragma unroll 1
+      for (int first = thread_id(); first < tile.length; first += batch * tile.threads) {
+        decltype(read) loaded[batch];
+#pragma unroll
+        for (int j = 0; j < batch; ++j) {
+          const std::int64_t origin = inputs.position_of(order[lesser(first + j * tile.threads, tile.length - 1)]);
+          loaded[j] = reinterpret_cast<const decltype(read)*>(from)[origin * words + word];
+        }
+#pragma unroll
+        for (int j = 0; j < batch; ++j) {
+          const int slot = first + j * tile.threads;
+          if (slot < tile.length)
+            reinterpret_cast<decltype(written)*>(to)[std::int64_t{slot} * words + word] = loaded[j];
+        }
+      }
+    }
+  };
+  if (p.to.payload.item_bytes != p.from.payload.item_bytes) return move_as(std::uint32_t{}, std::uint64_t{});
+  with_bits_of_size(p.word_bytes, [&](auto zero) { move_as(zero, zero); });
 }
 
 template <class Key, bool Tracked, class Less, class Tuning>
@@ -209,6 +241,7 @@ __global__ void __launch_bounds__(Tuning::threads)
       to += Tuning::threads;
     }
   }
+  if (Tracked && p.to.payload.present() && thread_id() == 0) inputs.prefetch(p.from.payload, grid.row());
   const int end = inputs.slots[3].end;
   pad_with(keys[tile.begin], shared.keys, {inputs.slots[1].end, inputs.slots[2].begin});
   pad_with(keys[tile.begin], shared.keys, {end, end + merge_overrun_slots});
@@ -240,7 +273,7 @@ merge_cuts cuts_of_pass(const sort_problem& problem, std::int64_t run_length) {
 template <class Key, bool Tracked, class Tuning, class Less>
 void merge_pass(const sort_buffer& from, const sort_buffer& to, std::int64_t rows, const merge_cuts& cuts,
                 merge_tile* tiles, const Less& less, gpu_job& job) {
-  const int word_bytes = common_word_bytes(from.payload.erased(), to.payload.erased(), sizeof(std::uint32_t));
+  const int word_bytes = common_word_bytes(from.payload.erased(), to.payload.erased(), sizeof(std::uint64_t));
   const merge_parameters<Less> parameters{from, to, cuts, tiles, cuts.tiles_per_row(), rows, word_bytes, less};
   launch_overlapped(job, merge_partition_kernel<Key, Less>,
                     row_grid(ceil_div(rows * cuts.tiles_per_row(), merge_partition_threads), 1),

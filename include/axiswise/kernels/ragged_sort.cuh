@@ -13,6 +13,8 @@
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
 
+inline constexpr int slots_per_lane = warp_network_max_length / warp_size;
+
 template <class Bits>
 struct short_tile_tuning {
   static constexpr int slots = size_class_tuning::short_tile_slots;
@@ -121,7 +123,7 @@ __global__ void __launch_bounds__(block_radix_max_threads)
     sync_block();
     if (ticket >= p.counters->block_rows[p.number]) return;
     const block_row row = p.rows[ticket];
-    sort_row_in_block(p.block, row.first, row.length);
+    sort_run_in_block(p.block, row.first, 0, row.length);
   }
 }
 

@@ -35,66 +35,131 @@ struct reduce_runs_parameters {
 };
 
 template <class Acc>
-__global__ void __launch_bounds__(reduce_runs_tuning::threads)
-    reduce_runs_kernel(row_grid grid, const __grid_constant__ reduce_runs_parameters<Acc> p) {
-  const int lanes = 1 << p.lanes_log2;
-  const int member = lane_id() & (lanes - 1);
-  const std::int64_t number = (grid.tile() * reduce_runs_tuning::threads + thread_id()) >> p.lanes_log2;
-  const item_place chunk = p.chunks.place(lesser(number, p.chunks.count() - 1));
-  const std::int64_t begin = chunk.position * p.steps * lanes;
-  const int count =
-      number < p.chunks.count() ? static_cast<int>(lesser<std::int64_t>(p.runs.length - begin, p.steps * lanes)) : 0;
-  const std::byte* const positions = p.runs.positions.item(chunk.row, begin);
-  const std::int64_t values = p.runs.values.layout.offset(chunk.row);
-  const std::int64_t line = p.y.layout.offset(chunk.row);
+class chunk_reducer {
+ public:
+  AXISWISE_DEVICE chunk_reducer(const reduce_runs_parameters<Acc>& p, std::int64_t number)
+      : p_(p),
+        lanes_(1 << p.lanes_log2),
+        chunk_(p.chunks.place(lesser(number, p.chunks.count() - 1))),
+        begin_(chunk_.position * p.steps * lanes_),
+        count_(number < p.chunks.count()
+                   ? static_cast<int>(lesser<std::int64_t>(p.runs.length - begin_, p.steps * lanes_))
+                   : 0),
+        positions_(p.runs.positions.layout.offset(chunk_.row, begin_)),
+        values_(p.runs.values.layout.offset(chunk_.row)),
+        line_(p.y.layout.offset(chunk_.row)) {}
 
-  struct loaded {
-    std::uint64_t position;
-    std::uint64_t next_position;
-    std::uint64_t bits;
-  };
-  const auto position_at = [&](int i) { return load_bits(positions, p.runs.positions.item_bytes, i); };
-  const auto load = [&](int wanted) {
-    const int i = greater(lesser(wanted, count - 1), 0);
-    return loaded{position_at(i), position_at(i + 1 < count ? i + 1 : i), p.runs.value(values, begin + i)};
-  };
-  const auto pass_up = [&](int side, std::uint64_t position, Acc value) {
-    p.partials.positions.store(chunk.row, 2 * chunk.position + side, position);
-    p.partials.values.template row<Acc>(chunk.row)[2 * chunk.position + side] = value;
-  };
-
-  wait_for_previous_kernel();
-  const std::uint64_t first_position = position_at(0);
-  loaded ahead = load(member);
-  Acc carry = {};
-  bool run_goes_on = false;
-  for (int i = member; warp_any(i < count); i += lanes) {
-    const loaded item = ahead;
-    ahead = load(i + lanes);
-    Acc value = p.holds_accumulators ? bit_cast<Acc>(static_cast<bits_of_size<sizeof(Acc)>>(item.bits))
-                                     : p.math.read(item.bits);
-    if (run_goes_on && member == 0) value = p.math(carry, value);
-    const bool ends_chunk = i + 1 == count;
-    const bool ends_run = ends_chunk || item.next_position != item.position;
-    const unsigned ends = ballot(ends_run);
-    const int earlier_in_run = lesser(member, lane_id() - 1 - highest_bit(ends & lanes_below()));
-    for (int distance = 1; distance < lanes; distance *= 2) {
-      const Acc earlier = shuffle_up(value, distance);
-      if (distance <= earlier_in_run) value = p.math(earlier, value);
-    }
-    const int last_lane = lane_id() | (lanes - 1);
-    carry = shuffle(value, last_lane);
-    run_goes_on = (ends >> last_lane & 1) == 0;
-
-    if (!ends_run) continue;
-    const bool is_first_run = item.position == first_position;
-    if (p.chunks.length > 1 && (is_first_run || ends_chunk)) {
-      if (is_first_run) pass_up(0, item.position, value);
-      if (ends_chunk) pass_up(1, item.position, is_first_run ? p.math.identity() : value);
-    } else if (const auto position = static_cast<std::int64_t>(item.position); position < p.y_length) {
-      p.math.apply(p.y.template as<std::byte>(line + position * p.y.layout.step), value);
-    }
+  AXISWISE_DEVICE void run() {
+    const erased_rows& positions = p_.runs.positions;
+    const std::uint64_t first_position = load_bits(positions.data, positions.item_bytes, positions_);
+    for (int first = member(); warp_any(first < count_); first += batch * lanes_) reduce_batch(first, first_position);
   }
+
+ private:
+  /// The reads of this many steps are in flight together.
+  static constexpr int batch = 4;
+
+  [[nodiscard]] AXISWISE_DEVICE int member() const { return lane_id() & (lanes_ - 1); }
+
+  AXISWISE_DEVICE void reduce_batch(int first, std::uint64_t first_position) {
+    const sorted_updates& runs = p_.runs;
+    const auto item = [&](int k, int ahead = 0) { return greater(lesser(first + k * lanes_ + ahead, count_ - 1), 0); };
+    std::uint64_t positions[batch];
+    std::uint64_t next[batch];
+    std::uint64_t bits[batch] = {};
+    load_together(runs.positions, positions, [&](int k) { return positions_ + item(k); });
+    load_together(runs.positions, next, [&](int k) { return positions_ + item(k, 1); });
+    if (runs.origins.present()) load_together(runs.origins, bits, [&](int k) { return begin_ + item(k); });
+    load_together(runs.values, bits, [&](int k) {
+      return values_ +
+             (runs.origins.present() ? static_cast<std::int64_t>(bits[k]) : begin_ + item(k)) * runs.values.layout.step;
+    });
+
+    Acc values[batch];
+    unsigned finished = 0;
+#pragma unroll
+    for (int k = 0; k < batch; ++k) {
+      const bool ends_chunk = first + k * lanes_ + 1 == count_;
+      const bool ends_run = ends_chunk || next[k] != positions[k];
+      const Acc own = p_.holds_accumulators ? bit_cast<Acc>(static_cast<bits_of_size<sizeof(Acc)>>(bits[k]))
+                                            : p_.math.read(bits[k]);
+      values[k] = scan_step(own, ends_run);
+      if (!ends_run) continue;
+      const bool is_first_run = positions[k] == first_position;
+      if (p_.chunks.length > 1 && (is_first_run || ends_chunk)) {
+        if (is_first_run) pass_up(0, positions[k], values[k]);
+        if (ends_chunk) pass_up(1, positions[k], is_first_run ? p_.math.identity() : values[k]);
+      } else if (static_cast<std::int64_t>(positions[k]) < p_.y_length) {
+        finished |= 1U << k;
+      }
+    }
+    apply(finished, positions, values);
+  }
+
+  /// The fold of this lane's run so far.
+  AXISWISE_DEVICE Acc scan_step(Acc value, bool ends_run) {
+    if (run_goes_on_ && member() == 0) value = p_.math(carry_, value);
+    const unsigned ends = ballot(ends_run);
+    const int earlier_in_run = lesser(member(), lane_id() - 1 - highest_bit(ends & lanes_below()));
+#pragma unroll 1
+    for (int distance = 1; distance < lanes_; distance *= 2) {
+      const Acc earlier = shuffle_up(value, distance);
+      if (distance <= earlier_in_run) value = p_.math(earlier, value);
+    }
+    const int last_lane = lane_id() | (lanes_ - 1);
+    carry_ = shuffle(value, last_lane);
+    run_goes_on_ = (ends >> last_lane & 1) == 0;
+    return value;
+  }
+
+  AXISWISE_DEVICE void pass_up(int side, std::uint64_t position, Acc value) const {
+    const std::int64_t slot = chunk_.row * p_.partials.length + 2 * chunk_.position + side;
+    store_bits(p_.partials.positions.data, p_.partials.positions.item_bytes, slot, position);
+    p_.partials.values.template as<Acc>()[slot] = value;
+  }
+
+  /// Combines the values with a bit in `finished` into y.
+  AXISWISE_DEVICE void apply(unsigned finished, const std::uint64_t (&positions)[batch],
+                             const Acc (&values)[batch]) const {
+    with_bits_of_size(p_.y.item_bytes, [&](auto zero) {
+      using stored = decltype(zero);
+      if constexpr (sizeof(stored) <= sizeof(Acc)) {
+        const auto item = [&](int k) {
+          return p_.y.template as<stored>() + line_ + static_cast<std::int64_t>(positions[k]) * p_.y.layout.step;
+        };
+        stored old[batch] = {};
+#pragma unroll
+        for (int k = 0; k < batch; ++k) {
+          if ((finished >> k & 1) != 0) old[k] = *item(k);
+        }
+#pragma unroll
+        for (int k = 0; k < batch; ++k) {
+          if ((finished >> k & 1) != 0)
+            *item(k) = static_cast<stored>(p_.math.write(p_.math(p_.math.read_item(old[k]), values[k])));
+        }
+      }
+    });
+  }
+
+  const reduce_runs_parameters<Acc>& p_;
+  int lanes_;
+  item_place chunk_;
+  std::int64_t begin_;
+  int count_;
+  // Offsets in their tensors.
+  std::int64_t positions_;
+  std::int64_t values_;
+  std::int64_t line_;
+  Acc carry_ = {};
+  bool run_goes_on_ = false;
+};
+
+template <class Acc>
+__global__ void __launch_bounds__(reduce_runs_tuning::threads, 3)
+    reduce_runs_kernel(row_grid grid, const __grid_constant__ reduce_runs_parameters<Acc> p) {
+  chunk_reducer<Acc> chunk(p, (grid.tile() * reduce_runs_tuning::threads + thread_id()) >> p.lanes_log2);
+  wait_for_previous_kernel();
+  chunk.run();
 }
 
 template <class Acc>

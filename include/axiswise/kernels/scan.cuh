@@ -74,12 +74,7 @@ class tile_scanner {
 
   AXISWISE_DEVICE static void write_total(const scan_parameters<T, Combine, Converter>& p, std::int64_t row,
                                           const T& total) {
-    const erased_rows& totals = p.problem.totals;
-    if constexpr (std::is_same_v<Converter, no_conversion>) {
-      *totals.row<T>(row) = total;
-    } else {
-      store_bits(totals.data, totals.item_bytes, totals.layout.offset(row), p.converter.write(total));
-    }
+    store_total(p.problem.totals, p.problem.totals.layout.offset(row), total, p.converter);
   }
 
  private:

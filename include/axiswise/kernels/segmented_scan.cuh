@@ -54,12 +54,7 @@ struct segmented_rows {
   }
 
   AXISWISE_DEVICE void write_total(std::int64_t row, const T& total) const {
-    const erased_rows& totals = problem.totals;
-    if constexpr (std::is_same_v<Converter, no_conversion>) {
-      totals.as<T>()[row * totals.layout.stride[0]] = total;
-    } else {
-      store_bits(totals.data, totals.item_bytes, row * totals.layout.stride[0], converter.write(total));
-    }
+    store_total(problem.totals, row * problem.totals.layout.stride[0], total, converter);
   }
 };
 

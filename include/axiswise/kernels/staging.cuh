@@ -98,12 +98,15 @@ struct sort_buffer {
   pitched_rows payload;
 };
 
+inline sort_buffer results_of(const sort_problem& problem) {
+  return {pitched_rows(problem.sorted_keys), pitched_rows(problem.sorted_payload)};
+}
+
 /// The passes of a sort read `source`, alternate between `work` and `spare`, and end in `result`. `work` is the
 /// memory of `result`, with narrow indices.
 struct pass_buffers {
   pass_buffers(const sort_problem& problem, bool needs_spare, gpu_job& job)
-      : source{pitched_rows(problem.keys), pitched_rows(problem.values)},
-        result{pitched_rows(problem.sorted_keys), pitched_rows(problem.sorted_payload)} {
+      : source{pitched_rows(problem.keys), pitched_rows(problem.values)}, result(results_of(problem)) {
     if (!needs_spare) return;
     const auto take = [&](std::size_t item_bytes) {
       return pitched_rows(take_rows(job, problem.rows, problem.length, item_bytes));

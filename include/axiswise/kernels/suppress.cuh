@@ -5,6 +5,7 @@
 // verdict arrives only a mask is left to apply. That keeps the chain from one chunk to the next short.
 #pragma once
 
+#include <cfloat>
 #include <cstdint>
 
 #include "axiswise/core/key_order.hpp"
@@ -15,7 +16,7 @@ namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
 
 struct suppress_tuning {
-  static constexpr int threads = 256;
+  static constexpr int max_threads = 1024;
   static constexpr int groups = 4;  ///< a chunk; every warp holds all of it, a box of each group to a lane
   static constexpr int chunk = groups * warp_size;
 };
@@ -91,7 +92,6 @@ struct suppress_storage {
 class chunk_suppressor {
  public:
   static constexpr int groups = suppress_tuning::groups;
-  static constexpr int warps = suppress_tuning::threads / warp_size;
 
   AXISWISE_DEVICE chunk_suppressor(const suppression& s, std::int64_t row, std::uint32_t candidates)
       : s_(s),
@@ -113,6 +113,7 @@ class chunk_suppressor {
       mine_[g] = box_of(first_group_ + g);
       areas_[g] = mine_[g].area();
     }
+    const int warps = block_threads() / warp_size;
     std::uint32_t overlaps[groups];
     // The last warps have the fewest earlier groups.
     for (int own = warps - 1 - warp_id(); own < groups; own += warps) {
@@ -184,29 +185,36 @@ class chunk_suppressor {
   /// Sets, for each of this lane's boxes, the bits of those `among` a group's that would remove it.
   AXISWISE_DEVICE void find_overlaps(unsigned group, const box& theirs, unsigned among,
                                      std::uint32_t (&overlaps)[groups]) const {
-    // Nearly all pairs fail this looser test, which needs no division.
+    // Only a pair between these two bounds on shared / joint area needs the division.
     const float threshold = s_.problem.iou_threshold;
-    const float loose_threshold = threshold * (1 - 0x1p-20F);
+    const float surely_below = threshold * (1 - 0x1p-20F);
+    const float surely_above = threshold * (1 + 0x1p-20F) + 0x1p-100F;
 #pragma unroll
     for (std::uint32_t& bits : overlaps) bits = 0;
     for (; among != 0; among &= among - 1) {
       const int lane = lowest_bit(among);
       const box other = shuffle(theirs, lane);
       const float other_area = other.area();
-      float shared[groups];
-      bool may_overlap = false;
+      unsigned exceeding = 0;
+      bool in_doubt = false;
 #pragma unroll
       for (int g = 0; g < groups; ++g) {
-        shared[g] = shared_area(mine_[g], other);
-        may_overlap |= shared[g] > 0 && shared[g] >= loose_threshold * (areas_[g] + other_area - shared[g]);
+        const float shared = shared_area(mine_[g], other);
+        const float joint = areas_[g] + other_area - shared;
+        const bool is_above = shared > surely_above * joint + FLT_MIN;
+        in_doubt |= !is_above & (shared > 0) & (shared >= surely_below * joint);
+        exceeding |= is_above ? 1U << g : 0;
       }
-      if (!may_overlap) continue;
+      if (in_doubt || (exceeding != 0 && s_.classes != nullptr)) {
 #pragma unroll
-      for (int g = 0; g < groups; ++g) {
-        if (iou_exceeds(shared[g], areas_[g] + other_area, threshold) &&
-            is_same_class(place_of(first_group_ + g), group * warp_size + lane)) {
-          overlaps[g] |= 1U << lane;
+        for (int g = 0; g < groups; ++g) {
+          const bool removes = iou_exceeds(shared_area(mine_[g], other), areas_[g] + other_area, threshold) &&
+                               is_same_class(place_of(first_group_ + g), group * warp_size + lane);
+          overlaps[g] |= removes ? 1U << lane : 0;
         }
+      } else {
+#pragma unroll
+        for (int g = 0; g < groups; ++g) overlaps[g] |= (exceeding >> g & 1) << lane;
       }
     }
   }
@@ -284,8 +292,10 @@ inline void suppress(const nms_problem& problem, const std::int32_t* order, gpu_
   const item_numbering items{problem.rows, greater(greater(length, problem.limit), std::int64_t{1})};
   for_each_number(job, items.count(), prepare_box{state, items});
   if (chunks == 0) return;
-  launch_overlapped(job, suppress_kernel<tuning::threads>, row_grid(problem.rows, chunks),
-                    {tuning::threads, sizeof(suppress_storage)}, state);
+  // With few lists, time goes by the chain of verdicts, and more warps keep a block further ahead of it.
+  const int threads = tuning::max_threads / (8 * problem.rows <= job.gpu().multiprocessors ? 1 : 4);
+  launch_overlapped(job, suppress_kernel<tuning::max_threads>, row_grid(problem.rows, chunks),
+                    {threads, sizeof(suppress_storage)}, state);
 }
 
 }  // namespace AXISWISE_ARCH

@@ -2,8 +2,9 @@
 //
 // The whole GPU reads the keys once and keeps the least rank of each small group of neighbours. The k best items lie
 // in the k best groups, ties going to the earlier group, so the k-th best of those minima is a threshold that filters
-// out all other groups unread. One block a row then radix-selects k groups, reads only them, and selects k items. Very
-// long rows get more levels of groups. Every list stays in index order, which is what keeps ties stable.
+// out all other groups unread. One block a row then radix-selects k groups, reads only them, and sorts the few more
+// than k items that reach the threshold; if ties make them many, it selects again first. Very long rows get more levels
+// of groups. Every list stays in index order, which is what keeps ties stable.
 #pragma once
 
 #include <cstddef>
@@ -33,6 +34,8 @@ struct tree_parameters {
   Bits last_key;  ///< one that no key comes after
   int group_log2;
   int level;  ///< to make, or to start from
+  int list_slots;
+  bool block_reads_row;
   pitched_rows levels[select_tree::max_levels + 1];
 
   /// Level 0 is the keys, and the others are ranks. Their number depends on the row's alignment, as the groups do.
@@ -43,19 +46,13 @@ struct tree_parameters {
   }
 };
 
+/// The warp finds the least rank of each group in packets first + k * stride of `from`, and writes it to `minima`.
 template <class Bits>
-__global__ void __launch_bounds__(minima_tuning::threads)
-    group_minima_kernel(row_grid grid, const __grid_constant__ tree_parameters<Bits> p) {
-  wait_for_previous_kernel();
-  if (!grid.has_row()) return;
+AXISWISE_DEVICE void find_minima(const packet_row<Bits>& from, const key_order<Bits>& by, Bits filler, int group_log2,
+                                 std::uint32_t first, int stride, Bits* minima) {
   constexpr int per_packet = key_packet<Bits>::size;
-  const bool reads_keys = p.level == 1;
-  const key_order<Bits> by = reads_keys ? p.by : p.by_rank;
-  const packet_row<Bits> from = p.entries(grid.row(), p.level - 1);
-  const auto first =
-      static_cast<std::uint32_t>(grid.tile() * minima_tuning::threads * minima_tuning::packets + thread_id());
   key_packet<Bits> packets[minima_tuning::packets];
-  from.read(packets, first, minima_tuning::threads, reads_keys ? p.last_key : static_cast<Bits>(by.max_rank));
+  from.read(packets, first, stride, filler);
 
   typename key_order<Bits>::rank_type least[minima_tuning::packets];
 #pragma unroll
@@ -64,18 +61,30 @@ __global__ void __launch_bounds__(minima_tuning::threads)
 #pragma unroll
     for (int j = 0; j < per_packet; ++j) least[k] = lesser(least[k], by.rank(packets[k][j]));
   }
-  const int lanes = (1 << p.group_log2) / per_packet;
+  const int lanes = (1 << group_log2) / per_packet;
   for (int mask = 1; mask < lanes; mask *= 2) {
 #pragma unroll
     for (auto& rank : least) rank = lesser(rank, shuffle_xor(rank, mask));
   }
   if ((lane_id() & (lanes - 1)) != 0) return;
-  Bits* const minima = p.levels[p.level].template row<Bits>(grid.row());
 #pragma unroll
   for (int k = 0; k < minima_tuning::packets; ++k) {
-    const std::uint32_t place = (first + k * minima_tuning::threads) * per_packet;
-    if (place < from.end_place()) minima[place >> p.group_log2] = static_cast<Bits>(least[k]);
+    const std::uint32_t place = (first + k * stride) * per_packet;
+    if (place < from.end_place()) minima[place >> group_log2] = static_cast<Bits>(least[k]);
   }
+}
+
+template <class Bits>
+__global__ void __launch_bounds__(minima_tuning::threads)
+    group_minima_kernel(row_grid grid, const __grid_constant__ tree_parameters<Bits> p) {
+  wait_for_previous_kernel();
+  if (!grid.has_row()) return;
+  const bool reads_keys = p.level == 1;
+  const key_order<Bits> by = reads_keys ? p.by : p.by_rank;
+  const auto first =
+      static_cast<std::uint32_t>(grid.tile() * minima_tuning::threads * minima_tuning::packets + thread_id());
+  find_minima(p.entries(grid.row(), p.level - 1), by, reads_keys ? p.last_key : static_cast<Bits>(by.max_rank),
+              p.group_log2, first, minima_tuning::threads, p.levels[p.level].template row<Bits>(grid.row()));
 }
 
 /// Walks one row's tree from the top, keeping the k best entries of each level.
@@ -88,21 +97,86 @@ class tree_descent {
         k_(static_cast<int>(p.problem.k)),
         chosen_(
             reinterpret_cast<std::uint32_t*>(shared_memory<std::byte>() + select_tree::lists_offset(block_threads()))),
-        next_chosen_(chosen_ + select_tree::padded(k_)),
-        ranks_(reinterpret_cast<Bits*>(next_chosen_ + select_tree::padded(k_))) {}
+        next_chosen_(chosen_ + p.list_slots),
+        ranks_(reinterpret_cast<Bits*>(next_chosen_ + p.list_slots)) {}
 
   AXISWISE_DEVICE void run() {
+    if (p_.block_reads_row) read_row();
 #pragma unroll 1
-    for (int level = p_.level; level >= 0; --level) choose_from(level);
+    for (int level = p_.level; level >= 0; --level) {
+      if (level > 0 || level == p_.level || !try_filtering()) choose_from(level);
+      std::uint32_t* const finished = next_chosen_;
+      next_chosen_ = chosen_;
+      chosen_ = finished;
+      sync_block();
+    }
     sort_and_store();
   }
 
  private:
   using rank_type = typename key_order<Bits>::rank_type;
   using selector = radix_selector<rank_type, std::uint32_t>;
+  static constexpr int per_packet = key_packet<Bits>::size;
   static_assert(selector::shared_bytes(128) <= radix_counter_bytes(128 / warp_size));
 
-  /// Replaces the chosen groups with the places of their k best entries, in order.
+  /// Makes level 1 in `ranks_`. Ends with a barrier.
+  AXISWISE_DEVICE void read_row() const {
+    const packet_row<Bits> keys = p_.entries(row_, 0);
+    const auto packets = static_cast<std::uint32_t>(ceil_div(keys.end_place(), per_packet));
+    const std::uint32_t round = minima_tuning::packets * block_threads();
+#pragma unroll 1
+    for (std::uint32_t first = 0; first < packets; first += round) {
+      if (thread_id() == 0) keys.prefetch(first + round, round);
+      find_minima(keys, p_.by, p_.last_key, p_.group_log2, first + thread_id(), block_threads(), ranks_);
+    }
+    sync_block();
+  }
+
+  /// Lists the places of the chosen groups' keys that reach the threshold, in order, unless they are too many.
+  AXISWISE_DEVICE bool try_filtering() {
+    const packet_row<Bits> keys = p_.entries(row_, 0);
+    const int log2 = p_.group_log2;
+    const int packets = (count_ << log2) / per_packet;
+    // At most 32 keys a thread.
+    const int share = small_divisor(block_threads()).quotient(packets + block_threads() - 1);
+    const int first = thread_id() * share;
+    const int count = lesser(share, packets - first);
+    const auto place_of = [&](int key) {
+      const auto slot = static_cast<std::uint32_t>(first * per_packet + key);
+      return (chosen_[slot >> log2] << log2) + (slot & ((1U << log2) - 1));
+    };
+
+    constexpr int batch = lesser(4, 16 / per_packet);
+    std::uint32_t passing = 0;
+#pragma unroll 1
+    for (int done = 0; done < count; done += batch) {
+      key_packet<Bits> loaded[batch];
+      std::uint32_t held[batch];
+#pragma unroll
+      for (int k = 0; k < batch; ++k) {
+        const std::uint32_t place = place_of(lesser(done + k, count - 1) * per_packet);
+        loaded[k] = keys.read_one(place / per_packet, p_.last_key);
+        held[k] = done + k < count ? keys.held_from(place) : 0;
+      }
+#pragma unroll
+      for (int k = 0; k < batch; ++k) {
+        std::uint32_t reaching = 0;
+#pragma unroll
+        for (int j = 0; j < per_packet; ++j) reaching |= p_.by.rank(loaded[k][j]) <= threshold_ ? 1U << j : 0;
+        passing |= (reaching & held[k]) << ((done + k) * per_packet);
+      }
+    }
+    const auto listed =
+        block_prefix_sum<std::uint32_t>(count_bits(passing), selector(shared_memory<std::byte>()).free_bins());
+    if (static_cast<int>(listed.total) > p_.list_slots) return false;
+    for (std::uint32_t* list = next_chosen_ + listed.before; passing != 0; passing &= passing - 1) {
+      *list++ = place_of(lowest_bit(passing));
+    }
+    count_ = static_cast<int>(listed.total);
+    return true;
+  }
+
+  /// Lists the places of the chosen groups' k best entries, in order.
   AXISWISE_DEVICE void choose_from(int level) {
     const packet_row<Bits> entries = p_.entries(row_, level);
     const bool is_top = level == p_.level;
@@ -138,6 +212,8 @@ class tree_descent {
     };
     if (level == 0) {
       load_ranks([&](Bits key) { return p_.by.rank(key); });
+    } else if (p_.block_reads_row) {
+      for (int entry = thread_id(); entry < size; entry += block_threads()) mine.include(ranks_[entry]);
     } else {
       load_ranks([](Bits rank) { return rank_type{rank}; });
     }
@@ -169,10 +245,6 @@ class tree_descent {
       if (rank <= cut.boundary.high && (rank < cut.boundary.low || ties++ < cut.needed)) *list++ = place_of(entry);
     }
     count_ = lesser(k_, size);
-    std::uint32_t* const finished = next_chosen_;
-    next_chosen_ = chosen_;
-    chosen_ = finished;
-    sync_block();
   }
 
   AXISWISE_DEVICE void sort_and_store() {
@@ -184,19 +256,20 @@ class tree_descent {
     std::uint32_t* const varying_places = digit_sorter::spare_word(shared_memory<std::byte>());
     if (thread_id() == 0) *varying_places = 0;
     // Few enough are placed by counting, which has no barriers to wait at.
-    const bool by_counting = k_ <= radix_batch_items;
+    const bool by_counting = count_ <= radix_batch_items;
     auto* const ranks = reinterpret_cast<rank_type*>(shared_memory<std::byte>() + radix_counter_bytes(0));
-    for (int i = thread_id(); i < k_; i += block_threads()) {
+    for (int i = thread_id(); i < count_; i += block_threads()) {
       keys[i] = row.at_place(chosen_[i]);
       if (by_counting) ranks[i] = p_.by.rank(keys[i]);
     }
     sync_block();
 
     if (by_counting) {
-      if (thread_id() < k_) store(count_predecessors(ranks, k_, thread_id()), thread_id());
+      const int place = thread_id() < count_ ? count_predecessors(ranks, count_, thread_id()) : k_;
+      if (place < k_) store(place, thread_id());
     } else {
-      auto* const order = reinterpret_cast<std::uint16_t*>(keys + select_tree::padded(k_));
-      row_sorter<Bits>(keys, k_, p_.by, order, shared_memory<std::byte>()).sort(varying_places);
+      auto* const order = reinterpret_cast<std::uint16_t*>(keys + p_.list_slots);
+      row_sorter<Bits>(keys, count_, p_.by, order, shared_memory<std::byte>()).sort(varying_places);
       for (int place = thread_id(); place < k_; place += block_threads()) store(place, order[place]);
     }
   }
@@ -224,8 +297,15 @@ void tree_select(const topk_problem& problem, const key_ordering& ordering, gpu_
   constexpr int per_packet = key_packet<Bits>::size;
   const select_tree tree(problem, job.gpu());
   const key_order<Bits> by(ordering);
-  tree_parameters<Bits> parameters{problem, by, key_order<Bits>({*dtype_of<Bits>()}), by.last_key(), tree.group_log2,
-                                   0,       {}};
+  tree_parameters<Bits> parameters{problem,
+                                   by,
+                                   key_order<Bits>({*dtype_of<Bits>()}),
+                                   by.last_key(),
+                                   tree.group_log2,
+                                   tree.block_reads_row ? 1 : 0,
+                                   tree.list_slots,
+                                   tree.block_reads_row,
+                                   {}};
   parameters.levels[0] = pitched_rows(pitched_or_copied(problem.keys, problem.rows, problem.length, job));
   while (parameters.level < tree.levels) {
     const std::int64_t packets = ceil_div(tree.sizes[parameters.level], per_packet) + 1;

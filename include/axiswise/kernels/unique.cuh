@@ -3,10 +3,10 @@
 
 #include <cstdint>
 
-#include "axiswise/block/marks.cuh"
 #include "axiswise/core/key_order.hpp"
 #include "axiswise/core/search_problem.hpp"
 #include "axiswise/kernels/for_each.cuh"
+#include "axiswise/kernels/marks.cuh"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
@@ -15,38 +15,24 @@ AXISWISE_DEVICE std::int64_t index_at(const erased_rows& indices, std::int64_t p
   return static_cast<std::int64_t>(indices.load(0, position));
 }
 
-struct mark_run_heads {
-  unique_runs runs;
+struct is_run_head {
+  any_key_order by;
 
-  AXISWISE_DEVICE void operator()(const visited_batch& batch) const {
-    const std::int64_t last = runs.problem.length - 1;
-    std::uint64_t items[visited_batch::size];
-    std::uint64_t earlier[visited_batch::size];
-    batch.load(runs.sorted, items, [&](int k) { return lesser(batch.number(k), last); });
-    batch.load(runs.sorted, earlier,
-               [&](int k) { return lesser(greater<std::int64_t>(batch.number(k) - 1, 0), last); });
-#pragma unroll
-    for (int k = 0; k < visited_batch::size; ++k) {
-      set_mark(runs.heads, batch, k, batch.number(k) == 0 || runs.by.rank(items[k]) != runs.by.rank(earlier[k]));
-    }
+  template <class Bits>
+  AXISWISE_DEVICE bool operator()(const Bits* sorted, std::int64_t position) const {
+    return (by.rank(sorted[position]) != by.rank(sorted[greater<std::int64_t>(position - 1, 0)])) | (position == 0);
   }
 };
 
-/// Notes where each run starts and, if that sets the order, where in x it first appears.
-struct list_run_heads {
+/// Sets the bit of the item of x at which a run's value first appears.
+struct note_first_appearance {
   unique_runs runs;
-  std::uint32_t* first_bits;  ///< zeroed, or null
+  std::uint32_t* bits;
 
-  AXISWISE_DEVICE void operator()(const visited_batch& batch) const {
-    ranked_mark heads[visited_batch::size];
-    read_marks(runs.heads, heads, [&](int k) { return batch.number(k); });
-    batch.for_each([&](int k) {
-      if (!heads[k].marked) return;
-      runs.starts.store(0, heads[k].before, batch.number(k));
-      if (first_bits == nullptr) return;
-      const std::int64_t origin = index_at(runs.origins, batch.number(k));
-      atomic_or(first_bits + origin / warp_size, 1U << origin % warp_size);
-    });
+  AXISWISE_DEVICE void operator()(std::int64_t run) const {
+    if (run >= index_at(runs.problem.num_unique, 0)) return;
+    const std::int64_t origin = index_at(runs.origins, index_at(runs.starts, run));
+    atomic_or(bits + origin / marks::group_size, 1U << origin % marks::group_size);
   }
 };
 
@@ -54,10 +40,7 @@ struct mark_from_bits {
   const std::uint32_t* bits;
   marks to;
 
-  AXISWISE_DEVICE void operator()(std::int64_t group) const {
-    to.bits.store(0, group, bits[group]);
-    to.counts.store(0, group, count_bits(bits[group]));
-  }
+  AXISWISE_DEVICE void operator()(std::int64_t group) const { set_marks(to, group, bits[group]); }
 };
 
 /// Writing the inverse through the sort's permutation scatters over all of it. But where the keys' ranks span less than
@@ -89,15 +72,14 @@ struct write_run {
     const std::int64_t end = run + 1 < run_count ? index_at(runs.starts, run + 1) : problem.length;
     const std::uint64_t key = runs.sorted.load(0, start);
     const std::int64_t origin = problem.first.present() || !problem.sorted ? index_at(runs.origins, start) : 0;
-    ranked_mark place[] = {{true, run}};
-    if (!problem.sorted) read_marks(firsts, place, [&](int) { return origin; });
+    const std::int64_t place = problem.sorted ? run : marks_through(firsts, origin) - 1;
 
-    problem.values.store(0, place->before, key);
-    if (problem.first.present()) problem.first.store(0, place->before, origin);
-    if (problem.counts.present()) problem.counts.store(0, place->before, end - start);
+    problem.values.store(0, place, key);
+    if (problem.first.present()) problem.first.store(0, place, origin);
+    if (problem.counts.present()) problem.counts.store(0, place, end - start);
     if (!problem.inverse.present()) return;
     const rank_table table(runs);
-    runs.places.store(0, table.applies ? table.entry_of(runs, key) : run, place->before);
+    runs.places.store(0, table.applies ? table.entry_of(runs, key) : run, place);
   }
 };
 
@@ -111,14 +93,12 @@ struct write_inverse {
     if (table.applies) {
       std::uint64_t keys[visited_batch::size];
       batch.load(runs.problem.x, keys);
-      batch.load(runs.places, places, [&](int k) { return table.entry_of(runs, keys[k]); });
+      load_together(runs.places, places, [&](int k) { return table.entry_of(runs, keys[k]); });
       batch.for_each([&](int k) { inverse.store(0, batch.number(k), places[k]); });
     } else {
       std::uint64_t origins[visited_batch::size];
-      ranked_mark heads[visited_batch::size];
       batch.load(runs.origins, origins);
-      read_marks(runs.heads, heads, [&](int k) { return batch.number(k); });
-      batch.load(runs.places, places, [&](int k) { return heads[k].before - (heads[k].marked ? 0 : 1); });
+      load_together(runs.places, places, [&](int k) { return marks_through(runs.heads, batch.number(k)) - 1; });
       batch.for_each([&](int k) { inverse.store(0, static_cast<std::int64_t>(origins[k]), places[k]); });
     }
   }

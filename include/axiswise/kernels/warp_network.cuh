@@ -1,4 +1,4 @@
-// Sorts rows of up to 1,024 built-in keys in registers: one launch, no scratch, any layout.
+// Sorts rows of up to 1,024 built-in keys, or 2,048 of 32 bits, in registers: one launch, no scratch, any layout.
 #pragma once
 
 #include "axiswise/block/sorted_tile.cuh"
@@ -9,11 +9,16 @@
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
 
-template <class Bits, int Threads>
+template <class Bits, int Items, int Threads>
 struct warp_network_tuning {
   static constexpr int threads = Threads;
+  static constexpr int slots_per_lane = short_row_sorter<Bits, Items>::slots_per_lane;
   /// More would leave too few registers: on an H100, spills cost rows of 128 f32 a seventh of their speed.
-  static constexpr int blocks_per_multiprocessor = (sizeof(Bits) == 8 ? 512 : 768) / Threads;
+  static constexpr int blocks_per_multiprocessor = greater((slots_per_lane > 32 ? 384
+                                                            : sizeof(Bits) == 8 ? 512
+                                                                                : 768) /
+                                                               Threads,
+                                                           2);
   static constexpr int slots = Threads * slots_per_lane;
 };
 
@@ -31,7 +36,7 @@ __global__ void __launch_bounds__(Tuning::threads, Tuning::blocks_per_multiproce
   const sort_problem& problem = p.sort.problem;
   row_tile tile = p.sort.tiles.tile(grid.row(), 0, Tuning::threads);
   const tile_sort_storage<Bits, bank_padding> shared(shared_memory<std::byte>(), Tuning::slots);
-  constexpr int unrolled = Items == slots_per_lane ? Items : 0;  // rows that leave gaps are never contiguous
+  constexpr int unrolled = Items == Tuning::slots_per_lane ? Items : 0;  // rows that leave gaps are never contiguous
 
   load_tile<unrolled>(tile, problem.keys.template as<const Bits>(), problem.keys.layout, shared.keys);
   sync_block();
@@ -45,7 +50,7 @@ __global__ void __launch_bounds__(Tuning::threads, Tuning::blocks_per_multiproce
 template <class Bits, int Items, int Threads>
 void launch_warp_network(const sort_problem& problem, const key_order<Bits>& by, int kept, gpu_job& job) {
   const int pitch = 1 << ceil_log2(problem.length);
-  using tuning = warp_network_tuning<Bits, Threads>;
+  using tuning = warp_network_tuning<Bits, Items, Threads>;
   // A small problem leaves its tiles part empty, to spread over the card.
   const std::int64_t rows_per_multiprocessor = ceil_div(problem.rows, job.gpu().multiprocessors);
   const int least_rows = greater(tuning::slots / 8 / pitch, problem.keys.layout.is_interleaved() ? 8 : 1);
@@ -60,14 +65,22 @@ void launch_warp_network(const sort_problem& problem, const key_order<Bits>& by,
 template <class Bits>
 void warp_network_sort(const sort_problem& problem, const key_order<Bits>& by, int kept, gpu_job& job) {
   const int pitch = 1 << ceil_log2(problem.length);
+  const bool interleaved = problem.keys.layout.is_interleaved() || problem.sorted_payload.layout.is_interleaved();
+  const bool leaves_gaps = problem.length <= pitch / 4 * 3;
   // Small blocks overlap their phases better. But across interleaved rows a tile should span a whole 32-byte sector,
   // which for the longest rows takes a larger one.
+  if constexpr (sizeof(Bits) == 4) {
+    if (pitch > warp_network_max_length) {
+      if (interleaved) return launch_warp_network<Bits, 64, 256>(problem, by, kept, job);
+      return leaves_gaps ? launch_warp_network<Bits, 48, 64>(problem, by, kept, job)
+                         : launch_warp_network<Bits, 64, 64>(problem, by, kept, job);
+    }
+  }
   if constexpr (sizeof(Bits) <= 4) {
-    const bool interleaved = problem.keys.layout.is_interleaved() || problem.sorted_payload.layout.is_interleaved();
     if (interleaved && pitch >= warp_network_max_length / 2)
       return launch_warp_network<Bits, 32, 256>(problem, by, kept, job);
   }
-  if (pitch >= slots_per_lane && problem.length <= pitch / 4 * 3) {
+  if (pitch >= warp_size && leaves_gaps) {
     launch_warp_network<Bits, 24, 128>(problem, by, kept, job);
   } else {
     launch_warp_network<Bits, 32, 128>(problem, by, kept, job);

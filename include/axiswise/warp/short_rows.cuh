@@ -1,4 +1,4 @@
-// Stable argsort of the rows in one warp's 1,024 slots.
+// Stable argsort of the rows in one warp's 1,024 or 2,048 slots.
 //
 // A network is fastest on 32-bit words, so it sorts words made of a key's leading bits and its position. The few
 // neighbours whose leading bits tie are then put right by odd-even transposition on the full keys. Where ties are too
@@ -13,12 +13,13 @@
 
 namespace axiswise::detail {
 
-inline constexpr int slots_per_lane = 32;
-
-/// Each lane sorts `Items` items: 32, or 24 when rows fill no more than three quarters of their pitch.
+/// Each lane has 32 or 64 slots. It sorts `Items` items: as many, or three quarters if rows fill no more of their
+/// pitch.
 template <class Bits, int Items>
 class short_row_sorter {
  public:
+  static constexpr int slots_per_lane = 1 << ceil_log2(Items);
+
   AXISWISE_DEVICE short_row_sorter(const row_tile& tile, const key_order<Bits>& by, slot_array<Bits, bank_padding> keys,
                                    slot_order<bank_padding> order)
       : short_row_sorter(tile.pitch, equal_rows{tile}, by, keys, order) {}
@@ -42,7 +43,7 @@ class short_row_sorter {
   AXISWISE_DEVICE void sort() {
     if (!warp_any(real_ != 0)) return;
     make_leading_words();
-    const int digit_bits = 32 - count_bits(position_mask_);
+    const int digit_bits = 32 - count_bits(static_cast<unsigned>(position_mask_));
 #pragma unroll 1
     for (int sorted_bits = 0;; sorted_bits += digit_bits) {
       sort_in_lane(words_, pitch_);
@@ -63,22 +64,23 @@ class short_row_sorter {
 
  private:
   using rank_type = typename key_order<Bits>::rank_type;
+  using mask = slot_mask<Items>;
   static constexpr int rank_bits = 8 * sizeof(rank_type);
 
   struct equal_rows {
     const row_tile& tile;
 
-    [[nodiscard]] AXISWISE_DEVICE unsigned held(int first_slot, int dropped) const {
+    [[nodiscard]] AXISWISE_DEVICE mask held(int first_slot, int dropped) const {
       return slots_below<Items>(tile, first_slot, tile.length - dropped);
     }
   };
 
   // Past either limit, the exact sort is the shorter way.
-  static constexpr int max_swaps_per_lane = 12;
-  static constexpr int max_comparisons_per_lane = 96;
+  static constexpr int max_swaps_per_lane = slots_per_lane * 3 / 8;
+  static constexpr int max_comparisons_per_lane = slots_per_lane * 3;
 
   [[nodiscard]] AXISWISE_DEVICE int place(int j) const {
-    return Items == slots_per_lane ? bank_padding::place(origin_ + first_) + j
+    return Items == slots_per_lane ? bank_padding::place(origin_ + first_) + bank_padding::place(j)
                                    : bank_padding::place(origin_ + first_ + j);
   }
 
@@ -106,13 +108,33 @@ class short_row_sorter {
         greatest = greater(greatest, ranks[j]);
       }
     }
-    least_ = warp_min(least);
-    range_bits_ = highest_bit((warp_max(greatest) - least_) | 1) + 1;
-    const rank_type scale = rank_type{1} << (rank_bits - range_bits_);
+    least = least_ = warp_min(least);
+    greatest = warp_max(greatest);
+    range_bits_ = highest_bit((greatest - least) | 1) + 1;
+    if constexpr (slots_per_lane > 32) close_gap_around_zero(ranks, least, greatest);
+    const rank_type scale = rank_type{1} << (rank_bits - 1 - highest_bit((greatest - least) | 1));
 #pragma unroll
     for (int j = 0; j < Items; ++j) {
-      words_[j] = make_word(j, static_cast<std::uint32_t>((ranks[j] - least_) * scale >> (rank_bits - 32)));
+      words_[j] = make_word(j, static_cast<std::uint32_t>((ranks[j] - least) * scale >> (rank_bits - 32)));
     }
+  }
+
+  /// Floats of both signs leave most of their range empty, around zero. The longest rows have the most ties and the
+  /// fewest bits to tell them apart with, so they cut that stretch out.
+  AXISWISE_DEVICE void close_gap_around_zero(std::uint32_t (&ranks)[Items], std::uint32_t& least,
+                                             std::uint32_t& greatest) const {
+    constexpr std::uint32_t zero = 1U << 31;
+    std::uint32_t gap = zero - 1;
+#pragma unroll
+    for (int j = 0; j < Items; ++j) {
+      if (is_real(j)) gap = lesser(gap, ranks[j] < zero ? zero - 1 - ranks[j] : ranks[j] - zero - 1);
+    }
+    gap = warp_min(gap);
+    const auto close = [&](std::uint32_t& rank) { rank += zero - lesser(greater(rank, zero - gap), zero + gap); };
+#pragma unroll
+    for (std::uint32_t& rank : ranks) close(rank);
+    close(least);
+    close(greatest);
   }
 
   AXISWISE_DEVICE void make_digit_words(int shift, int digit_bits) {
@@ -136,16 +158,16 @@ class short_row_sorter {
   /// Returns false if it gave up. Equal keys are in position order either way.
   AXISWISE_DEVICE bool repair_ties() {
     const std::uint32_t next_lanes_first = shuffle_down(words_[0], 1);
-    unsigned ties = 0;
+    mask ties = 0;
 #pragma unroll
     for (int j = 0; j < Items; ++j) {
       const std::uint32_t next = j + 1 < Items ? words_[(j + 1) % Items] : next_lanes_first;
-      if (((words_[j] ^ next) & ~position_mask_) == 0) ties |= 1U << j;
+      if (((words_[j] ^ next) & ~position_mask_) == 0) ties |= mask{1} << j;
     }
     ties &= has_successor_;
     if (!warp_any(ties != 0)) return true;
 
-    constexpr unsigned even_pairs = 0x55555555;
+    constexpr mask even_pairs = ~mask{0} / 3;
     sync_warp();
     int swaps = 0;
     for (int comparisons = count_bits(ties);; comparisons += count_bits(ties)) {
@@ -157,7 +179,7 @@ class short_row_sorter {
   }
 
   /// Orders item j and its successor for each bit j of `pairs`, and returns how many it swapped.
-  AXISWISE_DEVICE int transpose_pairs(unsigned pairs) {
+  AXISWISE_DEVICE int transpose_pairs(mask pairs) {
     int swaps = 0;
     for (; pairs != 0; pairs &= pairs - 1) {
       const int slot = origin_ + first_ + lowest_bit(pairs);
@@ -177,11 +199,11 @@ class short_row_sorter {
   slot_array<Bits, bank_padding> keys_;
   slot_order<bank_padding> order_;
   int pitch_;
-  int position_mask_;       // positions count from `origin_`
-  int origin_;              // the first slot of the lane's row, or of the lane if it has several rows
-  int first_;               // the position of the lane's first item
-  unsigned real_;           // bit j: item j is not padding
-  unsigned has_successor_;  // bit j: item j is not the last of its row
+  int position_mask_;   // positions count from `origin_`
+  int origin_;          // the first slot of the lane's row, or of the lane if it has several rows
+  int first_;           // the position of the lane's first item
+  mask real_;           // bit j: item j is not padding
+  mask has_successor_;  // bit j: item j is not the last of its row
   rank_type least_ = 0;
   int range_bits_ = 0;
   std::uint32_t words_[Items] = {};

@@ -22,11 +22,11 @@ void sort(const choice& how, const sort_problem& problem, const key_ordering& or
   native::sort(how.algorithm, problem, ordering, job);
 }
 
-void scan([[maybe_unused]] const choice& how, const scan_problem& problem, const scan_arithmetic& arithmetic,
-          gpu_job& job) {
+void scan(const choice& how, const scan_problem& problem, const scan_arithmetic& arithmetic, gpu_job& job) {
   if constexpr (thrust_built_in) {
     if (how.chosen == backend::thrust) return thrust_backend::scan(problem, {}, arithmetic, job);
   }
+  if (how.algorithm == algorithm::streamed_sum) return native::sum(problem, arithmetic, job);
   native::scan(problem, arithmetic, job);
 }
 

@@ -22,7 +22,7 @@ void scan_and_place(backend family, const nonzero_problem& problem, gpu_job& job
                        problem.counts.item_bytes, job);
   native::mark_nonzeros(problem, nonzeros, job);
   rank_marks(family, nonzeros, problem.counts, job);
-  native::place_nonzeros(problem, nonzeros, job);
+  native::list_marks(nonzeros, problem.indices, problem.counts, job);
 }
 
 void sort_and_compact(backend family, const unique_problem& problem, gpu_job& job) {
@@ -45,10 +45,13 @@ void sort_and_compact(backend family, const unique_problem& problem, gpu_job& jo
   sort_with(family, {1, problem.length, problem.x, runs.sorted, payload, {}, runs.origins}, {problem.type}, job);
   native::mark_heads(runs, job);
   rank_marks(family, heads, problem.num_unique, job);
+  native::list_marks(heads, runs.starts, {}, job);
 
   const marks firsts({1, problem.sorted ? 0 : problem.length}, index_bytes_for(problem.length), job);
-  native::list_heads(runs, firsts, job);
-  if (!problem.sorted) rank_marks(family, firsts, {}, job);
+  if (!problem.sorted) {
+    native::mark_first_appearances(runs, firsts, job);
+    rank_marks(family, firsts, {}, job);
+  }
   native::write_unique(runs, firsts, job);
 }
 

@@ -1,0 +1,148 @@
+// Setting marks, and listing the marked items' positions once a scan has ranked them.
+#pragma once
+
+#include <cstdint>
+
+#include "axiswise/core/marks.hpp"
+#include "axiswise/kernels/for_each.cuh"
+
+namespace axiswise::detail {
+inline namespace AXISWISE_ARCH {
+
+inline constexpr int marks_threads = 128;
+
+AXISWISE_DEVICE void set_marks(const marks& all, std::int64_t group, std::uint32_t bits) {
+  all.bits[group] = bits;
+  all.counts.as<std::uint8_t>()[group] = static_cast<std::uint8_t>(count_bits(bits));
+}
+
+/// After the scan: the marks on a single row's items up to and including `position`.
+AXISWISE_DEVICE std::int64_t marks_through(const marks& all, std::int64_t position) {
+  const std::int64_t group = position >> ceil_log2(marks::group_size);
+  const std::uint32_t through = all.bits[group] << (~position & (marks::group_size - 1));
+  return load_index(all.ranks.data, all.ranks.item_bytes, group) + count_bits(through);
+}
+
+/// Each lane owns a group, and works out its addresses once. The warp then covers the items in 32 steps: a group at a
+/// step, or where rows are short or lie side by side, an item of every group.
+struct group_walk {
+  bool by_groups;
+  std::int64_t number;
+  std::int64_t row;
+  std::int64_t begin;
+  int count;  ///< 0 if the lane has no group
+
+  AXISWISE_DEVICE group_walk(const marks& all, const row_grid& grid)
+      : by_groups(all.groups.abreast == 1 && all.length >= marks::group_size / 2),
+        number(lesser(grid.tile() * marks_threads + thread_id(), all.groups.count() - 1)),
+        row(all.groups.place(number).row),
+        begin(all.groups.place(number).position * marks::group_size),
+        count(number < grid.tile() * marks_threads + thread_id()
+                  ? 0
+                  : static_cast<int>(lesser<std::int64_t>(all.length - begin, marks::group_size))) {}
+
+  /// A value of the lane that owns this lane's item at a step.
+  template <class T>
+  [[nodiscard]] AXISWISE_DEVICE T of_owner(const T& value, int step) const {
+    return shuffle(value, by_groups ? step : lane_id());
+  }
+
+  /// The place of that item in its group.
+  [[nodiscard]] AXISWISE_DEVICE int member(int step) const { return by_groups ? lane_id() : step; }
+
+  [[nodiscard]] AXISWISE_DEVICE int steps(const marks& all) const {
+    return static_cast<int>(by_groups ? warp_size : lesser<std::int64_t>(all.length, marks::group_size));
+  }
+};
+
+template <class IsMarked>
+struct mark_parameters {
+  marks all;
+  erased_rows items;
+  IsMarked is_marked;
+};
+
+template <class IsMarked>
+__global__ void __launch_bounds__(marks_threads)
+    mark_kernel(row_grid grid, const __grid_constant__ mark_parameters<IsMarked> p) {
+  constexpr int batch = 8;
+  const group_walk walk(p.all, grid);
+  const std::int64_t first = p.items.layout.offset(walk.row, walk.begin);
+  wait_for_previous_kernel();
+  std::uint32_t bits = 0;
+  with_bits_of_size(p.items.item_bytes, [&](auto zero) {
+    const auto* const items = p.items.template as<const decltype(zero)>();
+#pragma unroll 1
+    for (int done = 0; done < walk.steps(p.all); done += batch) {
+      // Beyond a group's end, its last item is read again.
+      std::int64_t offsets[batch];
+      bool marked[batch];
+#pragma unroll
+      for (int k = 0; k < batch; ++k) {
+        const int member = lesser(walk.member(done + k), walk.of_owner(greater(walk.count - 1, 0), done + k));
+        offsets[k] = walk.of_owner(first, done + k) + member * p.items.layout.step;
+      }
+#pragma unroll
+      for (int k = 0; k < batch; ++k) marked[k] = p.is_marked(items, offsets[k]);
+#pragma unroll
+      for (int k = 0; k < batch; ++k) {
+        const unsigned lanes = ballot(marked[k]);
+        bits |= !walk.by_groups ? unsigned{marked[k]} << (done + k) : lane_id() == done + k ? lanes : 0;
+      }
+    }
+  });
+  if (walk.count > 0) set_marks(p.all, walk.number, bits & all_lanes >> (marks::group_size - walk.count));
+}
+
+/// Marks the items for which `is_marked(the items as unsigned integers, offset)` holds.
+template <class IsMarked>
+void mark_items(const marks& all, const erased_rows& items, const IsMarked& is_marked, const gpu_job& job) {
+  if (all.groups.count() == 0) return;
+  launch_overlapped(job, mark_kernel<IsMarked>, row_grid(1, ceil_div(all.groups.count(), marks_threads)),
+                    {marks_threads, 0}, {all, items, is_marked});
+}
+
+struct list_parameters {
+  marks all;
+  erased_rows positions;
+  erased_rows totals;
+};
+
+/// An item writes its position if it is marked, and pads its own place if that is beyond the row's total.
+template <class Index>
+__global__ void __launch_bounds__(marks_threads) list_kernel(row_grid grid, const __grid_constant__ list_parameters p) {
+  const group_walk walk(p.all, grid);
+  const std::int64_t step = p.positions.layout.step;
+  const std::int64_t row = p.positions.layout.offset(walk.row);
+  wait_for_previous_kernel();
+  const std::int64_t total = p.totals.present() ? static_cast<std::int64_t>(p.totals.load(walk.row, 0)) : p.all.length;
+  const auto first_members = [](std::int64_t count) {
+    return count <= 0 ? 0 : all_lanes >> (marks::group_size - lesser<std::int64_t>(count, marks::group_size));
+  };
+  const std::uint32_t own_marked = walk.count > 0 ? p.all.bits[walk.number] : 0;
+  const std::uint32_t own_padded = first_members(walk.count) & ~first_members(total - walk.begin);
+  const std::int64_t listed = row + load_index(p.all.ranks.data, p.all.ranks.item_bytes, walk.number) * step;
+#pragma unroll 4
+  for (int j = 0; j < walk.steps(p.all); ++j) {
+    const int member = walk.member(j);
+    const std::uint32_t marked = walk.of_owner(own_marked, j);
+    const auto position = static_cast<Index>(walk.of_owner(static_cast<Index>(walk.begin), j) + member);
+    Index* const positions = p.positions.as<Index>();
+    store_global_if((marked >> member & 1) != 0,
+                    positions + walk.of_owner(listed, j) + count_bits(marked & ((1U << member) - 1)) * step, position);
+    store_global_if((walk.of_owner(own_padded, j) >> member & 1) != 0,
+                    positions + walk.of_owner(row + walk.begin * step, j) + member * step,
+                    static_cast<Index>(no_index));
+  }
+}
+
+/// Writes the marked positions of each row in order. Given the rows' `totals`, it pads the rest with -1.
+inline void list_marked(const marks& all, const erased_rows& positions, const erased_rows& totals, const gpu_job& job) {
+  if (all.groups.count() == 0) return;
+  launch_overlapped(
+      job, positions.item_bytes == sizeof(std::uint32_t) ? list_kernel<std::uint32_t> : list_kernel<std::uint64_t>,
+      row_grid(1, ceil_div(all.groups.count(), marks_threads)), {marks_threads, 0}, {all, positions, totals});
+}
+
+}  // namespace AXISWISE_ARCH
+}  // namespace axiswise::detail

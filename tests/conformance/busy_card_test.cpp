@@ -1,0 +1,66 @@
+// Some kernels are chosen only for rows enough to fill the card. On a card with one multiprocessor, a few rows do.
+#include <cstdint>
+#include <string>
+
+#include "runtime/runtime.hpp"
+#include "support/fixture.hpp"
+#include "support/planner.hpp"
+#include "support/sort_trial.hpp"
+#include "support/topk_trial.hpp"
+
+namespace axiswise::test {
+namespace {
+
+class busy_card : public backend_test {
+ protected:
+  template <class Case>
+  void expect_right_by(const std::string& algorithm, const Case& tested) {
+    EXPECT_EQ(planner(where(), requested())(tested).algorithm, algorithm) << to_string(tested);
+    expect_right(tested);
+  }
+
+  sort_case any_sort_of(const extents& size, dtype type, distribution data) {
+    sort_case tested = any_sort(size, type, random);
+    tested.data = data;
+    return tested;
+  }
+};
+
+TEST_P(busy_card, the_network_sorts_rows_of_up_to_2048) {
+  if (detail::current_gpu_description().shared_bytes_per_block < (99 << 10)) GTEST_SKIP() << "this card has less";
+  const detail::scoped_gpu_description card({1, 99 << 10});
+  for (const distribution data : sort_distributions) {
+    for (const dtype type : {dtype::f32, random.pick({dtype::i32, dtype::u32})}) {
+      const std::int64_t length = random.pick({1025, 1536, 1537, 2047, 2048});
+      const extents size = random.one_in(3) ? columns_of(11, length) : rows_of(9, length);
+      expect_right_by("warp_network", any_sort_of(size, type, data));
+    }
+  }
+}
+
+TEST_P(busy_card, one_pass_merges_the_runs_of_a_few_blocks) {
+  const detail::scoped_gpu_description card({1, 64 << 10});
+  for (const distribution data : sort_distributions) {
+    const dtype type = random.pick(types_of_width(random.pick({4, 8})));
+    const std::int64_t length = random.pick({9217, 15001, 20480});
+    expect_right_by("radix_and_merge",
+                    any_sort_of(random.one_in(4) ? columns_of(3, length) : rows_of(2, length), type, data));
+  }
+}
+
+TEST_P(busy_card, a_top_k_block_reads_its_own_row) {
+  const detail::scoped_gpu_description card({1, 64 << 10});
+  for (const distribution data : selection_distributions) {
+    for (const std::int64_t k : {1, 100, 250}) {
+      topk_case tested = any_topk(rows_of(16, random.pick({4097, 5001, 6144})), k, random.pick(all_types), random);
+      tested.data = data;
+      expect_right_by("tree_select", tested);
+      EXPECT_EQ(planner(where(), requested())(tested).workspace_bytes, 0) << to_string(tested);
+    }
+  }
+}
+
+AXISWISE_RUN_ON(busy_card, targets({backend::native}));
+
+}  // namespace
+}  // namespace axiswise::test
