@@ -1,5 +1,8 @@
 # Finds the CUDA toolkit, and defines AXISWISE_USE_CUDA and AXISWISE_USE_THRUST.
 
+# Code that every supported GPU can run, and the quickest to compile.
+set(axiswise_oldest_ptx 75-virtual)
+
 # The GPUs in this machine. Without one: Hopper code and its PTX, plus PTX for older cards.
 function(axiswise_default_architectures result)
   execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
@@ -9,7 +12,7 @@ function(axiswise_default_architectures result)
     list(REMOVE_DUPLICATES capabilities)
     string(REPLACE "." "" architectures "${capabilities}")
   else()
-    set(architectures 75-virtual 90-real 90-virtual)
+    set(architectures ${axiswise_oldest_ptx} 90-real 90-virtual)
   endif()
   set(${result} "${architectures}" PARENT_SCOPE)
 endfunction()
@@ -55,9 +58,9 @@ set(CMAKE_CUDA_STANDARD 17)
 set(CMAKE_CUDA_STANDARD_REQUIRED ON)
 set(CMAKE_CUDA_EXTENSIONS OFF)
 
-find_path(axiswise_cccl cub/version.cuh HINTS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES cccl NO_CACHE)
+find_path(axiswise_cccl_dir cub/version.cuh HINTS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES cccl NO_CACHE)
 set(axiswise_has_cccl OFF)
-if(axiswise_cccl)
+if(axiswise_cccl_dir)
   set(axiswise_has_cccl ON)
 endif()
 option(AXISWISE_USE_THRUST "Build the Thrust/CUB backend" ${axiswise_has_cccl})

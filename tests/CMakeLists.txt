@@ -5,7 +5,8 @@ add_subdirectory(emulator)
 set(CMAKE_CXX_STANDARD 20)
 
 function(axiswise_set_test_options target)
-  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src .)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src
+    ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${target} PRIVATE GTest::gtest)
   axiswise_set_warnings(${target})
 endfunction()
@@ -64,6 +65,11 @@ function(axiswise_add_tests name program)
       TIMEOUT 1800)
   endforeach()
 endfunction()
+
+add_subdirectory(docs)
+add_subdirectory(interop)
+add_subdirectory(linking)
+add_subdirectory(profiler)
 
 axiswise_add_tests(unit axiswise_unit_test FILTER "*" LABELS unit)
 axiswise_add_tests(host axiswise_test FILTER "*/host" LABELS host)

@@ -125,6 +125,9 @@ namespace detail {
 /// Copies x's items to host memory in row-major order, after the work queued on the context's stream.
 void read_items(const input& x, void* destination, const context& ctx);
 
+/// Throws, in the name of `call`, unless a tensor on the GPU with this number is on the thread's current one.
+void check_current_gpu(const char* call, int ordinal);
+
 }  // namespace detail
 
 /// Items of T in memory that someone else owns. Strides count items.

@@ -8,6 +8,7 @@
 #include "axiswise/error.hpp"
 #include "axiswise/scalar.hpp"
 #include "axiswise/view.hpp"
+#include "runtime/runtime.hpp"
 
 namespace axiswise::detail {
 
@@ -37,9 +38,9 @@ template <class... Parts>
   fail(errc::invalid_argument, parts...);
 }
 
-/// Runs the body of a public call. Nothing below knows the call's name, so this puts it in front of their errors.
+/// Nothing below a public call knows its name, so this puts it in front of their errors.
 template <class Body>
-decltype(auto) as_call(const char* call, const Body& body) {
+decltype(auto) naming_errors(const char* call, const Body& body) {
   try {
     return body();
   } catch (const error& cause) {
@@ -47,6 +48,13 @@ decltype(auto) as_call(const char* call, const Body& body) {
   } catch (const std::bad_alloc&) {
     fail(errc::out_of_memory, call, ": out of host memory");
   }
+}
+
+/// Runs the body of a public call. Arithmetic on shapes would only clutter a profile, so it uses `naming_errors` alone.
+template <class Body>
+decltype(auto) as_call(const char* call, const Body& body) {
+  const runtime::profiler_range range(call);
+  return naming_errors(call, body);
 }
 
 }  // namespace axiswise::detail

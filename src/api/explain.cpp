@@ -27,6 +27,8 @@ struct recording {
 }  // namespace
 
 plan explain(const std::function<void()>& calls) {
+  // Tells a profile's reader that the calls inside launch nothing.
+  const detail::runtime::profiler_range range("explain");
   recording recorded;  // NOLINT(misc-const-correctness): written through `innermost`
   if (calls) calls();
   if (!recorded.last) detail::reject("explain: no operation was called");

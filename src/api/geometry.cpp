@@ -101,19 +101,20 @@ std::optional<dims> strides_without_copy(const geometry& from, const dims& shape
 
 geometry::geometry() : shape_{0}, strides_{1} {}
 
-geometry::geometry(const dims& shape) : shape_(shape), size_(as_call("view", [&] { return count_items(shape); })) {
+geometry::geometry(const dims& shape)
+    : shape_(shape), size_(naming_errors("view", [&] { return count_items(shape); })) {
   strides_ = row_major_strides(shape);
 }
 
 geometry::geometry(const dims& shape, const dims& strides) : shape_(shape), strides_(strides) {
-  as_call("view", [&] {
+  naming_errors("view", [&] {
     size_ = count_items(shape);
     check_strides(shape, strides);
   });
 }
 
 geometry::shifted geometry::select(std::int64_t axis, std::int64_t i) const {
-  return as_call("select", [&] {
+  return naming_errors("select", [&] {
     const std::size_t along = checked_axis(axis, shape_);
     const std::int64_t extent = shape_[along];
     if (i < -extent || i >= extent) reject("position ", i, " is out of range for axis ", axis, " of shape ", shape_);
@@ -122,7 +123,7 @@ geometry::shifted geometry::select(std::int64_t axis, std::int64_t i) const {
 }
 
 geometry::shifted geometry::slice(std::int64_t axis, std::int64_t begin, std::int64_t end) const {
-  return as_call("slice", [&] {
+  return naming_errors("slice", [&] {
     const std::size_t along = checked_axis(axis, shape_);
     const std::int64_t extent = shape_[along];
     const std::int64_t from = begin < 0 ? begin + extent : begin;
@@ -137,7 +138,7 @@ geometry::shifted geometry::slice(std::int64_t axis, std::int64_t begin, std::in
 }
 
 geometry geometry::transpose(std::int64_t a, std::int64_t b) const {
-  return as_call("transpose", [&] {
+  return naming_errors("transpose", [&] {
     const std::size_t first = checked_axis(a, shape_);
     const std::size_t second = checked_axis(b, shape_);
     geometry result = *this;
@@ -148,7 +149,7 @@ geometry geometry::transpose(std::int64_t a, std::int64_t b) const {
 }
 
 geometry geometry::reshape(const dims& shape) const {
-  return as_call("reshape", [&] {
+  return naming_errors("reshape", [&] {
     const dims full = with_inferred_extent(shape, size_);
     const std::int64_t count = count_items(full);
     if (count != size_) reject("shape ", shape, " has ", count, " items, but shape ", shape_, " has ", size_);
@@ -160,7 +161,7 @@ geometry geometry::reshape(const dims& shape) const {
 }
 
 geometry geometry::broadcast(const dims& shape) const {
-  return as_call("broadcast", [&] {
+  return naming_errors("broadcast", [&] {
     count_items(shape);
     if (shape.size() < shape_.size()) reject("shape ", shape_, " has more axes than ", shape);
     const std::size_t added = shape.size() - shape_.size();
@@ -176,7 +177,7 @@ geometry geometry::broadcast(const dims& shape) const {
 }
 
 void check_item_count(std::size_t count, const dims& shape) {
-  as_call("tensor::from", [&] {
+  naming_errors("tensor::from", [&] {
     const std::int64_t wanted = count_items(shape);
     if (count != static_cast<std::size_t>(wanted)) reject("got ", count, " items, but shape ", shape, " has ", wanted);
   });

@@ -108,7 +108,7 @@ void check_and_select(const input& x, std::int64_t k, const output& values, cons
 }  // namespace
 
 dims topk_result_shape(const dims& shape, std::int64_t k, const topk_options& options) {
-  return as_call(call_name, [&] {
+  return naming_errors(call_name, [&] {
     const std::size_t axis = checked_axis(options.axis, shape);
     return checked_result_shape(shape, k, axis, ragged_arguments(shape, axis, options.offsets, options.lengths));
   });

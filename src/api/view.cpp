@@ -69,6 +69,13 @@ void read_items(const input& x, void* destination, const context& ctx) {
   });
 }
 
+void check_current_gpu(const char* call, int ordinal) {
+  naming_errors(call, [&] {
+    const int current = runtime::current_device();
+    if (ordinal != current) reject("the tensor is on GPU ", ordinal, ", but this thread's current GPU is ", current);
+  });
+}
+
 }  // namespace detail
 
 input::input(const void* data, dtype type, const dims& shape, axiswise::location where)

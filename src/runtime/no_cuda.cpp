@@ -15,6 +15,9 @@ namespace {
 bool has_gpu() { return false; }
 bool has_thrust() { return false; }
 
+void profiler_range::open(const char*) noexcept {}
+void profiler_range::close() noexcept {}
+
 int current_device() { refuse(); }
 gpu_description describe_gpu() { refuse(); }
 bool can_reach(const void*, CUstream_st*) { refuse(); }

@@ -36,6 +36,19 @@ namespace runtime {
 bool has_gpu();
 bool has_thrust();
 
+/// Marks its lifetime on this thread as an NVTX range in the domain "axiswise". Without CUDA it does nothing.
+class profiler_range {
+ public:
+  explicit profiler_range(const char* name) noexcept { open(name); }
+  profiler_range(const profiler_range&) = delete;
+  profiler_range& operator=(const profiler_range&) = delete;
+  ~profiler_range() { close(); }
+
+ private:
+  static void open(const char* name) noexcept;
+  static void close() noexcept;
+};
+
 int current_device();
 gpu_description describe_gpu();
 

@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <exception>
 
+#include "support/gpu_program.hpp"
 #include "support/platform.hpp"
 
 namespace axiswise::test {
@@ -61,7 +62,7 @@ case_test::case_test() : random(seed_of_current_test()) { platform::use_schedule
 
 void case_test::require_gpu() {
   if (default_location() == location::cuda) return;
-  if (environment("AXISWISE_REQUIRE_GPU") == "1") GTEST_FAIL() << "no usable GPU, and AXISWISE_REQUIRE_GPU=1";
+  if (is_gpu_required()) GTEST_FAIL() << "no usable GPU, and AXISWISE_REQUIRE_GPU=1";
   GTEST_SKIP() << "no usable GPU";
 }
 

@@ -7,11 +7,9 @@
 
 #include "emulator/address_sanitizer.hpp"
 #include "support/fixture.hpp"
+#include "support/gpu_program.hpp"
 
 namespace {
-
-/// What tests/CMakeLists.txt tells CTest to show as skipped. GoogleTest itself would call such a run a pass.
-constexpr int all_skipped = 77;
 
 void print_running_case() {
   for (const char* text : {"\ncrashed in case: ", axiswise::test::running_case(), "\n"}) {
@@ -45,5 +43,6 @@ int main(int argc, char** argv) {
 #endif
   if (const int status = RUN_ALL_TESTS(); status != 0) return status;
   const testing::UnitTest& tests = *testing::UnitTest::GetInstance();
-  return tests.skipped_test_count() > 0 && tests.successful_test_count() == 0 ? all_skipped : 0;
+  // GoogleTest itself would call a run of nothing but skips a pass.
+  return tests.skipped_test_count() > 0 && tests.successful_test_count() == 0 ? axiswise::test::skipped_status : 0;
 }

@@ -1,0 +1,47 @@
+// The names that the samples in the README and the manual use without declaring them. A sample may declare its own
+// of the same name.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "axiswise/axiswise.hpp"
+#if __has_include(<dlpack/dlpack.h>)
+#include <dlpack/dlpack.h>
+#endif
+#ifdef __CUDACC__
+#include "axiswise/custom.cuh"
+#endif
+
+namespace ax = axiswise;
+
+namespace docs {
+
+extern int* pointer;
+extern std::int64_t rows, columns;
+extern CUstream_st* stream;
+
+extern ax::view<float> x, y, values, totals, keys, sorted_keys, entries, scores, best;
+extern ax::view<float> logits, uniforms, top_p_of_each_row;
+extern ax::view<int> payload, sorted_payload, counts, column_ids, row_starts, valid;
+extern ax::view<std::int64_t> indices, where, tokens;
+
+#if __has_include(<dlpack/dlpack.h>)
+extern DLManagedTensor* managed;
+#endif
+
+#ifdef __CUDACC__
+struct by_magnitude {
+  __host__ __device__ bool operator()(float a, float b) const { return a * a < b * b; }
+};
+
+struct multiply {
+  __host__ __device__ float operator()(float a, float b) const { return a * b; }
+};
+
+extern by_magnitude less;
+extern multiply combine;
+extern float identity;
+#endif
+
+}  // namespace docs
