@@ -25,6 +25,8 @@ std::string describe(data_fault fault, std::int64_t row) {
       return "offsets" + item + " is less than the offset before it";
     case data_fault::length_outside:
       return "lengths" + item + " is negative or longer than the axis";
+    case data_fault::index_outside:
+      return "the index at position " + std::to_string(row) + " along the axis is out of range";
     case data_fault::none:
       break;
   }
@@ -34,6 +36,10 @@ std::string describe(data_fault fault, std::int64_t row) {
 }  // namespace
 
 void fail_for_bad_data(data_fault fault, std::int64_t row) { fail(errc::invalid_data, describe(fault, row)); }
+
+bad_data_reporter reporter_for(const char* call, const gpu_job& job) {
+  return job.sizing() ? bad_data_reporter() : runtime::reporter_for(call);
+}
 
 void check_no_bad_data_reported() {
   if (const auto reported = runtime::take_reported_fault()) {

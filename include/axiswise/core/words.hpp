@@ -5,16 +5,8 @@
 #include <cstdint>
 
 #include "axiswise/core/portable.hpp"
-#include "axiswise/core/rows.hpp"
 
 namespace axiswise::detail {
-
-/// The widest word, up to `limit` bytes, that divides the items of `from` and is aligned in both tensors.
-inline int common_word_bytes(const erased_rows& from, const erased_rows& to, std::size_t limit) {
-  const std::uintptr_t bits =
-      from.item_bytes | reinterpret_cast<std::uintptr_t>(from.data) | reinterpret_cast<std::uintptr_t>(to.data) | limit;
-  return static_cast<int>(bits & (0 - bits));
-}
 
 /// Reads a word of 1, 2 or 4 bytes.
 AXISWISE_HOST_DEVICE std::uint32_t load_word(const std::byte* address, int bytes) {
@@ -37,6 +29,12 @@ AXISWISE_HOST_DEVICE void store_word(std::byte* address, int bytes, std::uint32_
 AXISWISE_HOST_DEVICE std::uint64_t load_bits(const std::byte* items, std::size_t bytes, std::int64_t offset) {
   const std::byte* const address = items + offset * static_cast<int>(bytes);
   return bytes == 8 ? *reinterpret_cast<const std::uint64_t*>(address) : load_word(address, static_cast<int>(bytes));
+}
+
+/// An index, offset or length: a signed integer of 4 or 8 bytes.
+AXISWISE_HOST_DEVICE std::int64_t load_index(const std::byte* items, std::size_t bytes, std::int64_t offset) {
+  return bytes == 8 ? reinterpret_cast<const std::int64_t*>(items)[offset]
+                    : reinterpret_cast<const std::int32_t*>(items)[offset];
 }
 
 AXISWISE_HOST_DEVICE void store_bits(std::byte* items, std::size_t bytes, std::int64_t offset, std::uint64_t bits) {
