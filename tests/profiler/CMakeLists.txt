@@ -12,7 +12,5 @@ axiswise_set_warnings(axiswise_range_recorder)
 add_executable(axiswise_profiler_test ranges_test.cpp)
 axiswise_set_test_options(axiswise_profiler_test)
 target_compile_options(axiswise_profiler_test PRIVATE -O0)
-target_compile_definitions(axiswise_profiler_test PRIVATE
-  AXISWISE_TEST_RECORDER="$<TARGET_FILE:axiswise_range_recorder>")
 target_link_libraries(axiswise_profiler_test PRIVATE axiswise axiswise_range_recorder GTest::gtest_main)
 axiswise_add_tests(profiler_ranges axiswise_profiler_test FILTER "*" LABELS unit)

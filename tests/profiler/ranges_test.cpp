@@ -10,8 +10,8 @@ namespace {
 
 class ranges : public testing::Test {
  protected:
-  // NVTX reads this once, at the library's first call.
-  static void SetUpTestSuite() { setenv("NVTX_INJECTION64_PATH", AXISWISE_TEST_RECORDER, 1); }
+  // NVTX reads this once, at the library's first call. The program links the recorder, so its name is enough.
+  static void SetUpTestSuite() { setenv("NVTX_INJECTION64_PATH", "libaxiswise_range_recorder.so", 1); }
   void SetUp() override { take_recorded_ranges(); }
 
   float items[4] = {3, 1, 4, 2};

@@ -6,6 +6,7 @@
 
 #include "axiswise/block/key_packets.cuh"
 #include "axiswise/block/sum.cuh"
+#include "axiswise/core/key_order.hpp"
 #include "axiswise/kernels/clear.cuh"
 #include "axiswise/kernels/staging.cuh"
 
