@@ -24,7 +24,10 @@ set_source_files_properties(${suite_sources} ${gpu_suite_sources} ${unit_sources
 # The reference's IoU must round each product, as the library's does.
 set_source_files_properties(support/reference_nms.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 
-add_library(axiswise_suites OBJECT ${support_sources} ${suite_sources})
+add_library(axiswise_support OBJECT ${support_sources})
+axiswise_set_test_options(axiswise_support)
+
+add_library(axiswise_suites OBJECT ${suite_sources})
 axiswise_set_test_options(axiswise_suites)
 
 add_library(axiswise_custom_suite OBJECT custom/custom_test.cpp custom/trials.cpp)
@@ -32,7 +35,7 @@ axiswise_set_test_options(axiswise_custom_suite)
 
 add_executable(axiswise_test support/platform_real.cpp)
 axiswise_set_test_options(axiswise_test)
-target_link_libraries(axiswise_test PRIVATE axiswise_suites axiswise)
+target_link_libraries(axiswise_test PRIVATE axiswise_support axiswise_suites axiswise)
 set_source_files_properties(support/platform_real.cpp PROPERTIES COMPILE_DEFINITIONS
   "AXISWISE_HAS_CUDA=$<BOOL:${AXISWISE_USE_CUDA}>;AXISWISE_HAS_THRUST=$<BOOL:${AXISWISE_USE_THRUST}>")
 if(AXISWISE_USE_CUDA)
@@ -42,7 +45,8 @@ endif()
 
 add_executable(axiswise_emulated_test support/platform_emulated.cpp custom/calls_emulated.cpp)
 axiswise_set_test_options(axiswise_emulated_test)
-target_link_libraries(axiswise_emulated_test PRIVATE axiswise_suites axiswise_custom_suite axiswise_emulated)
+target_link_libraries(axiswise_emulated_test
+  PRIVATE axiswise_support axiswise_suites axiswise_custom_suite axiswise_emulated)
 
 add_executable(axiswise_unit_test ${unit_sources})
 axiswise_set_test_options(axiswise_unit_test)
@@ -77,8 +81,10 @@ add_test(NAME emulated_kernel_coverage
           -P ${CMAKE_CURRENT_SOURCE_DIR}/emulator/kernel_coverage.cmake)
 set_tests_properties(emulated_kernel_coverage PROPERTIES LABELS emulated)
 if(AXISWISE_USE_CUDA)
-  axiswise_add_tests(gpu axiswise_test FILTER "-*/host:sanitize_*:huge.*" LABELS gpu SHARDS 8)
+  axiswise_add_tests(gpu axiswise_test FILTER "-*/host:sanitize_*:huge*" LABELS gpu SHARDS 8)
   axiswise_add_tests(sanitize axiswise_test FILTER "sanitize_*" LABELS sanitize)
-  axiswise_add_tests(huge axiswise_test FILTER "huge.*" LABELS huge)
+  axiswise_add_tests(huge axiswise_test FILTER "huge*" LABELS huge)
   set_tests_properties(huge PROPERTIES RUN_SERIAL ON)
 endif()
+
+include(stress/targets.cmake)

@@ -27,12 +27,10 @@ std::int64_t most_items(std::size_t item_bytes) { return std::min<std::int64_t>(
 class custom : public backend_test {
  protected:
   custom_sort_case any_sort(const custom_sort_call& call, const extents& size) {
-    return {call, size, /*descending=*/random.one_in(2),
-            random.pick<std::uint64_t>({0, 0x0e, 0xfff, ~std::uint64_t{0}})};
+    return any_custom_sort(call, size, random);
   }
-
   custom_scan_case any_scan(const custom_scan_call& call, const extents& size) {
-    return {call, size, /*exclusive=*/random.one_in(2), /*reverse=*/random.one_in(3), /*totals=*/random.one_in(2)};
+    return any_custom_scan(call, size, random);
   }
 
   /// A third of the lengths around tiles, but all of the short ones.

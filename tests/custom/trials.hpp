@@ -38,6 +38,11 @@ struct custom_sort_case {
 
 std::string to_string(const custom_sort_case& sorted);
 
+/// A packed case with the direction and the bits compared left to chance.
+inline custom_sort_case any_custom_sort(const custom_sort_call& call, const extents& size, random_source& random) {
+  return {call, size, /*descending=*/random.one_in(2), random.pick<std::uint64_t>({0, 0x0e, 0xfff, ~std::uint64_t{0}})};
+}
+
 class custom_sort_trial : public custom_trial {
  public:
   custom_sort_trial(const custom_sort_case& sorted, const site& place);
@@ -69,6 +74,11 @@ struct custom_scan_case {
 };
 
 std::string to_string(const custom_scan_case& scanned);
+
+/// A packed case with the options left to chance.
+inline custom_scan_case any_custom_scan(const custom_scan_call& call, const extents& size, random_source& random) {
+  return {call, size, /*exclusive=*/random.one_in(2), /*reverse=*/random.one_in(3), /*totals=*/random.one_in(2)};
+}
 
 class custom_scan_trial : public custom_trial {
  public:

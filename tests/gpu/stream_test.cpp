@@ -3,15 +3,12 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <functional>
-#include <memory>
 #include <numeric>
 #include <optional>
-#include <type_traits>
 #include <vector>
 
 #include "axiswise/axiswise.hpp"
-#include "axiswise/core/cuda_check.cuh"
+#include "gpu/graph.hpp"
 #include "support/concurrent.hpp"
 #include "support/errors.hpp"
 #include "support/fixture.hpp"
@@ -28,63 +25,6 @@
 
 namespace axiswise::test {
 namespace {
-
-using detail::check_cuda;
-
-template <class Handle>
-using owned = std::unique_ptr<std::remove_pointer_t<Handle>, cudaError_t (*)(Handle)>;
-
-/// It does not wait for the default stream, so work that strays there races.
-owned<cudaStream_t> make_stream() {
-  cudaStream_t stream = nullptr;
-  check_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
-  return {stream, cudaStreamDestroy};
-}
-
-/// Captured in the strictest mode, in which any wait for the GPU is an error.
-class graph {
- public:
-  graph(cudaStream_t stream, const std::function<void()>& calls) : stream_(stream) {
-    check_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), "begin a capture");
-    try {
-      calls();
-    } catch (...) {
-      end_capture();
-      cudaGetLastError();
-      throw;
-    }
-    check_cuda(end_capture(), "end the capture");
-    cudaGraphExec_t executable = nullptr;
-    check_cuda(cudaGraphInstantiate(&executable, graph_.get(), 0), "instantiate the graph");
-    executable_.reset(executable);
-  }
-
-  void launch() const { check_cuda(cudaGraphLaunch(executable_.get(), stream_), "launch the graph"); }
-
-  [[nodiscard]] bool allocates() const {
-    std::size_t count = 0;
-    check_cuda(cudaGraphGetNodes(graph_.get(), nullptr, &count), "count the graph's nodes");
-    std::vector<cudaGraphNode_t> nodes(count);
-    check_cuda(cudaGraphGetNodes(graph_.get(), nodes.data(), &count), "list the graph's nodes");
-    return std::any_of(nodes.begin(), nodes.end(), [](cudaGraphNode_t node) {
-      cudaGraphNodeType type{};
-      check_cuda(cudaGraphNodeGetType(node, &type), "read a node's type");
-      return type == cudaGraphNodeTypeMemAlloc;
-    });
-  }
-
- private:
-  cudaError_t end_capture() {
-    cudaGraph_t captured = nullptr;
-    const cudaError_t status = cudaStreamEndCapture(stream_, &captured);
-    graph_.reset(captured);
-    return status;
-  }
-
-  cudaStream_t stream_;
-  owned<cudaGraph_t> graph_{nullptr, cudaGraphDestroy};
-  owned<cudaGraphExec_t> executable_{nullptr, cudaGraphExecDestroy};
-};
 
 class streams : public backend_test {
  protected:
@@ -105,13 +45,7 @@ class streams : public backend_test {
       const graph captured(stream.get(), [&] { prepared.call(given); });
       require(!space || !captured.allocates(), "the graph allocates though it has a workspace");
       prepared.check_nothing_written();
-
-      for (int replay = 0; replay < 2; ++replay) {
-        prepared.generate(data);
-        prepared.upload();
-        captured.launch();
-        prepared.check();
-      }
+      check_replays(captured, prepared, 2, data);
       if (space) space->check_guards();
     });
   }

@@ -34,12 +34,16 @@ void run_size_classes(const site& place, backend requested, std::uint64_t seed) 
 
 }  // namespace
 
-void run_in_threads(const std::vector<site>& sites, backend requested, std::uint64_t seed) {
+void on_threads(int count, const std::function<void(int)>& body) {
   std::vector<std::future<void>> threads;
-  threads.reserve(sites.size());
-  for (const site& place : sites)
-    threads.push_back(std::async(std::launch::async, run_size_classes, place, requested, seed++));
+  threads.reserve(count);
+  for (int thread = 0; thread < count; ++thread) threads.push_back(std::async(std::launch::async, body, thread));
   for (std::future<void>& thread : threads) thread.get();
+}
+
+void run_in_threads(const std::vector<site>& sites, backend requested, std::uint64_t seed) {
+  on_threads(static_cast<int>(sites.size()),
+             [&](int thread) { run_size_classes(sites[thread], requested, seed + thread); });
 }
 
 }  // namespace axiswise::test

@@ -1,13 +1,17 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "support/trial.hpp"
 
 namespace axiswise::test {
 
-/// Runs sorts and scans of every size class at once, one host thread a site, and rethrows the first failure.
+/// Runs `body` on `count` threads at once, and rethrows the first failure.
+void on_threads(int count, const std::function<void(int thread)>& body);
+
+/// Runs sorts and scans of every size class at once, one host thread a site.
 void run_in_threads(const std::vector<site>& sites, backend requested, std::uint64_t seed);
 
 }  // namespace axiswise::test

@@ -1,5 +1,6 @@
 #include "support/fixture.hpp"
 
+#include <cerrno>
 #include <cstdlib>
 #include <exception>
 
@@ -8,14 +9,7 @@
 namespace axiswise::test {
 namespace {
 
-constexpr int max_failures_a_test = 4;
-
 thread_local std::string current_case;
-
-std::string environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 const testing::TestInfo& current_test() { return *testing::UnitTest::GetInstance()->current_test_info(); }
 
@@ -57,6 +51,11 @@ std::vector<target> scan_targets() {
 
 std::vector<target> direct_targets() { return targets({backend::host, backend::automatic, backend::native}); }
 
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
 const char* running_case() { return current_case.c_str(); }
 
 case_test::case_test() : random(seed_of_current_test()) { platform::use_schedule(0, seed_of_current_test()); }
@@ -67,20 +66,21 @@ void case_test::require_gpu() {
   GTEST_SKIP() << "no usable GPU";
 }
 
-void case_test::check_case(const std::string& description, const std::function<void(std::uint64_t)>& body) {
-  const std::string number = std::to_string(cases_++);
+void case_test::check_case(std::int64_t number, const std::string& description,
+                           const std::function<void(std::uint64_t)>& body) {
+  const std::string digits = std::to_string(number);
   const std::string wanted = environment("AXISWISE_TEST_CASE");
-  if (failures_ >= max_failures_a_test || (!wanted.empty() && wanted != number)) return;
+  if (failures_ >= max_failures || (!wanted.empty() && wanted != digits)) return;
 
   const std::string test_seed = environment("AXISWISE_TEST_SEED");
-  current_case = description + "\n  alone: " + (test_seed.empty() ? "" : "AXISWISE_TEST_SEED=" + test_seed + " ") +
-                 "AXISWISE_TEST_CASE=" + number + " and --gtest_filter=" + current_test().test_suite_name() + "." +
-                 current_test().name();
+  current_case = description + "\n  alone: " + (test_seed.empty() ? "" : "AXISWISE_TEST_SEED='" + test_seed + "' ") +
+                 "AXISWISE_TEST_CASE=" + digits + " " + program_invocation_name +
+                 " --gtest_filter=" + current_test().test_suite_name() + "." + current_test().name();
   try {
-    body(seed_from(test_seed + number + description));
+    body(seed_from(test_seed + digits + description));
   } catch (const std::exception& failure) {
     ADD_FAILURE() << failure.what() << "\n  case: " << current_case
-                  << (++failures_ == max_failures_a_test ? "\n  the test's other cases are left out" : "");
+                  << (++failures_ == max_failures ? "\n  the test's other cases are left out" : "");
   }
   current_case.clear();
 }

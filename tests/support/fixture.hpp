@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <ostream>
@@ -34,6 +35,9 @@ std::vector<target> scan_targets();
 /// For calls that neither sort nor scan: `thrust` refuses them, and the other backends run the same kernels.
 std::vector<target> direct_targets();
 
+/// Empty if the variable is not set.
+std::string environment(const char* name);
+
 /// The case that this thread is running, for a crash report.
 const char* running_case();
 
@@ -45,14 +49,20 @@ class case_test : public testing::Test {
   static void require_gpu();
 
   /// Runs one case, whose failure is an exception. After a few failures the test's other cases are left out.
-  void check_case(const std::string& description, const std::function<void(std::uint64_t seed)>& body);
+  void check_case(const std::string& description, const std::function<void(std::uint64_t seed)>& body) {
+    check_case(cases_++, description, body);
+  }
+  /// For a test that numbers its own cases, which may then run on several threads.
+  void check_case(std::int64_t number, const std::string& description,
+                  const std::function<void(std::uint64_t seed)>& body);
 
   /// The same for a test on every backend.
   random_source random;
+  int max_failures = 4;
 
  private:
   int cases_ = 0;
-  int failures_ = 0;
+  std::atomic<int> failures_ = 0;
 };
 
 class gpu_test : public case_test {
@@ -76,7 +86,7 @@ class backend_test : public case_test, public testing::WithParamInterface<target
       typename Case::trial_type prepared(tested, place);
       random_source data(seed);
       prepared.generate(data);
-      run(prepared, requested(), seed % 4 == 0 ? scratch_source::exact_workspace : scratch_source::pool, seed);
+      run(prepared, requested(), scratch_for(seed), seed);
     });
   }
 
@@ -117,6 +127,10 @@ class backend_test : public case_test, public testing::WithParamInterface<target
   site place{where()};
 
  private:
+  [[nodiscard]] virtual scratch_source scratch_for(std::uint64_t seed) const {
+    return seed % 4 == 0 ? scratch_source::exact_workspace : scratch_source::pool;
+  }
+
   /// On a GPU, `automatic` and `prefer_thrust` only pick among backends that run every case, so they get a sample.
   static bool is_left_out(std::uint64_t seed) {
     const bool only_picks = requested() == backend::automatic || requested() == backend::prefer_thrust;
@@ -142,6 +156,11 @@ class selection_test : public backend_test {
 class sanitize_test : public backend_test {
  protected:
   sanitize_test() { place.allocation_per_tensor = true; }
+
+ private:
+  /// A test's workspace is filled and guarded, which would hide unwritten scratch from initcheck and overruns from
+  /// memcheck.
+  [[nodiscard]] scratch_source scratch_for(std::uint64_t /*seed*/) const override { return scratch_source::pool; }
 };
 
 }  // namespace axiswise::test

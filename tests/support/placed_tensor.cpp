@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 #include "runtime/runtime.hpp"
 
@@ -12,17 +13,26 @@ namespace {
 constexpr std::size_t alignment = 256;
 constexpr std::size_t guard_bytes = 512;
 
+std::size_t aligned(std::size_t bytes) { return (bytes + alignment - 1) / alignment * alignment; }
+
 }  // namespace
 
+std::byte* arena::take(std::size_t bytes) {
+  require(aligned(bytes) <= static_cast<std::size_t>(end_ - next_), "the test's arena is full");
+  return std::exchange(next_, next_ + aligned(bytes));
+}
+
 std::size_t test_memory::grow(std::size_t bytes) {
-  const std::size_t begin = (before_.size() + alignment - 1) / alignment * alignment;
+  const std::size_t begin = aligned(before_.size());
   before_.resize(begin + bytes, guard);
   return begin;
 }
 
 std::byte* test_memory::data() {
-  if (allocation_.size() == 0) allocation_ = tensor<std::uint8_t>({before_.size()}, where_, {.stream = stream_});
-  return reinterpret_cast<std::byte*>(allocation_.data());
+  if (data_ != nullptr) return data_;
+  if (site_.own_memory != nullptr) return data_ = site_.own_memory->take(before_.size());
+  allocation_ = tensor<std::uint8_t>({before_.size()}, site_.where, {.stream = site_.stream});
+  return data_ = reinterpret_cast<std::byte*>(allocation_.data());
 }
 
 void test_memory::upload() { copy(data(), before()); }
@@ -34,8 +44,8 @@ void test_memory::download() {
 
 void test_memory::copy(void* to, const void* from) {
   if (before_.empty()) return;
-  if (where_ == location::cuda) {
-    detail::runtime::copy_and_wait(to, from, before_.size(), stream_);
+  if (site_.where == location::cuda) {
+    detail::runtime::copy_and_wait(to, from, before_.size(), site_.stream);
   } else {
     std::memcpy(to, from, before_.size());
   }

@@ -9,21 +9,43 @@
 #include "axiswise/tensor.hpp"
 #include "support/items.hpp"
 #include "support/layout.hpp"
+#include "support/platform.hpp"
 #include "support/raw_tensor.hpp"
 
 namespace axiswise::test {
+
+/// Hands out pieces of one allocation, and takes none back.
+class arena {
+ public:
+  arena(void* data, std::size_t bytes) : next_(static_cast<std::byte*>(data)), end_(next_ + bytes) {}
+
+  std::byte* take(std::size_t bytes);
+
+ private:
+  std::byte* next_;
+  std::byte* end_;
+};
+
+struct site {
+  location where = location::host;
+  CUstream_st* stream = nullptr;
+  /// Sanitizers see only accesses outside an allocation, but each allocation costs two waits for a real GPU.
+  bool allocation_per_tensor = where == location::host || platform::is_emulated();
+  /// For tensors that must leave the library's pool untouched.
+  arena* own_memory = nullptr;
+};
 
 /// One allocation, with host images of it from before and after a call.
 class test_memory {
  public:
   static constexpr std::byte guard{0xcd};
 
-  test_memory(location where, CUstream_st* stream) : where_(where), stream_(stream) {}
+  explicit test_memory(const site& place) : site_(place) {}
 
   /// Adds guard bytes, from a multiple of 256, and returns their offset. All of these come before `data`.
   std::size_t grow(std::size_t bytes);
 
-  [[nodiscard]] location where() const { return where_; }
+  [[nodiscard]] location where() const { return site_.where; }
   [[nodiscard]] std::byte* data();
   [[nodiscard]] std::byte* before() { return before_.data(); }
   [[nodiscard]] std::byte* after() { return after_.data(); }
@@ -34,11 +56,11 @@ class test_memory {
  private:
   void copy(void* to, const void* from);
 
-  location where_;
-  CUstream_st* stream_;
+  site site_;
   std::vector<std::byte> before_;
   std::vector<std::byte> after_;
   tensor<std::uint8_t> allocation_;
+  std::byte* data_ = nullptr;
 };
 
 struct tensor_description {

@@ -22,7 +22,7 @@ void check_backend(const plan& planned, backend requested, location where) {
 }  // namespace
 
 placed_tensor& trial::add(const tensor_description& description) {
-  if (memories_.empty() || site_.allocation_per_tensor) memories_.emplace_back(site_.where, site_.stream);
+  if (memories_.empty() || site_.allocation_per_tensor) memories_.emplace_back(site_);
   return tensors_.emplace_back(memories_.back(), description);
 }
 
@@ -54,8 +54,7 @@ void trial::check_nothing_written() {
 }
 
 guarded_workspace::guarded_workspace(const site& place, std::size_t bytes)
-    : memory_(place.where, place.stream),
-      bytes_(memory_, {.name = "the workspace", .size = {{bytes}}, .placement = {.misalignment = 1}}) {
+    : memory_(place), bytes_(memory_, {.name = "the workspace", .size = {{bytes}}, .placement = {.misalignment = 1}}) {
   item_rows filling(1, 1, static_cast<std::int64_t>(bytes));
   filling.fill_bytes(std::byte{0xff});
   bytes_.store(std::move(filling));
@@ -68,9 +67,9 @@ void guarded_workspace::check_guards() {
   bytes_.check_untouched();
 }
 
-void run(trial& prepared, backend requested, scratch_source scratch, std::uint64_t seed) {
+plan run(trial& prepared, backend requested, scratch_source scratch, std::uint64_t seed) {
   context ctx{.stream = prepared.place().stream, .backend = requested};
-  const plan planned = explain([&] { prepared.call(ctx); });
+  plan planned = explain([&] { prepared.call(ctx); });
   check_backend(planned, requested, prepared.place().where);
   for (int schedule = 0; schedule < platform::schedule_count(planned); ++schedule) {
     try {
@@ -87,6 +86,7 @@ void run(trial& prepared, backend requested, scratch_source scratch, std::uint64
       throw wrong_result(planned.algorithm + (schedule == 0 ? ": " : " with shuffled atomics: ") + failure.what());
     }
   }
+  return planned;
 }
 
 }  // namespace axiswise::test

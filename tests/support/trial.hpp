@@ -13,13 +13,6 @@
 
 namespace axiswise::test {
 
-struct site {
-  location where = location::host;
-  CUstream_st* stream = nullptr;
-  /// Sanitizers see only accesses outside an allocation, but each allocation costs two waits for a real GPU.
-  bool allocation_per_tensor = where == location::host || platform::is_emulated();
-};
-
 class trial {
  public:
   explicit trial(const site& place) : site_(place) {}
@@ -74,6 +67,6 @@ class guarded_workspace {
 enum class scratch_source { pool, exact_workspace };
 
 /// Checks that the plan names a backend that the request allows, then runs and checks the trial under each schedule.
-void run(trial& prepared, backend requested, scratch_source scratch, std::uint64_t seed);
+plan run(trial& prepared, backend requested, scratch_source scratch, std::uint64_t seed);
 
 }  // namespace axiswise::test
