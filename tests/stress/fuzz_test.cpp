@@ -91,10 +91,8 @@ class fuzzer : public case_test {
     const auto only = number_in("AXISWISE_TEST_CASE");
     const std::int64_t end = only ? *only + 1 : number_in("AXISWISE_FUZZ_PROBLEMS").value_or(usual_problems);
     progress state(only.value_or(0), end);
-    auto workers = std::async(std::launch::async, [&] {
-      const auto cores = static_cast<int>(std::max(std::thread::hardware_concurrency(), 1U));
-      on_threads(cores, [&](int /*thread*/) { work(where, state); });
-    });
+    auto workers =
+        std::async(std::launch::async, [&] { on_threads(thread_count(where), [&](int) { work(where, state); }); });
     while (workers.wait_for(std::chrono::seconds(5)) != std::future_status::ready) state.print_running();
     workers.get();
     state.print_counts();
@@ -102,6 +100,12 @@ class fuzzer : public case_test {
   }
 
  private:
+  /// Every emulated thread has a guarded stack, and Linux allows a process only so many mappings.
+  static int thread_count(location where) {
+    if (where == location::cuda && platform::is_emulated()) return 2;
+    return static_cast<int>(std::max(std::thread::hardware_concurrency(), 1U));
+  }
+
   void work(location where, progress& state) {
     const auto stream = where == location::cuda ? make_stream() : owned<cudaStream_t>(nullptr, cudaStreamDestroy);
     while (const auto number = state.start_next()) {

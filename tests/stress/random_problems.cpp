@@ -40,21 +40,28 @@ struct rare_size {
   int per_100000;
   range rows;
   range length;
+  std::size_t width = 0;  ///< of the keys, or of the items of a sum within one type; 0 for any call
 };
 
 constexpr rare_size rare_sizes[] = {
-    {operation::sort, 150, {1, 4}, {20481, 400000}},    // radix
-    {operation::sort, 50, {17, 24}, {32769, 131072}},   // rows for a few blocks each
-    {operation::sort, 40, {1056, 1200}, {1025, 2048}},  // the longest networks
-    {operation::sort, 40, {133, 600}, {100, 5000}},     // more rows than multiprocessors
-    {operation::sort, 20, {65536, 140000}, {1, 12}},    // more rows than the grid has in y
-    {operation::topk, 200, {1, 3}, {20000, 400000}},    // radix_select, and trees of several levels
-    {operation::topk, 12, {2113, 2200}, {4097, 4400}},  // a block reads a whole row
+    {operation::sort, 200, {1, 4}, {20481, 400000}},      // radix
+    {operation::sort, 30, {17, 24}, {32769, 131072}, 4},  // rows for a few blocks each
+    {operation::sort, 20, {17, 24}, {20481, 81920}, 8},
+    {operation::sort, 30, {1056, 1200}, {1025, 2048}, 4},  // the longest networks
+    {operation::sort, 100, {8, 80}, {1025, 2048}, 4},      // the same on a small card
+    {operation::sort, 40, {133, 600}, {100, 5000}},        // more rows than multiprocessors
+    {operation::sort, 20, {65536, 140000}, {1, 12}},       // more rows than the grid has in y
+    {operation::topk, 300, {1, 3}, {20000, 400000}},       // radix_select, and trees of several levels
+    {operation::topk, 20, {2113, 2200}, {4097, 4400}},     // a block reads a whole row
+    {operation::topk, 150, {16, 64}, {4097, 9000}},        // the same on a small card
     {operation::topk, 30, {133, 600}, {100, 9000}},
     {operation::sample, 60, {1, 8}, {30000, 260000}},   // vocabularies
     {operation::sample, 40, {2048, 4000}, {1, 256}},    // sort_and_draw
     {operation::scan, 100, {1, 3}, {200000, 2000000}},  // a look-back over many tiles
-    {operation::scan, 150, {2, 300}, {1025, 20000}},
+    {operation::scan, 100, {2, 300}, {1025, 20000}},
+    {operation::scan, 200, {1, 70}, {100, 40000}, 2},  // streamed sums
+    {operation::scan, 200, {1, 70}, {100, 40000}, 4},
+    {operation::scan, 200, {1, 70}, {100, 40000}, 8},
     {operation::scan, 20, {65536, 140000}, {1, 12}},
     {operation::ragged_sort, 100, {2, 12}, {30000, 150000}},  // rows for several blocks
     {operation::ragged_scan, 60, {2, 12}, {30000, 400000}},
@@ -65,8 +72,8 @@ constexpr rare_size rare_sizes[] = {
 /// Draws one case. Half of all cases are packed and aligned throughout, as the fastest paths need.
 class case_drawer {
  public:
-  case_drawer(const extents& size, bool is_rare, random_source& random)
-      : size_(size), is_rare_(is_rare), is_packed_(random.one_in(2)), random_(random) {}
+  case_drawer(const extents& size, const rare_size* rare, random_source& random)
+      : size_(size), rare_(rare), is_packed_(random.one_in(2)), random_(random) {}
 
   any_case draw(operation which) {
     const std::int64_t items = std::max<std::int64_t>(size_.items(), 1);
@@ -88,13 +95,13 @@ class case_drawer {
       case operation::gather:
         return random_gather(items, random_);
       case operation::scatter:
-        return is_rare_ ? any_scatter(indices(), random_) : random_scatter(items, random_);
+        return rare_ != nullptr ? any_scatter(indices(), random_) : random_scatter(items, random_);
       case operation::nonzero:
         return is_packed_ ? any_nonzero(size_, random_) : with_any_layouts(any_nonzero(size_, random_), random_);
       case operation::unique:
         return with_any_layouts(any_unique(size_.items(), random_), random_);
       case operation::searchsorted:
-        return is_rare_ ? search() : random_search(items, random_);
+        return rare_ != nullptr ? search() : random_search(items, random_);
       case operation::nms:
         return random_nms(items, random_);
       case operation::custom_sort:
@@ -106,6 +113,9 @@ class case_drawer {
   }
 
  private:
+  [[nodiscard]] bool has_width() const { return rare_ != nullptr && rare_->width != 0; }
+  dtype any_type() { return has_width() ? random_.pick(types_of_width(rare_->width)) : random_.pick(all_types); }
+
   layout written() { return is_packed_ ? layout{} : any_output_layout(random_); }
   layout read(bool in_place = false) { return is_packed_ || in_place ? written() : any_input_layout(random_); }
 
@@ -130,7 +140,7 @@ class case_drawer {
   }
 
   sort_case sort_of(const std::optional<raggedness>& ragged) {
-    sort_case sorted = any_sort(size_, random_);
+    sort_case sorted = any_sort(size_, any_type(), random_);
     if (sorted.has_values()) sorted.form.payload = random_.pick(all_types);
     sorted.ragged = ragged;
     sorted.keys_in_place = sorted.has_sorted_keys() && random_.one_in(3);
@@ -142,13 +152,16 @@ class case_drawer {
     return sorted;
   }
 
+  std::int64_t k_up_to(std::int64_t most) {
+    if (most == 0 || random_.one_in(16)) return random_.pick({std::int64_t{0}, most});
+    return most >= 20000 && random_.one_in(4) ? random_.below(most / 2 + 2) : any_k(most, random_);
+  }
+
   topk_case topk_of(const std::optional<raggedness>& ragged) {
     const bool has_offsets = ragged && ragged->by_offsets;
     const std::int64_t length = size_.length() / (has_offsets ? std::ssize(ragged->lengths) + 1 : 1);
-    const std::int64_t most = ragged ? length + 3 : length;
-    const std::int64_t k =
-        most == 0 || random_.one_in(16) ? random_.pick({std::int64_t{0}, most}) : any_k(most, random_);
-    topk_case selected = any_topk(size_, k, random_.pick(all_types), random_);
+    const std::int64_t k = k_up_to(ragged ? length + 3 : length);
+    topk_case selected = any_topk(size_, k, any_type(), random_);
     selected.ragged = ragged;
     selected.in_place = !has_offsets && k == length && selected.has_values() && random_.one_in(2);
     selected.x = read(selected.in_place);
@@ -167,7 +180,8 @@ class case_drawer {
   }
 
   scan_case scan_of(const std::optional<raggedness>& ragged) {
-    scan_case scanned = any_scan(size_, random_);
+    const dtype type = any_type();
+    scan_case scanned = has_width() ? any_scan(size_, type, type, op::sum, random_) : any_scan(size_, random_);
     scanned.ragged = ragged;
     scanned.in_place = scanned.scan.input == scanned.scan.output && random_.one_in(3);
     // A long product of one repeated factor overflows.
@@ -208,16 +222,18 @@ class case_drawer {
 
   custom_sort_case custom_sort() {
     const auto bytes_of = [](const custom_sort_call& call) { return call.keys.bytes() + call.payload_bytes; };
-    return placed_anyhow(any_custom_sort(custom_call(custom_sort_calls(), bytes_of), size_, random_), true);
+    return placed_anyhow(any_custom_sort(custom_call(custom_sort_calls(), bytes_of), size_, random_),
+                         /*may_have_lengths=*/true);
   }
 
   custom_scan_case custom_scan() {
     const auto bytes_of = [](const custom_scan_call& call) { return call.items.bytes(); };
-    return placed_anyhow(any_custom_scan(custom_call(custom_scan_calls(), bytes_of), size_, random_), false);
+    return placed_anyhow(any_custom_scan(custom_call(custom_scan_calls(), bytes_of), size_, random_),
+                         /*may_have_lengths=*/false);
   }
 
   extents size_;
-  bool is_rare_;
+  const rare_size* rare_;  ///< null for a common size
   bool is_packed_;
   random_source& random_;
 };
@@ -241,20 +257,20 @@ extents common_size(random_source& random) {
 }  // namespace
 
 random_problem draw_problem(random_source& random) {
-  const auto problem_of = [&](operation which, const extents& size, bool is_rare) {
-    return random_problem{which, size.items(), case_drawer(size, is_rare, random).draw(which)};
+  const auto problem_of = [&](operation which, const extents& size, const rare_size* rare) {
+    return random_problem{which, size.items(), case_drawer(size, rare, random).draw(which)};
   };
   std::int64_t lot = random.below(100000);
   for (const rare_size& rare : rare_sizes) {
     if ((lot -= rare.per_100000) >= 0) continue;
     const std::int64_t rows = rare.rows.draw(random);
     const std::int64_t length = rare.length.draw(random);
-    return problem_of(rare.which, random.one_in(3) ? columns_of(rows, length) : rows_of(rows, length), true);
+    return problem_of(rare.which, random.one_in(3) ? columns_of(rows, length) : rows_of(rows, length), &rare);
   }
   // These have the most algorithms, and the others are built on them.
   const operation which =
       random.one_in(3) ? random.pick({operation::sort, operation::topk, operation::scan}) : random.pick(all_operations);
-  return problem_of(which, common_size(random), false);
+  return problem_of(which, common_size(random), nullptr);
 }
 
 }  // namespace axiswise::test
