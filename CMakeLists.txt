@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25...4.1)
 
 project(axiswise
-  VERSION 0.1.0
+  VERSION 0.2.0
   DESCRIPTION "Stable sort and scan along any axis of a tensor, on NVIDIA GPUs, from plain C++"
   LANGUAGES CXX)
 

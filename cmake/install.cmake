@@ -10,7 +10,7 @@ install(EXPORT axiswise-targets NAMESPACE axiswise:: DESTINATION ${axiswise_pack
 
 configure_package_config_file(cmake/axiswise-config.cmake.in package/axiswise-config.cmake
   INSTALL_DESTINATION ${axiswise_package_dir})
-write_basic_package_version_file(package/axiswise-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(package/axiswise-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES
   ${PROJECT_BINARY_DIR}/package/axiswise-config.cmake
   ${PROJECT_BINARY_DIR}/package/axiswise-config-version.cmake

@@ -1,6 +1,7 @@
 // Device memory: host allocations of the exact size, so that AddressSanitizer sees overruns, and poisoned when fresh.
 #include <cuda_runtime.h>
 
+#include <atomic>
 #include <cstdint>
 #include <cstring>
 #include <iterator>
@@ -18,7 +19,9 @@ namespace emulator = axiswise::emulator;
 namespace {
 
 constexpr std::align_val_t alignment{256};
-constexpr int poison = 0xfb;  // a huge value as a float of any width
+
+std::atomic<const void*> registered_page{nullptr};  // the library maps one
+constexpr int poison = 0xfb;                        // a huge value as a float of any width
 
 class device_memory {
  public:
@@ -67,7 +70,10 @@ device_memory& memory() {
 
 cudaError_t cudaMalloc(void** data, std::size_t bytes) { return memory().allocate(*data, bytes); }
 cudaError_t cudaFree(void* data) { return data == nullptr ? cudaSuccess : memory().release(data); }
-cudaError_t cudaHostAlloc(void** data, std::size_t bytes, unsigned) { return cudaMalloc(data, bytes); }
+cudaError_t cudaHostRegister(void* data, std::size_t, unsigned) {
+  registered_page = data;
+  return cudaSuccess;
+}
 
 cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps*) {
   static CUmemPoolHandle_st handle;
@@ -87,6 +93,8 @@ cudaError_t cudaFreeAsync(void* data, cudaStream_t) { return cudaFree(data); }
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* address) {
   if (memory().bytes_from(address) != 0) {
     *attributes = {cudaMemoryTypeDevice, 0, const_cast<void*>(address), nullptr};
+  } else if (address != nullptr && address == registered_page) {
+    *attributes = {cudaMemoryTypeHost, 0, const_cast<void*>(address), const_cast<void*>(address)};
   } else {
     *attributes = {cudaMemoryTypeUnregistered, -2, nullptr, const_cast<void*>(address)};
   }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <future>
 #include <numeric>
 #include <optional>
 #include <vector>
@@ -154,6 +155,45 @@ TEST_P(streams, waiting_during_a_capture_is_refused_and_spoils_nothing) {
   auto x = tensor<float>::from({3, 1, 2}, {3}, location::cuda, given);
   const graph captured(stream.get(), [&] {
     EXPECT_TRUE(refuses(errc::invalid_argument, "captured", [&] { synchronize(given); }));
+    sort(x, x, {}, given);
+  });
+  captured.launch();
+  EXPECT_EQ(x.to_vector(), (std::vector<float>{1, 2, 3}));
+}
+
+TEST_P(streams, a_tensor_from_before_a_capture_may_be_freed_in_it) {
+  const auto stream = make_stream();
+  const context given{.stream = stream.get(), .backend = requested()};
+  auto x = tensor<float>::from({3, 1, 2}, {3}, location::cuda, given);
+  auto older = sort(x, {}, given);
+  const float* const address = older.data();
+  synchronize(given);
+  const graph captured(stream.get(), [&] {
+    older = {};
+    sort(x, x, {}, given);
+  });
+  captured.launch();
+  EXPECT_EQ(x.to_vector(), (std::vector<float>{1, 2, 3}));
+
+  // Once the pool has it back, it is handed out again.
+  std::vector<tensor<float>> taken;
+  do {
+    taken.emplace_back(dims{3}, location::cuda, given);
+  } while (taken.back().data() != address && taken.size() < 100000);
+  EXPECT_EQ(taken.back().data(), address);
+}
+
+TEST_P(streams, another_thread_may_wait_for_its_own_stream_during_a_capture) {
+  const auto stream = make_stream();
+  const auto other_stream = make_stream();
+  const context given{.stream = stream.get(), .backend = requested()};
+  auto x = tensor<float>::from({3, 1, 2}, {3}, location::cuda, given);
+  const graph captured(stream.get(), [&] {
+    const auto sort_and_wait = [&] {
+      const context other{.stream = other_stream.get(), .backend = requested()};
+      return sort(tensor<float>::from({5, 4}, {2}, location::cuda, other), {}, other).to_vector();
+    };
+    EXPECT_EQ(std::async(std::launch::async, sort_and_wait).get(), (std::vector<float>{4, 5}));
     sort(x, x, {}, given);
   });
   captured.launch();

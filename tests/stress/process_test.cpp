@@ -16,6 +16,7 @@
 #include "gpu/graph.hpp"
 #include "stress/gpu_memory.hpp"
 #include "stress/operations.hpp"
+#include "support/errors.hpp"
 #include "support/fixture.hpp"
 
 namespace axiswise::test {
@@ -100,6 +101,22 @@ TEST_P(alone_first_call, is_captured_and_replays_100_times) {
 }
 
 AXISWISE_RUN_ON(alone_first_call, first_calls());
+
+using alone_reset = alone_test;
+
+TEST_F(alone_reset, calls_and_reports_of_bad_data_work_afterwards) {
+  for (int round = 0; round < 3; ++round) {
+    {
+      const auto x = tensor<float>::from(std::vector<float>(long_row, 1), {long_row}, location::cuda);
+      EXPECT_EQ(inclusive_scan(sort(x)).to_vector().back(), long_row);
+      tensor<float> y({1}, location::cuda);
+      gather(x, tensor<std::int64_t>::from({long_row}, {1}, location::cuda), y);
+      EXPECT_TRUE(refuses(errc::invalid_data, "gather", [] { synchronize(); }));
+    }
+    check_cuda(cudaDeviceReset(), "reset the GPU");
+    EXPECT_NO_THROW(synchronize());
+  }
+}
 
 /// Made before CUDA starts, so destroyed after it has shut down.
 tensor<float> made_before_cuda;

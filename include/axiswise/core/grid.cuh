@@ -88,7 +88,8 @@ void launch(const gpu_job& job, kernel_of<Parameters> kernel, const row_grid& gr
 }
 
 /// As `launch`, but the kernel may be set up while the one before still runs, which saves a microsecond or two. It
-/// must begin with `wait_for_previous_kernel`.
+/// must begin with `wait_for_previous_kernel`. A kernel that runs a caller's function must have a plain launch before
+/// it in the call, because the compiler may move that function's read-only loads above the wait.
 template <class Parameters>
 void launch_overlapped(const gpu_job& job, kernel_of<Parameters> kernel, const row_grid& grid, const block_shape& block,
                        const Parameters& parameters) {

@@ -216,7 +216,8 @@ AXISWISE_DEVICE void store_relaxed(std::uint32_t* word, std::uint32_t value) {
 }
 
 /// A predicated store of an unsigned integer. Given an `if`, the compiler branches around the work that makes the
-/// address, and a thread's items then no longer overlap.
+/// address, and a thread's items then no longer overlap. The compiler is not told of the write, for the same reason, so
+/// the kernel must not touch that address otherwise.
 template <class Bits>
 AXISWISE_DEVICE void store_global_if(bool condition, Bits* global, Bits value) {
 #ifdef __CUDA_ARCH__
@@ -243,11 +244,18 @@ AXISWISE_DEVICE void prefetch([[maybe_unused]] const void* global, [[maybe_unuse
 #endif
 }
 
-/// In a kernel started by `launch_overlapped`, comes before any access to global memory. It also lets the next such
-/// kernel start.
+/// In a kernel started by `launch_overlapped`, comes before any access to global memory but a `prefetch`.
 AXISWISE_DEVICE void wait_for_previous_kernel() {
 #if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.launch_dependents;\n\tgriddepcontrol.wait;" : : : "memory");
+  asm volatile("griddepcontrol.wait;" : : : "memory");
+#endif
+}
+
+/// Follows that wait, and lets the next overlapped kernel start before this one ends. It is never for the last kernel
+/// of a call: the caller's next kernel may ask to overlap and yet not wait, as CUB 3.0's merge sort does below sm_90.
+AXISWISE_DEVICE void let_next_kernel_start() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;" : : : "memory");
 #endif
 }
 

@@ -15,13 +15,14 @@ struct clear_parameters {
 
 template <int Threads>
 __global__ void __launch_bounds__(Threads) clear_kernel(row_grid grid, const __grid_constant__ clear_parameters p) {
-  wait_for_previous_kernel();
+  let_next_kernel_start();
   for (std::int64_t i = grid.tile() * Threads + thread_id(); i < p.count; i += grid.tiles() * Threads)
     p.packets[i] = {};
 }
 
 /// Scratch that is zeroed on the stream, so that a graph zeroes it again at each replay. A kernel does it, because the
-/// next launch can overlap a kernel but not a memset.
+/// next launch can overlap a kernel but not a memset. Its own launch is a plain one, so the caller's earlier work is
+/// complete before any kernel that overlaps it starts.
 template <class T>
 T* take_zeroed(gpu_job& job, std::int64_t count) {
   constexpr int threads = 512;

@@ -134,6 +134,7 @@ template <class Bits, sample_step Step>
 __global__ void __launch_bounds__(sample_max_threads)
     fused_sample_kernel(row_grid grid, const __grid_constant__ sample_parameters<Bits> p) {
   wait_for_previous_kernel();
+  if (Step != sample_step::all && Step != sample_step::finish) let_next_kernel_start();
   if (!grid.has_row()) return;
   const row_settings settings = settings_of_row(p.problem, grid.row());
   const bool is_valid = settings.fault == data_fault::none;

@@ -77,6 +77,7 @@ template <class Key, class Less>
 __global__ void __launch_bounds__(merge_partition_threads)
     merge_partition_kernel(row_grid grid, const __grid_constant__ merge_parameters<Less> p) {
   wait_for_previous_kernel();
+  let_next_kernel_start();
   const std::int64_t number = grid.row() * merge_partition_threads + thread_id();
   if (number >= p.rows * p.tiles_per_row) return;
   const Key* const keys = p.from.keys.template row<const Key>(number / p.tiles_per_row);

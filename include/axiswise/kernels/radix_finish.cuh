@@ -32,6 +32,7 @@ template <class Tuning>
 __global__ void __launch_bounds__(warp_size)
     choose_leading_places_kernel(row_grid grid, const __grid_constant__ choice_parameters p) {
   wait_for_previous_kernel();
+  let_next_kernel_start();
   if (!grid.has_row()) return;
   const auto length = static_cast<float>(p.sort.length);
   float collision_chance[max_places];
@@ -185,6 +186,7 @@ template <class Tuning>
 __global__ void __launch_bounds__(Tuning::threads, 4)
     radix_finish_kernel(row_grid grid, const __grid_constant__ radix_parameters<std::uint64_t> p) {
   wait_for_previous_kernel();
+  let_next_kernel_start();
   if (grid.has_row() && p.rows[grid.row()].leading_places != 0) finish_tile<Tuning>(p, grid.row(), grid.tile());
 }
 

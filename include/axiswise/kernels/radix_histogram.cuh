@@ -55,6 +55,7 @@ template <class Bits>
 __global__ void __launch_bounds__(histogram_max_threads)
     radix_histogram_kernel(row_grid grid, const __grid_constant__ histogram_parameters<Bits> p) {
   wait_for_previous_kernel();
+  let_next_kernel_start();
   if (!grid.has_row()) return;
   const std::int64_t begin = grid.tile() * p.items_per_block;
   count_digits_in_block(p.sort, grid.row(), p.sort.buffers.source.keys.template row<const Bits>(grid.row()), begin,

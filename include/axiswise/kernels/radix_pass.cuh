@@ -302,6 +302,7 @@ template <class Bits, bool Loops>
 __global__ void __launch_bounds__(radix_pass_threads, 2)
     radix_pass_kernel(row_grid grid, const __grid_constant__ radix_pass_parameters<Bits> p) {
   wait_for_previous_kernel();
+  if (p.stage == radix_stage::leading || p.pass + 1 < static_cast<int>(sizeof(Bits))) let_next_kernel_start();
   if (!grid.has_row()) return;
   radix_row& row = p.sort.rows[grid.row()];
   std::uint32_t& ticket = shared_memory<radix_pass_header>()->ticket;

@@ -59,6 +59,7 @@ template <class Bits, class Tuning = radix_select_tuning>
 __global__ void __launch_bounds__(Tuning::threads)
     count_candidates_kernel(row_grid grid, const __grid_constant__ radix_select_parameters<Bits> p) {
   wait_for_previous_kernel();
+  let_next_kernel_start();
   if (!grid.has_row() || p.states[grid.row()].settled) return;
   using rank_type = typename key_order<Bits>::rank_type;
   selection_state& state = p.states[grid.row()];
@@ -84,6 +85,7 @@ template <class Bits, class Tuning = radix_select_tuning>
 __global__ void __launch_bounds__(Tuning::threads)
     narrow_candidates_kernel(row_grid grid, const __grid_constant__ radix_select_parameters<Bits> p) {
   wait_for_previous_kernel();
+  let_next_kernel_start();
   if (!grid.has_row() || p.states[grid.row()].settled) return;
   constexpr int per_thread = Tuning::bins / Tuning::threads;
   selection_state& state = p.states[grid.row()];
@@ -115,6 +117,7 @@ template <class Bits, bool Lists, class Tuning = radix_select_tuning>
 __global__ void __launch_bounds__(Tuning::threads)
     walk_chosen_kernel(row_grid grid, const __grid_constant__ radix_select_parameters<Bits> p) {
   wait_for_previous_kernel();
+  let_next_kernel_start();
   if (!grid.has_row()) return;
   const selection_state& state = p.states[grid.row()];
   const auto prefix = static_cast<typename key_order<Bits>::rank_type>(state.prefix);

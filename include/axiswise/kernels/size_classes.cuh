@@ -148,6 +148,7 @@ template <class Tuning>
 __global__ void __launch_bounds__(Tuning::threads)
     size_classes_kernel(row_grid grid, const __grid_constant__ size_classes p) {
   wait_for_previous_kernel();
+  let_next_kernel_start();
   auto& shared = *shared_memory<chunk_storage>();
   const std::int64_t first_row = grid.tile() * Tuning::chunk_rows;
   const std::int64_t end_row = lesser<std::int64_t>(first_row + Tuning::chunk_rows, p.rows.count);

@@ -78,6 +78,7 @@ template <class Bits>
 __global__ void __launch_bounds__(minima_tuning::threads)
     group_minima_kernel(row_grid grid, const __grid_constant__ tree_parameters<Bits> p) {
   wait_for_previous_kernel();
+  let_next_kernel_start();
   if (!grid.has_row()) return;
   const bool reads_keys = p.level == 1;
   const key_order<Bits> by = reads_keys ? p.by : p.by_rank;

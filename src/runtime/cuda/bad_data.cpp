@@ -44,21 +44,35 @@ class call_names {
 static_assert(sizeof(bad_data_record) == sizeof(std::uint64_t) && bad_data_record::is_always_lock_free,
               "kernels write the record as a plain word");
 
-/// Never freed: a graph may hold its address for as long as the process lives.
+/// Never freed: a graph may hold its address for as long as the process lives. The memory is the library's own, not
+/// CUDA's, so it outlives a cudaDeviceReset.
 bad_data_record* create_record() {
-  const relaxed_capture_scope relaxed;
-  void* memory = nullptr;
-  check_cuda(cudaHostAlloc(&memory, sizeof(bad_data_record), cudaHostAllocMapped), "allocate the record of bad data");
-  return new (memory) bad_data_record(0);
+  constexpr std::size_t largest_page = std::size_t{64} << 10;  // CUDA maps whole pages
+  return new (::operator new(largest_page, std::align_val_t{largest_page})) bad_data_record(0);
+}
+
+/// The GPU's address for a record, or null if it is not mapped: at first, and after a reset.
+std::uint64_t* mapped_address(bad_data_record* record) {
+  cudaPointerAttributes memory = {};
+  check_cuda(cudaPointerGetAttributes(&memory, record), "look up the record of bad data");
+  return memory.type == cudaMemoryTypeHost ? static_cast<std::uint64_t*>(memory.devicePointer) : nullptr;
 }
 
 }  // namespace
 
 bad_data_reporter reporter_for(const char* call) {
   device_state& device = current_device_state();
-  // Under unified addressing, which every 64-bit process has, the GPU reaches it at the host's address.
   bad_data_record* const record = created_once(device, device.bad_data, create_record);
-  return {reinterpret_cast<std::uint64_t*>(record), call_names::all().number_of(call)};
+  std::uint64_t* address = mapped_address(record);
+  if (address == nullptr) {
+    const std::lock_guard<std::mutex> lock(device.creation);
+    const relaxed_capture_scope relaxed;
+    if (mapped_address(record) == nullptr) {
+      check_cuda(cudaHostRegister(record, sizeof(*record), cudaHostRegisterMapped), "map the record of bad data");
+    }
+    address = mapped_address(record);
+  }
+  return {address, call_names::all().number_of(call)};
 }
 
 std::optional<reported_fault> take_reported_fault() {

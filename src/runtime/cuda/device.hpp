@@ -48,7 +48,8 @@ inline bool succeeded(cudaError_t status) noexcept {
 }
 
 /// While any thread captures a graph, CUDA by default forbids calls that the graph might depend on without recording
-/// them. No graph depends on the library's upkeep, so this thread is exempt for the scope.
+/// them. No graph depends on the library's upkeep, or on a wait for a stream outside it, so this thread is exempt for
+/// the scope.
 class relaxed_capture_scope {
  public:
   relaxed_capture_scope() noexcept : entered_(succeeded(cudaThreadExchangeStreamCaptureMode(&mode_))) {}

@@ -1,8 +1,14 @@
 // The library's memory pool, one for each GPU. It is private because CUDA's default pool gives its memory back at
 // every synchronize, and changing that would change it for the whole process.
+#include <algorithm>
+#include <atomic>
 #include <cstdint>
+#include <cstdlib>
 #include <limits>
+#include <mutex>
 #include <string>
+#include <unordered_set>
+#include <vector>
 
 #include "axiswise/core/cuda_check.cuh"
 #include "runtime/cuda/device.hpp"
@@ -28,32 +34,95 @@ cudaMemPool_t pool_of(device_state& device) {
   return created_once(device, device.pool, [&] { return create_pool(device.ordinal); });
 }
 
+/// CUDA must not be called once it has shut down. It starts before the pool's first use, so it shuts down after this.
+std::atomic<bool> process_is_ending{false};
+
+/// A stream that is being captured can free only what a graph allocated. Other frees wait here until the stream is met
+/// outside a capture.
+class capture_ledger {
+ public:
+  static capture_ledger& get() {
+    static auto* const ledger = new capture_ledger;  // never destroyed: other static objects may still hold memory
+    return *ledger;
+  }
+
+  void note_graph_allocation(void* data) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    of_graphs_.insert(data);
+  }
+
+  /// Returns whether the free has to wait.
+  bool postpones(void* data, int device, cudaStream_t stream, bool capturing) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    if (of_graphs_.erase(data) != 0 || !capturing) return false;
+    postponed_.push_back({data, device, stream});
+    return true;
+  }
+
+  /// Frees in order on `stream` what waited for it, or for any stream if the GPU is idle.
+  void free_postponed(int device, cudaStream_t stream, bool gpu_is_idle) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    const auto waits = [&](const postponed_free& entry) {
+      return entry.device != device || (entry.stream != stream && !gpu_is_idle);
+    };
+    const auto ready = std::partition(postponed_.begin(), postponed_.end(), waits);
+    for (auto entry = ready; entry != postponed_.end(); ++entry) succeeded(cudaFreeAsync(entry->data, stream));
+    postponed_.erase(ready, postponed_.end());
+  }
+
+ private:
+  struct postponed_free {
+    void* data;
+    int device;
+    cudaStream_t stream;
+  };
+
+  capture_ledger() {
+    std::atexit([] { process_is_ending = true; });
+  }
+
+  std::mutex mutex_;
+  std::unordered_set<void*> of_graphs_;
+  std::vector<postponed_free> postponed_;
+};
+
 }  // namespace
 
 void* allocate(std::size_t bytes, CUstream_st* stream) {
   device_state& device = current_device_state();
   const relaxed_capture_scope relaxed;
+  cudaMemPool_t pool = pool_of(device);
+  const bool capturing = is_capturing(stream);
+  if (!capturing) capture_ledger::get().free_postponed(device.ordinal, stream, /*gpu_is_idle=*/false);
   void* data = nullptr;
-  const cudaError_t status = cudaMallocFromPoolAsync(&data, bytes, pool_of(device), stream);
+  const cudaError_t status = cudaMallocFromPoolAsync(&data, bytes, pool, stream);
   if (status != cudaSuccess) check_cuda(status, ("allocate " + std::to_string(bytes) + " bytes on the GPU").c_str());
+  if (capturing) capture_ledger::get().note_graph_allocation(data);
   return data;
 }
 
 void deallocate(void* data, int device, CUstream_st* stream) noexcept {
   int current = 0;
-  if (!succeeded(cudaGetDevice(&current))) return;  // CUDA has shut down, and the memory went with it
+  if (process_is_ending || !succeeded(cudaGetDevice(&current))) return;  // the driver reclaims it
   const relaxed_capture_scope relaxed;
   // A default stream means that of the current GPU.
   if (current != device) succeeded(cudaSetDevice(device));
-  succeeded(cudaFreeAsync(data, stream));
+  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  succeeded(cudaStreamIsCapturing(stream, &capture));
+  if (!capture_ledger::get().postpones(data, device, stream, capture != cudaStreamCaptureStatusNone)) {
+    succeeded(cudaFreeAsync(data, stream));
+  }
   if (current != device) succeeded(cudaSetDevice(current));
 }
 
 void trim_pool() {
-  cudaMemPool_t pool = current_device_state().pool;
+  const device_state& device = current_device_state();
+  cudaMemPool_t pool = device.pool;
   if (pool == nullptr) return;
   // Memory freed in stream order counts as in use until the host has seen its stream get that far.
   check_cuda(cudaDeviceSynchronize(), "finish the GPU's work");
+  capture_ledger::get().free_postponed(device.ordinal, nullptr, /*gpu_is_idle=*/true);
+  wait(nullptr);
   check_cuda(cudaMemPoolTrimTo(pool, 0), "empty the memory pool");
 }
 

@@ -24,11 +24,13 @@ bool is_capturing(cudaStream_t stream) {
 
 void wait(CUstream_st* stream) {
   check_can_wait(stream);
+  const relaxed_capture_scope relaxed;
   check_cuda(cudaStreamSynchronize(stream), "finish the stream's work");
 }
 
 void copy_and_wait(void* to, const void* from, std::size_t bytes, CUstream_st* stream) {
   check_can_wait(stream);
+  const relaxed_capture_scope relaxed;
   check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "copy between the host and the GPU");
   check_cuda(cudaStreamSynchronize(stream), "finish the stream's work");
 }
