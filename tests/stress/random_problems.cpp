@@ -262,7 +262,8 @@ random_problem draw_problem(random_source& random) {
   };
   std::int64_t lot = random.below(100000);
   for (const rare_size& rare : rare_sizes) {
-    if ((lot -= rare.per_100000) >= 0) continue;
+    lot -= rare.per_100000;
+    if (lot >= 0) continue;
     const std::int64_t rows = rare.rows.draw(random);
     const std::int64_t length = rare.length.draw(random);
     return problem_of(rare.which, random.one_in(3) ? columns_of(rows, length) : rows_of(rows, length), &rare);

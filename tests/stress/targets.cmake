@@ -6,17 +6,22 @@ add_executable(axiswise_emulated_fuzz_test EXCLUDE_FROM_ALL
 axiswise_set_test_options(axiswise_emulated_fuzz_test)
 target_link_libraries(axiswise_emulated_fuzz_test PRIVATE axiswise_support axiswise_emulated)
 
+# Declared without CUDA too, or the lint would guess these files' flags from the emulated program's.
+add_library(axiswise_stress_suites OBJECT EXCLUDE_FROM_ALL
+  stress/busy_gpu_test.cpp stress/growth_test.cpp stress/out_of_memory_test.cpp stress/process_test.cpp)
+axiswise_set_test_options(axiswise_stress_suites)
+target_compile_options(axiswise_stress_suites PRIVATE -Og)
+
 if(NOT AXISWISE_USE_CUDA)
   return()
 endif()
 
-set(stress_suite_sources stress/busy_gpu_test.cpp stress/growth_test.cpp stress/out_of_memory_test.cpp
-  stress/process_test.cpp)
-set_source_files_properties(${stress_suite_sources} PROPERTIES COMPILE_OPTIONS -Og)
+target_link_libraries(axiswise_stress_suites PRIVATE CUDA::cudart_static)
 add_executable(axiswise_stress_test EXCLUDE_FROM_ALL
-  ${fuzz_sources} ${stress_suite_sources} stress/occupy.cu support/platform_real.cpp custom/calls.cu)
+  ${fuzz_sources} stress/occupy.cu support/platform_real.cpp custom/calls.cu)
 axiswise_set_test_options(axiswise_stress_test)
-target_link_libraries(axiswise_stress_test PRIVATE axiswise_support axiswise CUDA::cudart_static OpenMP::OpenMP_CXX)
+target_link_libraries(axiswise_stress_test
+  PRIVATE axiswise_support axiswise_stress_suites axiswise CUDA::cudart_static OpenMP::OpenMP_CXX)
 
 # Each takes all of the cores, or of the GPU or its memory.
 foreach(suite fuzz_host fuzz_gpu busy_gpu processes out_of_memory growth)
