@@ -96,6 +96,8 @@ TEST_P(custom, ragged_sorts_compare_only_items_that_are_in_rows) {
       tested.from = {random.pick(output_arrangements)};
       expect_right(tested);
     }
+    // Short rows share a tile, in which full ones lie next to empty ones.
+    expect_right(custom_sort_case{.sort = call, .size = rows_of(8, 2), .ragged = by_lengths({0, 0, 0, 0, 2, 2, 2, 2})});
   }
 }
 

@@ -33,10 +33,13 @@ struct make_grouped_item {
   AXISWISE_DEVICE void operator()(std::int64_t number) const {
     const auto [row, position] = items.place(number);
     const std::byte* const key = keys.item(row, position);
+    // A tile may compare items of different dense rows, so an empty row's first item must not be in their group 0.
+    const bool is_beyond_length = !rows.by_offsets && !rows.covered(row).holds(position);
+    const std::int64_t group = is_beyond_length ? position + 1 : rows.group_of(row, position);
     if constexpr (grouped_item<T>::holds_key) {
-      grouped[number] = {position, rows.group_of(row, position), *reinterpret_cast<const opaque<T>*>(key)};
+      grouped[number] = {position, group, *reinterpret_cast<const opaque<T>*>(key)};
     } else {
-      grouped[number] = {position, rows.group_of(row, position), reinterpret_cast<const T*>(key)};
+      grouped[number] = {position, group, reinterpret_cast<const T*>(key)};
     }
   }
 };
