@@ -1,6 +1,3 @@
-#include <cstddef>
-#include <cstdint>
-
 #include "axiswise/kernels/claim_and_write.cuh"
 #include "axiswise/kernels/gather.cuh"
 #include "axiswise/kernels/line_walk.cuh"
@@ -19,13 +16,7 @@ void scatter(algorithm which, const scatter_problem& problem, const bad_data_rep
 }
 
 erased_rows find_positions(const scatter_problem& problem, const bad_data_reporter& bad_data, gpu_job& job) {
-  // The narrower the keys, the less there is to sort.
-  std::size_t bytes = 1;
-  while (bytes < sizeof(std::int64_t) && problem.rule.length >> (8 * bytes) != 0) bytes *= 2;
-  const item_numbering items = problem.distinct_indices();
-  const erased_rows positions = items.take_rows(job, bytes);
-  for_each_batch(job, items, write_positions{{problem.indices, problem.rule, bad_data}, positions});
-  return positions;
+  return positions_to_sort(problem, bad_data, job);
 }
 
 void apply_sorted(const scatter_problem& problem, const sorted_updates& updates, gpu_job& job) {

@@ -6,6 +6,7 @@
 #include "axiswise/core/bad_data.hpp"
 #include "axiswise/core/job.hpp"
 #include "axiswise/core/problem.hpp"
+#include "axiswise/core/unique_runs.hpp"
 #include "dispatch/table.hpp"
 
 namespace axiswise::detail::native {

@@ -8,18 +8,6 @@
 #include "native/native.hpp"
 
 namespace axiswise::detail::native {
-namespace {
-
-struct is_nonzero {
-  std::uint64_t value_bits;
-
-  template <class Bits>
-  AXISWISE_DEVICE bool operator()(const Bits* items, std::int64_t offset) const {
-    return (items[offset] & value_bits) != 0;
-  }
-};
-
-}  // namespace
 
 void mark_nonzeros(const nonzero_problem& problem, const marks& nonzeros, gpu_job& job) {
   mark_items(nonzeros, problem.mask, is_nonzero{problem.value_bits()}, job);

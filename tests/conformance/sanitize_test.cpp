@@ -145,9 +145,10 @@ TEST_P(sanitize_operators, every_scatter_kernel) {
   constexpr negative_index skip = negative_index::skip;
   const index_input short_lines{.size = rows_of(5, 9), .positions = 4, .negative = skip};
   const index_input long_row{.size = rows_of(1, 600), .positions = 300, .negative = skip};
-  const index_input whole_rows{.size = columns_of(9, 70), .positions = 5, .placement = {arrangement::same_rows}};
+  const index_input whole_rows{.size = columns_of(19, 70), .positions = 5, .placement = {arrangement::same_rows}};
   for (const dtype type : {dtype::i8, dtype::i64, dtype::f32, dtype::f64}) {
-    for (const index_input& indices : {short_lines, long_row}) expect_right(scatter_case{indices, type, op::sum});
+    for (const index_input& indices : {short_lines, long_row, whole_rows})
+      expect_right(scatter_case{indices, type, op::sum});
   }
   expect_right(scatter_case{whole_rows, dtype::f16, op::max});
   for (const index_input& indices : {long_row, whole_rows, index_input{rows_of(2, 40), 400}}) {

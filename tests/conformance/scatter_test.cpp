@@ -111,7 +111,8 @@ TEST_P(scatters, positions_around_the_widths_of_sort_keys) {
 
 TEST_P(scatters, rows_that_share_indices) {
   for (const extents& size : {columns_of(2, 300), columns_of(8, 129), columns_of(37, 100), columns_of(130, 33),
-                              columns_of(64, 20), rows_of(5, 600), extents{{3, 70, 12}, 1}, extents{{90, 4, 5}, 0}}) {
+                              columns_of(64, 20), rows_of(5, 600), extents{{3, 70, 12}, 1}, extents{{90, 4, 5}, 0},
+                              columns_of(140, 300), extents{{2, 200, 20}, 1}, extents{{2, 65, 129}, 1}}) {
     for (const std::optional<op> reduce : all_reductions) {
       index_input indices = any_of_size(size);
       indices.placement = {size.axis == 1 && random.one_in(2) ? arrangement::same_inner : arrangement::same_rows};

@@ -147,7 +147,8 @@ void custom_scan_trial::generate(random_source& random) {
   bounds_.generate(random);
   const item_rows x = x_->store(spoiled_outside(bounds_, random_records(format, case_.size, random), format));
   const std::vector<row_span> rows = bounds_.rows_of(x);
-  identity_ = random_records(format, rows_of(1, 1), random);  // not neutral, so that any second use shows
+  // It is not neutral, so that any second use shows. A graph holds it by value, so replays keep it.
+  if (identity_.rows() == 0) identity_ = random_records(format, rows_of(1, 1), random);
   expected_ = x;
   expected_totals_ = item_rows(format.bytes(), std::ssize(rows), 1);
   for (std::int64_t number = 0; number < std::ssize(rows); ++number) {

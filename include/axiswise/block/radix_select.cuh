@@ -59,7 +59,8 @@ class radix_selector {
     return greater(highest_bit(range.high - range.low) + 1 - bins_log2, 0);
   }
 
-  /// The histogram of one round of `find`. Thread t gets the bins from t * bins_per_thread.
+  /// The histogram of one round of `find`. `for_each(range, add)` has the block call `add(rank, weight)` for every item
+  /// whose rank the range holds. Thread t gets the bins from t * bins_per_thread.
   template <class ForEach>
   [[nodiscard]] AXISWISE_DEVICE thread_bins fill_bins(rank_range<Rank> range, ForEach& for_each) const {
     const int shift = bin_shift(range);
@@ -71,14 +72,8 @@ class radix_selector {
     return mine;
   }
 
-  /// One round. `for_each(range, add)` has the block call `add(rank, weight)` for every item whose rank the range
-  /// holds. `target_of(total)` is given their weight. If its answer is no less, all of them are inside the cut.
-  template <class ForEach, class TargetOf>
-  [[nodiscard]] AXISWISE_DEVICE cut narrow(rank_range<Rank> range, ForEach& for_each, TargetOf target_of) const {
-    return cut_bins(range, fill_bins(range, for_each), target_of);
-  }
-
-  /// The rest of a round, given its histogram.
+  /// The rest of a round. `target_of(total)` is given the weight in the histogram. If its answer is no less, all of
+  /// those items are inside the cut.
   template <class TargetOf>
   [[nodiscard]] AXISWISE_DEVICE cut cut_bins(rank_range<Rank> range, const thread_bins& bins,
                                              TargetOf target_of) const {
@@ -104,13 +99,13 @@ class radix_selector {
     return header_->found;
   }
 
-  /// Rounds of `narrow` until the cut is settled. `target_of` is asked once.
+  /// Rounds until the cut is settled. `target_of` is asked once.
   template <class ForEach, class TargetOf>
   [[nodiscard]] AXISWISE_DEVICE cut find(rank_range<Rank> range, ForEach for_each, TargetOf target_of) const {
     cut found{range, 0, false};
     do {
-      found = narrow(found.boundary, for_each,
-                     [&](Weight total) { return found.needed != 0 ? found.needed : target_of(total); });
+      found = cut_bins(found.boundary, fill_bins(found.boundary, for_each),
+                       [&](Weight total) { return found.needed != 0 ? found.needed : target_of(total); });
     } while (!found.is_settled());
     return found;
   }

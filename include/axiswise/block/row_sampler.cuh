@@ -70,8 +70,6 @@ class row_sampler {
   }
 
   [[nodiscard]] AXISWISE_DEVICE const token_mass& mass() const { return mass_; }
-  /// The ranks that may have mass.
-  [[nodiscard]] AXISWISE_DEVICE logit_range candidates() const { return candidates_; }
 
   /// Each read of the row goes the other way from the last, to start with what L2 still holds.
   AXISWISE_DEVICE void turn_round() { backwards_ = !backwards_; }
@@ -105,6 +103,10 @@ class row_sampler {
     const std::uint32_t last_with_mass =
         lesser(logits_.rank_of(greatest - 28 * settings_.temperature), nan_rank - 1) + 1;
     candidates_.high = lesser(candidates_.high, last_with_mass);
+    // A power of two that spreads the candidates over the bands, however flat the row.
+    constexpr std::uint32_t finest = 16;
+    const std::uint32_t spread = mass_.band(logits_.logit_of(candidates_.high), finest);
+    bands_per_halving_ = static_cast<float>((bands().high + 1) * finest >> (highest_bit(spread) + 1));
     return mass_.any();
   }
 
@@ -219,7 +221,7 @@ class row_sampler {
   }
 
   [[nodiscard]] AXISWISE_DEVICE std::uint32_t band_of(float logit) const {
-    return mass_.band(logit, static_cast<float>((bands().high + 1) / (1 - token_mass::lowest_exponent)));
+    return lesser(mass_.band(logit, bands_per_halving_), bands().high);
   }
 
   /// The candidates in a band that has mass. Each half of a warp searches for one end.
@@ -314,7 +316,8 @@ class row_sampler {
   row_part part_;
   header& shared_;
   token_mass mass_{0, 1, 1};
-  logit_range candidates_;
+  logit_range candidates_;  // the ranks that may have mass
+  float bands_per_halving_ = 1;
   bool backwards_ = false;
 };
 

@@ -49,13 +49,33 @@ struct scatter_problem {
   dtype type = dtype::f32;
   std::optional<op> reduce;  ///< never logsumexp
 
-  /// As when a row's worth of updates is added to the row that one index names.
-  [[nodiscard]] bool rows_share_indices() const {
-    return rows > 1 && indices.layout.levels == 1 && indices.layout.stride[0] == 0;
+  /// How many consecutive rows have the same indices, as when a whole row of updates goes where one index says.
+  [[nodiscard]] std::int64_t sharing() const {
+    if (indices.layout.stride[0] != 0) return 1;
+    return indices.layout.levels > 1 ? indices.layout.extent[0] : rows;
   }
 
-  [[nodiscard]] item_numbering distinct_indices() const {
-    return rows_share_indices() ? item_numbering{1, length} : item_numbering::following(indices.layout, rows, length);
+  /// `indices` with one row for each group that shares it.
+  [[nodiscard]] erased_rows distinct_indices() const {
+    erased_rows distinct = indices;
+    row_layout& layout = distinct.layout;
+    if (sharing() == 1 || layout.levels == 1) return distinct;
+    --layout.levels;
+    for (int level = 0; level < layout.levels; ++level) {
+      layout.extent[level] = layout.extent[level + 1];
+      layout.stride[level] = layout.stride[level + 1];
+    }
+    return distinct;
+  }
+
+  [[nodiscard]] item_numbering distinct_items() const {
+    return item_numbering::following(distinct_indices().layout, rows / sharing(), length);
+  }
+
+  /// Packed rows, one for each group that shares indices, as seen from every row.
+  [[nodiscard]] erased_rows shared_out(erased_rows packed) const {
+    if (sharing() > 1) packed.layout = {1, sharing() == rows ? 1 : 2, {sharing()}, {0, packed.layout.stride[0]}};
+    return packed;
   }
 };
 
@@ -64,13 +84,8 @@ struct sorted_updates {
   std::int64_t length = 0;
   erased_rows positions;  ///< contiguous and unsigned; y's length stands for none
   erased_rows values;
-  erased_rows origins;  ///< where rows share indices, `values` stays unsorted and this one row says where each is
-
-  /// `row_offset` is that of a row of `values`.
-  [[nodiscard]] AXISWISE_HOST_DEVICE std::uint64_t value(std::int64_t row_offset, std::int64_t place) const {
-    const std::int64_t origin = origins.present() ? load_index(origins.data, origins.item_bytes, place) : place;
-    return load_bits(values.data, values.item_bytes, row_offset + origin * values.layout.step);
-  }
+  /// Where rows share indices, `values` stays unsorted, and this says where each is. It has the layout of `positions`.
+  erased_rows origins;
 };
 
 }  // namespace axiswise::detail

@@ -80,8 +80,6 @@ AXISWISE_HOST_DEVICE float normal_exp2(float exponent) {
 /// is +inf, for all but +inf. It never falls as the logit rises, as far as exp2f never does.
 class token_mass {
  public:
-  static constexpr int lowest_exponent = -63;
-
   /// `greatest` is the row's first logit under `logit_ordering`, and `temperature` that of its `row_settings`.
   AXISWISE_HOST_DEVICE token_mass(float greatest, float temperature, std::int64_t vocabulary)
       : greatest_(greatest >= -FLT_MAX ? greatest : NAN),
@@ -96,13 +94,14 @@ class token_mass {
     return static_cast<std::uint64_t>(normal_exp2(exponent(logit)) * unit_);
   }
 
-  /// Tokens fall into equal bands of log mass, from 0 for the likeliest to `per_halving` * -lowest_exponent.
+  /// Tokens fall into equal bands of log mass, from 0 for the likeliest. `per_halving` is at most 2^16.
   [[nodiscard]] AXISWISE_HOST_DEVICE std::uint32_t band(float logit, float per_halving) const {
     // The last place of 2^23 is 1, so the addition does the rounding.
     return bit_cast<std::uint32_t>(0x1p23F - exponent(logit) * per_halving) - bit_cast<std::uint32_t>(0x1p23F);
   }
 
  private:
+  static constexpr float lowest_exponent = -63;
   static constexpr float log2_e = 1.44269504F;
 
   /// fmaxf turns NaN into an exponent too low to have mass.

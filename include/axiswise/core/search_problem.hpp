@@ -3,8 +3,7 @@
 
 #include <cstdint>
 
-#include "axiswise/core/key_order.hpp"
-#include "axiswise/core/marks.hpp"
+#include "axiswise/core/item_numbering.hpp"
 #include "axiswise/core/problem.hpp"
 #include "axiswise/core/rows.hpp"
 
@@ -37,17 +36,6 @@ struct unique_problem {
   erased_rows first;
   erased_rows inverse;
   erased_rows counts;
-};
-
-/// What the steps of unique share on a GPU. A run is a stretch of equal sorted items, and its head the first.
-struct unique_runs {
-  unique_problem problem;
-  any_key_order by;
-  erased_rows sorted;
-  erased_rows origins;  ///< where in x each sorted item was; absent if only values and counts in order are wanted
-  marks heads;
-  erased_rows starts;  ///< of each run
-  erased_rows places;  ///< of each run among the outputs, for the inverse
 };
 
 /// Backends run only those with at least one row and one query. The rows of `sorted` may be empty.

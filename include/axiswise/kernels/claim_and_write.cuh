@@ -74,14 +74,15 @@ struct write_claimed {
 
 inline void claim_and_write(const scatter_problem& problem, const bad_data_reporter& bad_data, gpu_job& job) {
   const auto all_positions = item_numbering::following(problem.y.layout, problem.rows, problem.rule.length);
-  const bool shared = problem.rows_share_indices();
-  const item_numbering positions = shared ? item_numbering{1, problem.rule.length} : all_positions;
+  const std::int64_t sharing = problem.sharing();
+  const item_numbering positions =
+      sharing > 1 ? item_numbering{problem.rows / sharing, problem.rule.length} : all_positions;
   auto* const claims = take_zeroed<std::uint32_t>(job, greater(positions.count(), std::int64_t{1}));
-  for_each_batch(job, problem.distinct_indices(),
-                 claim_positions{{problem.indices, problem.rule, bad_data}, positions, claims}, sizeof(block_claims));
-  const erased_rows claim_rows{reinterpret_cast<std::byte*>(claims), sizeof(*claims),
-                               shared ? row_layout{} : positions.layout()};
-  for_each_batch(job, all_positions, write_claimed{claim_rows, problem.updates, problem.y});
+  for_each_batch(job, problem.distinct_items(),
+                 claim_positions{{problem.distinct_indices(), problem.rule, bad_data}, positions, claims},
+                 sizeof(block_claims));
+  const erased_rows claim_rows{reinterpret_cast<std::byte*>(claims), sizeof(*claims), positions.layout()};
+  for_each_batch(job, all_positions, write_claimed{problem.shared_out(claim_rows), problem.updates, problem.y});
 }
 
 }  // namespace AXISWISE_ARCH

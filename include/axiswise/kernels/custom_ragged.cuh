@@ -36,10 +36,15 @@ struct make_grouped_item {
     // A tile may compare items of different dense rows, so an empty row's first item must not be in their group 0.
     const bool is_beyond_length = !rows.by_offsets && !rows.covered(row).holds(position);
     const std::int64_t group = is_beyond_length ? position + 1 : rows.group_of(row, position);
+    grouped_item<T>& item = grouped[number];
+    item.origin = position;
+    item.group = group;
     if constexpr (grouped_item<T>::holds_key) {
-      grouped[number] = {position, group, *reinterpret_cast<const opaque<T>*>(key)};
+      // The sort moves the padding too, which compute-sanitizer would report as uninitialised.
+      memset(&item.key, 0, sizeof(item) - offsetof(grouped_item<T>, key));
+      item.key = *reinterpret_cast<const opaque<T>*>(key);
     } else {
-      grouped[number] = {position, group, reinterpret_cast<const T*>(key)};
+      item.key = reinterpret_cast<const T*>(key);
     }
   }
 };

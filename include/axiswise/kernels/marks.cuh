@@ -102,6 +102,15 @@ void mark_items(const marks& all, const erased_rows& items, const IsMarked& is_m
                     {marks_threads, 0}, {all, items, is_marked});
 }
 
+struct is_nonzero {
+  std::uint64_t value_bits;
+
+  template <class Bits>
+  AXISWISE_DEVICE bool operator()(const Bits* items, std::int64_t offset) const {
+    return (items[offset] & value_bits) != 0;
+  }
+};
+
 struct list_parameters {
   marks all;
   erased_rows positions;

@@ -3,6 +3,7 @@
 // A group of lanes walks a chunk of a row with a segmented scan. The chunk's first and last runs may go on in its
 // neighbours, so it passes their partial results up, as two items of a much shorter row that is reduced the same way.
 // The grouping depends on the sizes alone, and a run of any length is shared among all the chunks it covers.
+// Where rows share their indices and lie side by side, a warp walks one chunk of many rows instead.
 #pragma once
 
 #include <cstdint>
@@ -16,22 +17,61 @@ inline namespace AXISWISE_ARCH {
 struct reduce_runs_tuning {
   static constexpr int threads = 256;
   static constexpr int steps = 8;  ///< of a whole warp along a row
-  /// Where rows lie side by side, a thread walks a chunk alone and the warp reads across rows.
+  // For rows that share their indices.
   static constexpr int steps_abreast = 64;
-  static constexpr int least_abreast = 8;
+  static constexpr int rows_per_lane = 4;
+  static constexpr int least_abreast = 16;
 };
 
 template <class Acc>
 struct reduce_runs_parameters {
   sorted_updates runs;
   bool holds_accumulators;
-  item_numbering chunks;
+  item_numbering chunks;  ///< of each row, or of each warp's worth of rows
   int lanes_log2;
   int steps;
+  std::int64_t sharing;
   sorted_updates partials;  ///< two for each chunk, unless a row is one chunk
   erased_rows y;
   std::int64_t y_length;
   update_math<Acc> math;
+
+  /// For a run that ends in a chunk. Passes it up if it may go on in another, and returns whether to apply it instead.
+  AXISWISE_DEVICE bool finish_run(const item_place& chunk, bool is_first, bool is_last, std::uint64_t position,
+                                  Acc value) const {
+    if (chunks.length == 1 || !(is_first || is_last)) return static_cast<std::int64_t>(position) < y_length;
+    const auto pass_up = [&](int side, Acc partial) {
+      const std::int64_t slot = chunk.row * partials.length + 2 * chunk.position + side;
+      store_bits(partials.positions.data, partials.positions.item_bytes, slot, position);
+      partials.values.template as<Acc>()[slot] = partial;
+    };
+    if (is_first) pass_up(0, value);
+    if (is_last) pass_up(1, is_first ? math.identity() : value);
+    return false;
+  }
+
+  /// Combines each value with a bit in `wanted` into item `offset_of(k)` of y.
+  template <class Stored, int Size, class OffsetOf>
+  AXISWISE_DEVICE void apply(unsigned wanted, const Acc (&values)[Size], OffsetOf offset_of) const {
+    Stored old[Size] = {};
+#pragma unroll
+    for (int k = 0; k < Size; ++k) {
+      if ((wanted >> k & 1) != 0) old[k] = y.as<Stored>()[offset_of(k)];
+    }
+#pragma unroll
+    for (int k = 0; k < Size; ++k) {
+      if ((wanted >> k & 1) != 0)
+        y.as<Stored>()[offset_of(k)] = static_cast<Stored>(math.write(math(math.read_item(old[k]), values[k])));
+    }
+  }
+
+  /// Calls f with a zero of the unsigned integer that holds an item of y.
+  template <class F>
+  AXISWISE_DEVICE void with_stored_type(F f) const {
+    with_bits_of_size(y.item_bytes, [&](auto zero) {
+      if constexpr ((sizeof(zero) == 8) == (sizeof(Acc) == 8)) f(zero);
+    });
+  }
 };
 
 template <class Acc>
@@ -69,7 +109,7 @@ class chunk_reducer {
     std::uint64_t bits[batch] = {};
     load_together(runs.positions, positions, [&](int k) { return positions_ + item(k); });
     load_together(runs.positions, next, [&](int k) { return positions_ + item(k, 1); });
-    if (runs.origins.present()) load_together(runs.origins, bits, [&](int k) { return begin_ + item(k); });
+    if (runs.origins.present()) load_together(runs.origins, bits, [&](int k) { return positions_ + item(k); });
     load_together(runs.values, bits, [&](int k) {
       return values_ +
              (runs.origins.present() ? static_cast<std::int64_t>(bits[k]) : begin_ + item(k)) * runs.values.layout.step;
@@ -84,16 +124,13 @@ class chunk_reducer {
       const Acc own = p_.holds_accumulators ? bit_cast<Acc>(static_cast<bits_of_size<sizeof(Acc)>>(bits[k]))
                                             : p_.math.read(bits[k]);
       values[k] = scan_step(own, ends_run);
-      if (!ends_run) continue;
-      const bool is_first_run = positions[k] == first_position;
-      if (p_.chunks.length > 1 && (is_first_run || ends_chunk)) {
-        if (is_first_run) pass_up(0, positions[k], values[k]);
-        if (ends_chunk) pass_up(1, positions[k], is_first_run ? p_.math.identity() : values[k]);
-      } else if (static_cast<std::int64_t>(positions[k]) < p_.y_length) {
+      if (ends_run && p_.finish_run(chunk_, positions[k] == first_position, ends_chunk, positions[k], values[k]))
         finished |= 1U << k;
-      }
     }
-    apply(finished, positions, values);
+    p_.with_stored_type([&](auto zero) {
+      p_.template apply<decltype(zero)>(
+          finished, values, [&](int k) { return line_ + static_cast<std::int64_t>(positions[k]) * p_.y.layout.step; });
+    });
   }
 
   /// The fold of this lane's run so far.
@@ -110,35 +147,6 @@ class chunk_reducer {
     carry_ = shuffle(value, last_lane);
     run_goes_on_ = (ends >> last_lane & 1) == 0;
     return value;
-  }
-
-  AXISWISE_DEVICE void pass_up(int side, std::uint64_t position, Acc value) const {
-    const std::int64_t slot = chunk_.row * p_.partials.length + 2 * chunk_.position + side;
-    store_bits(p_.partials.positions.data, p_.partials.positions.item_bytes, slot, position);
-    p_.partials.values.template as<Acc>()[slot] = value;
-  }
-
-  /// Combines the values with a bit in `finished` into y.
-  AXISWISE_DEVICE void apply(unsigned finished, const std::uint64_t (&positions)[batch],
-                             const Acc (&values)[batch]) const {
-    with_bits_of_size(p_.y.item_bytes, [&](auto zero) {
-      using stored = decltype(zero);
-      if constexpr (sizeof(stored) <= sizeof(Acc)) {
-        const auto item = [&](int k) {
-          return p_.y.template as<stored>() + line_ + static_cast<std::int64_t>(positions[k]) * p_.y.layout.step;
-        };
-        stored old[batch] = {};
-#pragma unroll
-        for (int k = 0; k < batch; ++k) {
-          if ((finished >> k & 1) != 0) old[k] = *item(k);
-        }
-#pragma unroll
-        for (int k = 0; k < batch; ++k) {
-          if ((finished >> k & 1) != 0)
-            *item(k) = static_cast<stored>(p_.math.write(p_.math(p_.math.read_item(old[k]), values[k])));
-        }
-      }
-    });
   }
 
   const reduce_runs_parameters<Acc>& p_;
@@ -162,25 +170,100 @@ __global__ void __launch_bounds__(reduce_runs_tuning::threads, 3)
   chunk.run();
 }
 
+/// The warp's lanes have a few rows each. They read a warp's worth of positions at once, and then step through them
+/// together.
+template <class Acc, class Stored>
+AXISWISE_DEVICE void reduce_chunk_abreast(const reduce_runs_parameters<Acc>& p, const item_place& chunk) {
+  constexpr int rows = reduce_runs_tuning::rows_per_lane;
+  const sorted_updates& runs = p.runs;
+  const std::int64_t warps_abreast = ceil_div(p.sharing, rows * warp_size);
+  const std::int64_t group = chunk.row / warps_abreast;
+  std::int64_t first_in_group = (chunk.row - group * warps_abreast) * rows * warp_size + lane_id();
+  const auto row_of = [&](int k) { return group * p.sharing + lesser(first_in_group + k * warp_size, p.sharing - 1); };
+  const Stored* values[rows];
+  std::int64_t lines[rows];
+#pragma unroll
+  for (int k = 0; k < rows; ++k) {
+    values[k] = runs.values.row<const Stored>(row_of(k));
+    lines[k] = p.y.layout.offset(row_of(k));
+  }
+
+  const std::int64_t begin = chunk.position * p.steps;
+  const auto count = static_cast<int>(lesser<std::int64_t>(runs.length - begin, p.steps));
+  Acc folds[rows] = {};
+  bool starts_run = true;
+  bool is_first_run = true;
+  for (int done = 0; done < count; done += warp_size) {
+    const std::int64_t place = begin + lesser(done + lane_id(), count - 1);
+    const bool is_last = done + lane_id() + 1 >= count;
+    const std::uint64_t own_position = runs.positions.load(row_of(0), place);
+    const auto own_offset = static_cast<std::int64_t>(runs.origins.load(row_of(0), place)) * runs.values.layout.step;
+    const unsigned ends = ballot(is_last || runs.positions.load(row_of(0), place + 1) != own_position);
+    Stored ahead[rows];
+    const auto load = [&](int step) {
+      const std::int64_t offset = shuffle(own_offset, lesser(step, warp_size - 1));
+#pragma unroll
+      for (int k = 0; k < rows; ++k) ahead[k] = values[k][offset];
+    };
+    load(0);
+#pragma unroll 1
+    for (int step = 0; step < lesser(count - done, warp_size); ++step) {
+#pragma unroll
+      for (int k = 0; k < rows; ++k) {
+        const Acc update = p.math.read_item(ahead[k]);
+        folds[k] = starts_run ? update : p.math(folds[k], update);
+      }
+      load(step + 1);
+      starts_run = (ends >> step & 1) != 0;
+      if (!starts_run) continue;
+      const std::uint64_t position = shuffle(own_position, step);
+      hide_from_optimizer(first_in_group);
+      unsigned finished = 0;
+#pragma unroll
+      for (int k = 0; k < rows; ++k) {
+        if (first_in_group + k * warp_size < p.sharing &&
+            p.finish_run({row_of(k), chunk.position}, is_first_run, done + step + 1 == count, position, folds[k]))
+          finished |= 1U << k;
+      }
+      p.template apply<Stored>(finished, folds,
+                               [&](int k) { return lines[k] + static_cast<std::int64_t>(position) * p.y.layout.step; });
+      is_first_run = false;
+    }
+  }
+}
+
+template <class Acc>
+__global__ void __launch_bounds__(reduce_runs_tuning::threads, 3)
+    reduce_runs_abreast_kernel(row_grid grid, const __grid_constant__ reduce_runs_parameters<Acc> p) {
+  wait_for_previous_kernel();
+  const std::int64_t number = grid.tile() * (reduce_runs_tuning::threads / warp_size) + warp_id();
+  if (number >= p.chunks.count()) return;
+  p.with_stored_type([&](auto zero) { reduce_chunk_abreast<Acc, decltype(zero)>(p, p.chunks.place(number)); });
+}
+
 template <class Acc>
 void reduce_runs(const scatter_problem& problem, sorted_updates runs, gpu_job& job) {
   using tuning = reduce_runs_tuning;
+  const std::int64_t sharing = problem.sharing();
   for (bool holds_accumulators = false;; holds_accumulators = true) {
-    item_numbering chunks = item_numbering::following(runs.values.layout, problem.rows, 1);
-    if (chunks.abreast < tuning::least_abreast) chunks.abreast = 1;
-    const int steps = chunks.abreast > 1 ? tuning::steps_abreast : tuning::steps;
+    const bool abreast = !holds_accumulators && sharing >= tuning::least_abreast && runs.values.layout.is_interleaved();
+    const int steps = abreast ? tuning::steps_abreast : tuning::steps;
     const int lanes_log2 =
-        chunks.abreast > 1 ? 0 : ceil_log2(lesser<std::int64_t>(ceil_div(runs.length, steps), warp_size));
-    chunks.length = ceil_div(runs.length, steps << lanes_log2);
+        ceil_log2(abreast ? warp_size : lesser<std::int64_t>(ceil_div(runs.length, steps), warp_size));
+    const std::int64_t warps_abreast = ceil_div(sharing, std::int64_t{tuning::rows_per_lane} * warp_size);
+    const item_numbering chunks =
+        abreast
+            ? item_numbering{problem.rows / sharing * warps_abreast, ceil_div(runs.length, steps), warps_abreast}
+            : item_numbering::following(runs.values.layout, problem.rows, ceil_div(runs.length, steps << lanes_log2));
 
     sorted_updates partials;
     partials.length = chunks.length > 1 ? 2 * chunks.length : 0;
     partials.positions = take_rows(job, problem.rows, partials.length, runs.positions.item_bytes);
     partials.values = take_rows(job, problem.rows, partials.length, sizeof(Acc));
-    launch_overlapped(job, reduce_runs_kernel<Acc>,
+    launch_overlapped(job, abreast ? reduce_runs_abreast_kernel<Acc> : reduce_runs_kernel<Acc>,
                       row_grid(1, ceil_div(chunks.count() << lanes_log2, tuning::threads)), {tuning::threads, 0},
-                      {runs, holds_accumulators, chunks, lanes_log2, steps, partials, problem.y, problem.rule.length,
-                       update_math<Acc>(problem)});
+                      {runs, holds_accumulators, chunks, lanes_log2, steps, sharing, partials, problem.y,
+                       problem.rule.length, update_math<Acc>(problem)});
     if (chunks.length == 1) return;
     runs = partials;
   }

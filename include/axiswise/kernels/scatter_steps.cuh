@@ -22,6 +22,17 @@ struct write_positions {
   }
 };
 
+/// The position of each of the problem's distinct indices, in scratch, as in `sorted_updates`.
+inline erased_rows positions_to_sort(const scatter_problem& problem, const bad_data_reporter& bad_data, gpu_job& job) {
+  // The narrower the keys, the less there is to sort.
+  std::size_t bytes = 1;
+  while (bytes < sizeof(std::int64_t) && problem.rule.length >> (8 * bytes) != 0) bytes *= 2;
+  const item_numbering items = problem.distinct_items();
+  const erased_rows positions = items.take_rows(job, bytes);
+  for_each_batch(job, items, write_positions{{problem.distinct_indices(), problem.rule, bad_data}, positions});
+  return positions;
+}
+
 struct write_last_of_run {
   item_numbering items;
   sorted_updates updates;
@@ -33,7 +44,9 @@ struct write_last_of_run {
     const std::uint64_t position = updates.positions.load(row, place);
     const bool ends_run = place + 1 == updates.length || updates.positions.load(row, place + 1) != position;
     if (ends_run && static_cast<std::int64_t>(position) < y_length) {
-      y.store(row, static_cast<std::int64_t>(position), updates.value(updates.values.layout.offset(row), place));
+      const auto origin =
+          updates.origins.present() ? static_cast<std::int64_t>(updates.origins.load(row, place)) : place;
+      y.store(row, static_cast<std::int64_t>(position), updates.values.load(row, origin));
     }
   }
 };

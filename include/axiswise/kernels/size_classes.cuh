@@ -66,7 +66,8 @@ struct alignas(packet) long_tile {
   std::int64_t row_length;
   std::uint32_t row;  ///< among the long ones
   std::uint32_t row_tiles;
-  std::uint32_t first_tile;  ///< of the row, in the list
+  std::uint32_t first_tile;   ///< of the row, in the list
+  std::uint32_t padding = 0;  ///< written, since the tile is read as whole packets
 };
 
 /// The sizes of the lists, and the tickets of the kernels that work through them. All of this starts as zero.

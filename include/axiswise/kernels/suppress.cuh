@@ -125,6 +125,8 @@ class chunk_suppressor {
     std::uint32_t removed[groups] = {};
     verdict earlier = {};
     for (unsigned group = warp_id(); group < first_group_ && !fills_output(earlier.total); group += warps) {
+      if (earlier.decided && earlier.kept == 0) group += warps * count_empty_groups(group, warps);
+      if (group >= first_group_) break;
       const box theirs = box_of(group);
       earlier = poll(group);
       find_overlaps(group, theirs, earlier.decided ? earlier.kept : all_lanes, overlaps);
@@ -176,6 +178,14 @@ class chunk_suppressor {
   [[nodiscard]] AXISWISE_DEVICE verdict poll(unsigned group) const {
     const verdict seen = verdict::read(verdicts_ + group);
     return {(ballot(seen.decided) & 1) != 0, shuffle(seen.kept, 0), shuffle(seen.total, 0)};
+  }
+
+  /// How many groups in a row, `stride` apart from `first` on, are known to have kept nothing. It looks at 32.
+  [[nodiscard]] AXISWISE_DEVICE int count_empty_groups(unsigned first, int stride) const {
+    const unsigned group = first + lane_id() * stride;
+    const verdict seen = group < first_group_ ? verdict::read(verdicts_ + group) : verdict{};
+    const unsigned others = ballot(!seen.decided || seen.kept != 0 || fills_output(seen.total));
+    return others == 0 ? warp_size : lowest_bit(others);
   }
 
   [[nodiscard]] AXISWISE_DEVICE box box_of(unsigned group) const {
@@ -249,8 +259,8 @@ class chunk_suppressor {
   float areas_[groups] = {};
 };
 
-template <int Threads>
-__global__ void __launch_bounds__(Threads) suppress_kernel(row_grid grid, const __grid_constant__ suppression s) {
+template <int MaxThreads>
+__global__ void __launch_bounds__(MaxThreads) suppress_kernel(row_grid grid, const __grid_constant__ suppression s) {
   wait_for_previous_kernel();
   if (!grid.has_row()) return;
   // All lists' first chunks start before any second, so with many lists a chunk need not wait, and often need not run.

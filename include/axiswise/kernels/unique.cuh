@@ -3,8 +3,7 @@
 
 #include <cstdint>
 
-#include "axiswise/core/key_order.hpp"
-#include "axiswise/core/search_problem.hpp"
+#include "axiswise/core/unique_runs.hpp"
 #include "axiswise/kernels/for_each.cuh"
 #include "axiswise/kernels/marks.cuh"
 

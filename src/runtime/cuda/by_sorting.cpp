@@ -97,9 +97,9 @@ void mask_and_select(backend sorter, const topk_problem& problem, const ragged_r
 }
 
 void sort_and_reduce(backend sorter, const scatter_problem& problem, const bad_data_reporter& bad_data, gpu_job& job) {
-  const bool shared = problem.rows_share_indices();
+  const bool shared = problem.sharing() > 1;
   sort_problem sorting;
-  sorting.rows = shared ? 1 : problem.rows;
+  sorting.rows = problem.rows / problem.sharing();
   sorting.length = problem.length;
   sorting.keys = native::find_positions(problem, bad_data, job);
   sorting.sorted_keys = take_rows(job, sorting.rows, sorting.length, sorting.keys.item_bytes);
@@ -109,12 +109,9 @@ void sort_and_reduce(backend sorter, const scatter_problem& problem, const bad_d
                                      shared ? index_bytes_for(problem.length) : problem.updates.item_bytes);
   sort_with(sorter, sorting, {unsigned_type_of(sorting.keys.item_bytes)}, job);
 
-  sorted_updates updates{problem.length, sorting.sorted_keys, sorting.sorted_payload, {}};
-  if (shared) {
-    updates.positions.layout.stride[0] = 0;
-    updates.values = problem.updates;
-    updates.origins = sorting.sorted_payload;
-  }
+  const sorted_updates updates{problem.length, problem.shared_out(sorting.sorted_keys),
+                               shared ? problem.updates : sorting.sorted_payload,
+                               shared ? problem.shared_out(sorting.sorted_payload) : erased_rows{}};
   native::apply_sorted(problem, updates, job);
 }
 
