@@ -87,11 +87,12 @@ class watched_statuses {
 
 /// Publishes the total of `tile` and returns its carry, from `init` on. The whole warp calls it: each group of lanes
 /// has its own row, or none if `statuses` is null, and every lane has its row's `total`.
-/// Upper levels are rarely late, so up to `MostLevelsAtOnce` are read together and waited for in turn. Each costs code.
-template <int MostLevelsAtOnce = 5, class T, class Combine>
+template <class T, class Combine>
 AXISWISE_DEVICE T look_back(tile_status<T>* statuses, const status_tree& tree, unsigned tile, const T& total,
                             const T& init, Combine& combine) {
-  constexpr int levels_at_once = lesser(MostLevelsAtOnce, sizeof(T) <= 4 ? 5 : sizeof(T) <= 8 ? 3 : 1);
+  // Upper levels are rarely late, so two are read together and waited for in turn. More cost more in code than they
+  // save.
+  constexpr int levels_at_once = sizeof(T) <= 8 ? 2 : 1;
   const int shift = tree.lanes_log2;
   const unsigned lanes = 1U << shift;
   const unsigned member = lane_id() & (lanes - 1);

@@ -65,7 +65,7 @@ struct sum_tiling {
 
  private:
   static constexpr int small_thread_bytes = 132;
-  static constexpr int large_thread_bytes = 256;
+  static constexpr int large_thread_bytes = 208;  // eight blocks a multiprocessor
 
   static std::int64_t row_bytes(const scan_problem& problem) {
     return problem.length * static_cast<std::int64_t>(problem.x.item_bytes);

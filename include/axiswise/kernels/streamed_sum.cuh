@@ -68,9 +68,9 @@ class sum_tile {
   /// Tiles are numbered across all rows first, so that with many rows none has to wait.
   AXISWISE_DEVICE sum_tile(const streamed_sum_parameters<sum>& p, unsigned groups, unsigned number) : p_(p) {
     const sum_tiling& tiles = p.tiles;
-    tile_ = number / groups;
+    tile_ = groups == 1 ? number : number / groups;
     const unsigned group = number - tile_ * groups;
-    const unsigned outer = group / p.groups_abreast;
+    const unsigned outer = p.groups_abreast == 1 ? group : group / p.groups_abreast;
     first_column_ = std::int64_t{group - outer * p.groups_abreast} * tiles.columns;
     first_row_ = outer * tiles.abreast + first_column_;
     rows_ = static_cast<int>(lesser<std::int64_t>(tiles.columns, tiles.abreast - first_column_));
@@ -86,9 +86,8 @@ class sum_tile {
 
   AXISWISE_DEVICE void run() const {
     stored* const tile = load();
-    finish_copies();
-    sync_block();
-
+    // All of this is worked out while the tile is on its way.
+    stored* const y = start_in(p_.problem.y);
     const int row = thread_id() & ((block_threads() >> p_.tiles.segments_log2) - 1);
     const int segment =
         thread_id() >> (highest_bit(static_cast<std::uint32_t>(block_threads())) - p_.tiles.segments_log2);
@@ -97,21 +96,20 @@ class sum_tile {
     const int step = is_reversed() ? -p_.tiles.columns : p_.tiles.columns;
     stored* const mine = tile + row + (is_reversed() ? first + 1 - length_ : first) * step;
     sum& mine_in_header = segments_of(row)[segment];
+    const bool writes_total =
+        p_.problem.totals.present() && count > 0 && first + count == length_ && tile_ + 1 == p_.tiles.tiles_per_row;
+    finish_copies();
+    sync_block();
 
-    sum running = nothing;
-#pragma unroll 8
-    for (int i = 0; i < count; ++i) running += Items::widen(mine[i * step]);
-    mine_in_header = running;
+    mine_in_header = step == 1 ? sum_segment(mine, 1, count) : sum_segment(mine, step, count);
     sync_block();
     find_prefixes();
     sync_block();
-    running = mine_in_header;
-    scan_segment(mine, step, count, running);
-    if (p_.problem.totals.present() && count > 0 && first + count == length_ && tile_ + 1 == p_.tiles.tiles_per_row) {
-      *p_.problem.totals.template row<stored>(first_row_ + row) = Items::narrow(running);
-    }
+    const sum total =
+        step == 1 ? scan_segment(mine, 1, count, mine_in_header) : scan_segment(mine, step, count, mine_in_header);
+    if (writes_total) *p_.problem.totals.template row<stored>(first_row_ + row) = Items::narrow(total);
     sync_block();
-    store(tile);
+    store(tile, y);
   }
 
  private:
@@ -133,8 +131,7 @@ class sum_tile {
   /// Calls `move(in the tile, in the tensor)` for each word of a tile of separate lines. Words are whole packets if
   /// they can be.
   template <class Move>
-  AXISWISE_DEVICE void for_each_word(stored* tile, const erased_rows& tensor, Move move) const {
-    stored* const start = start_in(tensor);
+  AXISWISE_DEVICE void for_each_word(stored* tile, stored* start, const erased_rows& tensor, Move move) const {
     const std::int64_t pitch = greater(tensor.layout.step, -tensor.layout.step);
     const auto move_as = [&](auto zero) {
       using word = decltype(zero);
@@ -160,13 +157,14 @@ class sum_tile {
           start_loading_span(buffer, reinterpret_cast<const std::byte*>(start_in(p_.problem.x)), bytes()));
     }
     auto* const tile = reinterpret_cast<stored*>(buffer);
-    for_each_word(tile, p_.problem.x, [](auto* in_tile, const auto* in_x) { start_copy(in_tile, in_x); });
+    for_each_word(tile, start_in(p_.problem.x), p_.problem.x,
+                  [](auto* in_tile, const auto* in_x) { start_copy(in_tile, in_x); });
     return tile;
   }
 
-  AXISWISE_DEVICE void store(stored* tile) const {
-    if (p_.tiles.is_contiguous) return store_span(start_in(p_.problem.y), tile, length_ * rows_);
-    for_each_word(tile, p_.problem.y, [](const auto* in_tile, auto* in_y) { *in_y = *in_tile; });
+  AXISWISE_DEVICE void store(stored* tile, stored* y) const {
+    if (p_.tiles.is_contiguous) return store_span(y, tile, length_ * rows_);
+    for_each_word(tile, y, p_.problem.y, [](const auto* in_tile, auto* in_y) { *in_y = *in_tile; });
   }
 
   /// Up to a warp takes each row, and each lane a few neighbouring segments.
@@ -189,7 +187,7 @@ class sum_tile {
     if (p_.tiles.tiles_per_row > 1) {
       tile_status<sum>* const statuses = row < rows_ ? p_.statuses + (first_row_ + row) * p_.statuses_per_row : nullptr;
       const sum total = shuffle(through, lane_id() | (lanes - 1));
-      running = look_back<2>(statuses, p_.tree, tile_, total, p_.init, add);
+      running = look_back(statuses, p_.tree, tile_, total, p_.init, add);
     }
     if (member > 0) running += before;
 #pragma unroll 1
@@ -200,26 +198,37 @@ class sum_tile {
     }
   }
 
-  /// Reads come first in each batch: the compiler cannot know that they miss the writes.
-  AXISWISE_DEVICE void scan_segment(stored* items, int step, int count, sum& running) const {
+  /// Calls `visit(item, its value)` along a segment. Reads come first in each batch, since the compiler cannot know
+  /// that they miss the writes. A literal step of 1 saves a third of the instructions.
+  template <class Visit>
+  AXISWISE_DEVICE static void walk_segment(stored* items, int step, int count, Visit visit) {
     constexpr int batch = 8;
-    const bool exclusive = p_.problem.exclusive;
 #pragma unroll 1
-    for (; count > 0; count -= batch, items += batch * step) {
-      stored loaded[batch] = {};
+    for (; count >= batch; count -= batch, items += batch * step) {
+      stored loaded[batch];
 #pragma unroll
-      for (int j = 0; j < batch; ++j) {
-        if (j < count) loaded[j] = items[j * step];
-      }
+      for (int j = 0; j < batch; ++j) loaded[j] = items[j * step];
 #pragma unroll
-      for (int j = 0; j < batch; ++j) {
-        const sum next = running + Items::widen(loaded[j]);
-        if (j < count) {
-          items[j * step] = Items::narrow(exclusive ? running : next);
-          running = next;
-        }
-      }
+      for (int j = 0; j < batch; ++j) visit(items[j * step], Items::widen(loaded[j]));
     }
+#pragma unroll 1
+    for (; count > 0; --count, items += step) visit(*items, Items::widen(*items));
+  }
+
+  AXISWISE_DEVICE static sum sum_segment(stored* items, int step, int count) {
+    sum total = nothing;
+    walk_segment(items, step, count, [&](stored& /*item*/, sum value) { total += value; });
+    return total;
+  }
+
+  AXISWISE_DEVICE sum scan_segment(stored* items, int step, int count, sum running) const {
+    const bool exclusive = p_.problem.exclusive;
+    walk_segment(items, step, count, [&](stored& item, sum value) {
+      const sum next = running + value;
+      item = Items::narrow(exclusive ? running : next);
+      running = next;
+    });
+    return running;
   }
 
   const streamed_sum_parameters<sum>& p_;
