@@ -168,9 +168,9 @@ TEST_P(scans, unaligned_pointers) {
 
 TEST_P(scans, sums_within_one_type_in_every_tile_shape) {
   for (const extents& size :
-       {rows_of(3, 1025), rows_of(2, 7001), rows_of(2, 33001), columns_of(2, 9001), columns_of(3, 5003),
-        columns_of(12, 1500), columns_of(16, 1100), columns_of(32, 1100), columns_of(33, 600), columns_of(72, 1300),
-        extents{{3, 2100, 5}, 1}, extents{{2, 700, 40}, 1}}) {
+       {rows_of(3, 1025), rows_of(2, 2048), rows_of(2, 7001), rows_of(2, 33001), columns_of(2, 9001),
+        columns_of(3, 5003), columns_of(12, 1500), columns_of(16, 1100), columns_of(32, 1100), columns_of(33, 600),
+        columns_of(72, 1300), extents{{3, 2100, 5}, 1}, extents{{2, 700, 40}, 1}}) {
     for (const dtype type : {dtype::f16, dtype::bf16, dtype::i32, dtype::f32, dtype::u64, dtype::f64}) {
       scan_case tested = any_scan(size, type, type, op::sum, random);
       for (layout* placement : {&tested.x, &tested.y}) {

@@ -183,6 +183,19 @@ TEST_P(streams, a_tensor_from_before_a_capture_may_be_freed_in_it) {
   EXPECT_EQ(taken.back().data(), address);
 }
 
+TEST_P(streams, a_tensor_of_the_default_stream_may_be_freed_while_a_blocking_stream_is_captured) {
+  const auto stream = make_stream(cudaStreamDefault);
+  const context given{.stream = stream.get(), .backend = requested()};
+  auto x = tensor<float>::from({3, 1, 2}, {3}, location::cuda, given);
+  tensor<float> of_default_stream({3}, location::cuda);
+  const graph captured(stream.get(), [&] {
+    of_default_stream = {};
+    sort(x, x, {}, given);
+  });
+  captured.launch();
+  EXPECT_EQ(x.to_vector(), (std::vector<float>{1, 2, 3}));
+}
+
 TEST_P(streams, another_thread_may_wait_for_its_own_stream_during_a_capture) {
   const auto stream = make_stream();
   const auto other_stream = make_stream();

@@ -84,7 +84,7 @@ struct sum_tiling {
   /// Bytes in flight hide the look-back: three blocks of interleaved rows fill a multiprocessor's shared memory. But a
   /// row of a few MiB is over too soon for that to count, and shorter segments finish sooner.
   [[nodiscard]] int wanted_thread_bytes(const scan_problem& problem) const {
-    if (threads == max_threads) return 288;
+    if (threads == max_threads || (columns == 1 && fits_one_block(problem))) return 288;
     return columns == 1 && row_bytes(problem) <= 8 << 20 ? small_thread_bytes : large_thread_bytes;
   }
 

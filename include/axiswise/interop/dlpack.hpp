@@ -39,7 +39,7 @@ inline dtype checked_dtype(DLDataType given) {
     if (given.code == code_of(type) && given.bits == 8 * size_of(type)) return type;
   }
   reject("type code " + std::to_string(given.code) + " with " + std::to_string(given.bits) +
-         " bits is none of bool, 8- to 64-bit integers, f16, bf16, f32 and f64");
+         " bits is none of bool (code 6, 8 bits), 8- to 64-bit integers, f16, bf16, f32 and f64");
 }
 
 inline location checked_location(DLDevice device, std::optional<location> wanted) {

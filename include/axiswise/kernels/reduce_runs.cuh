@@ -14,13 +14,14 @@
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
 
+/// Timed on an H100 with the benchmark's scatter sums.
 struct reduce_runs_tuning {
   static constexpr int threads = 256;
   static constexpr int steps = 8;  ///< of a whole warp along a row
   // For rows that share their indices.
-  static constexpr int steps_abreast = 64;
+  static constexpr int steps_abreast = 64;  ///< long, since each row writes two partial results a chunk
   static constexpr int rows_per_lane = 4;
-  static constexpr int least_abreast = 16;
+  static constexpr int least_abreast = 16;  ///< fewer would leave most lanes idle
 };
 
 template <class Acc>
@@ -176,7 +177,7 @@ template <class Acc, class Stored>
 AXISWISE_DEVICE void reduce_chunk_abreast(const reduce_runs_parameters<Acc>& p, const item_place& chunk) {
   constexpr int rows = reduce_runs_tuning::rows_per_lane;
   const sorted_updates& runs = p.runs;
-  const std::int64_t warps_abreast = ceil_div(p.sharing, rows * warp_size);
+  const std::int64_t warps_abreast = p.chunks.abreast;
   const std::int64_t group = chunk.row / warps_abreast;
   std::int64_t first_in_group = (chunk.row - group * warps_abreast) * rows * warp_size + lane_id();
   const auto row_of = [&](int k) { return group * p.sharing + lesser(first_in_group + k * warp_size, p.sharing - 1); };

@@ -15,6 +15,7 @@
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
 
+/// Timed on an H100 with the benchmark's 8,400 and 100,000 boxes.
 struct suppress_tuning {
   static constexpr int max_threads = 1024;
   static constexpr int groups = 4;  ///< a chunk; every warp holds all of it, a box of each group to a lane

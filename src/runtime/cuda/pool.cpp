@@ -7,6 +7,7 @@
 #include <limits>
 #include <mutex>
 #include <string>
+#include <thread>
 #include <unordered_set>
 #include <vector>
 
@@ -55,7 +56,7 @@ class capture_ledger {
   bool postpones(void* data, int device, cudaStream_t stream, bool capturing) {
     const std::lock_guard<std::mutex> lock(mutex_);
     if (of_graphs_.erase(data) != 0 || !capturing) return false;
-    postponed_.push_back({data, device, stream});
+    postponed_.push_back({data, device, stream, std::this_thread::get_id()});
     return true;
   }
 
@@ -63,7 +64,8 @@ class capture_ledger {
   void free_postponed(int device, cudaStream_t stream, bool gpu_is_idle) {
     const std::lock_guard<std::mutex> lock(mutex_);
     const auto waits = [&](const postponed_free& entry) {
-      return entry.device != device || (entry.stream != stream && !gpu_is_idle);
+      const bool is_same_stream = entry.stream == stream && entry.thread == std::this_thread::get_id();
+      return entry.device != device || !(is_same_stream || gpu_is_idle);
     };
     const auto ready = std::partition(postponed_.begin(), postponed_.end(), waits);
     for (auto entry = ready; entry != postponed_.end(); ++entry) succeeded(cudaFreeAsync(entry->data, stream));
@@ -75,6 +77,7 @@ class capture_ledger {
     void* data;
     int device;
     cudaStream_t stream;
+    std::thread::id thread;  ///< cudaStreamPerThread is one handle for a stream in each
   };
 
   capture_ledger() {
@@ -108,10 +111,9 @@ void deallocate(void* data, int device, CUstream_st* stream) noexcept {
   // A default stream means that of the current GPU.
   if (current != device) succeeded(cudaSetDevice(device));
   cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-  succeeded(cudaStreamIsCapturing(stream, &capture));
-  if (!capture_ledger::get().postpones(data, device, stream, capture != cudaStreamCaptureStatusNone)) {
-    succeeded(cudaFreeAsync(data, stream));
-  }
+  // The question fails for the default stream while a blocking one is captured, and a free there would spoil that.
+  const bool capturing = !succeeded(cudaStreamIsCapturing(stream, &capture)) || capture != cudaStreamCaptureStatusNone;
+  if (!capture_ledger::get().postpones(data, device, stream, capturing)) succeeded(cudaFreeAsync(data, stream));
   if (current != device) succeeded(cudaSetDevice(current));
 }
 
