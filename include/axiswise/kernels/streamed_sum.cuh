@@ -135,7 +135,7 @@ class sum_tile {
     const std::int64_t pitch = greater(tensor.layout.step, -tensor.layout.step);
     const auto move_as = [&](auto zero) {
       using word = decltype(zero);
-      constexpr int word_items = sizeof(word) / sizeof(stored);
+      constexpr int word_items = sizeof(word) >> ceil_log2(sizeof(stored));
       const int columns = p_.tiles.columns;  // a power of two
       const int words_log2 = highest_bit(static_cast<std::uint32_t>(columns / word_items));
       const int column = thread_id() * word_items & (columns - 1);
