@@ -67,8 +67,9 @@ bool suits_radix(const sort_problem& problem) {
 
 /// Keys of one or two digits take the radix sort no more trips through memory, and few rows would leave the card idle.
 bool suits_one_merge(const sort_query& q) {
+  const std::int64_t least_rows = greater<std::int64_t>(ceil_div(q.gpu.multiprocessors, 6), 4);
   return q.problem.length <= merge_ways * block_radix_max_length(q.problem, q.gpu) && q.problem.keys.item_bytes >= 4 &&
-         3 * merge_ways * q.problem.rows >= std::int64_t{2} * q.gpu.multiprocessors;
+         q.problem.rows >= least_rows;
 }
 
 constexpr std::array<entry<sort_problem>, 8> sort_table{{

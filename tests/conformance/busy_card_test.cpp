@@ -44,7 +44,7 @@ TEST_P(busy_card, one_pass_merges_the_runs_of_a_few_blocks) {
     const dtype type = random.pick(types_of_width(random.pick({4, 8})));
     const std::int64_t length = random.pick({9217, 15001, 20480});
     expect_right_by("radix_and_merge",
-                    any_sort_of(random.one_in(4) ? columns_of(3, length) : rows_of(2, length), type, data));
+                    any_sort_of(random.one_in(4) ? columns_of(5, length) : rows_of(4, length), type, data));
   }
 }
 

@@ -43,7 +43,7 @@ TEST_P(sanitize_sorts, every_kernel) {
     // On a card this small, passes that will probably be idle get fewer blocks than tiles.
     const detail::scoped_gpu_description small_card({1, std::size_t{64} << 10});
     expect_right(sort_case{rows_of(1, 33001), dtype::f64, with_indices, distribution::half_nan});
-    expect_right(sort_case{rows_of(1, 12001), dtype::f32, with_indices});
+    expect_right(sort_case{rows_of(4, 9217), dtype::f32, with_indices});
     expect_right(topk_case{rows_of(16, 4200), 20});
   }
   if (requested() == backend::native &&
