@@ -9,15 +9,24 @@
 namespace axiswise::detail::native {
 namespace {
 
-struct check_bound {
+struct check_bounds {
   ragged_rows rows;
   std::uint32_t* faults;
   bad_data_reporter bad_data;
 
-  AXISWISE_DEVICE void operator()(std::int64_t i) const {
-    const data_fault fault = rows.fault_of(i);
-    // A report crosses to the host, so only the first is made. Looking before adding keeps the count from wrapping.
-    if (fault != data_fault::none && load_relaxed(faults) == 0 && atomic_add(faults, 1) == 0) bad_data.report(fault, i);
+  AXISWISE_DEVICE void operator()(const visited_batch& batch) const {
+    std::uint64_t values[visited_batch::size];
+    std::uint64_t before[visited_batch::size];
+    load_together(rows.bounds, values, [&](int k) { return rows.place_of(batch.number(k)); });
+    load_together(rows.bounds, before,
+                  [&](int k) { return rows.place_of(greater<std::int64_t>(batch.number(k) - 1, 0)); });
+    batch.for_each([&](int k) {
+      const data_fault fault =
+          rows.fault_of(as_index(values[k], rows.bounds.item_bytes), as_index(before[k], rows.bounds.item_bytes));
+      // A report crosses to the host, so only the first is made. Looking before adding keeps the count from wrapping.
+      if (fault != data_fault::none && load_relaxed(faults) == 0 && atomic_add(faults, 1) == 0)
+        bad_data.report(fault, batch.number(k));
+    });
   }
 };
 
@@ -69,7 +78,7 @@ struct slice_or_pad {
 
 ragged_rows check_rows(const ragged_rows& rows, const bad_data_reporter& bad_data, gpu_job& job) {
   auto* const faults = take_zeroed<std::uint32_t>(job, 1);
-  for_each_number(job, rows.bound_count(), check_bound{rows, faults, bad_data});
+  for_each_batch(job, {1, rows.bound_count()}, check_bounds{rows, faults, bad_data});
   ragged_rows checked = rows;
   checked.faults = faults;
   return checked;

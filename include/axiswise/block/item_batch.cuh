@@ -2,6 +2,7 @@
 // would leave the step waiting on memory.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "axiswise/core/hardware.cuh"
@@ -21,6 +22,11 @@ AXISWISE_DEVICE void load_together(const erased_rows& from, std::uint64_t (&bits
 #pragma unroll
     for (int k = 0; k < Size; ++k) bits[k] = from.as<const decltype(zero)>()[offsets[k]];
   });
+}
+
+/// A signed integer of 4 or 8 bytes that was read that way.
+AXISWISE_DEVICE std::int64_t as_index(std::uint64_t bits, std::size_t bytes) {
+  return bytes == 8 ? static_cast<std::int64_t>(bits) : static_cast<std::int32_t>(bits);
 }
 
 /// Thread t of a tile has items t, t + threads, ... Beyond the last item it has that one again, which is safe to read.

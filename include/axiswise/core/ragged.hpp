@@ -35,10 +35,19 @@ struct ragged_rows {
   [[nodiscard]] AXISWISE_HOST_DEVICE bool present() const { return bounds.present(); }
   [[nodiscard]] std::int64_t bound_count() const { return by_offsets ? count + 1 : count; }
 
-  [[nodiscard]] AXISWISE_HOST_DEVICE data_fault fault_of(std::int64_t i) const {
-    const std::int64_t value = bound(i);
+  /// Where bound i lies in `bounds`.
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t place_of(std::int64_t i) const {
+    return by_offsets ? i * bounds.layout.stride[0] : bounds.layout.offset(i);
+  }
+
+  /// `before` is the bound before, or for the first, itself.
+  [[nodiscard]] AXISWISE_HOST_DEVICE data_fault fault_of(std::int64_t value, std::int64_t before) const {
     if (value < 0 || value > dense_length) return by_offsets ? data_fault::offset_outside : data_fault::length_outside;
-    return by_offsets && i > 0 && value < bound(i - 1) ? data_fault::offset_falls : data_fault::none;
+    return by_offsets && value < before ? data_fault::offset_falls : data_fault::none;
+  }
+
+  [[nodiscard]] data_fault fault_of(std::int64_t i) const {
+    return fault_of(bound(i), bound(greater<std::int64_t>(i - 1, 0)));
   }
 
   [[nodiscard]] AXISWISE_HOST_DEVICE row_extent extent(std::int64_t row) const {
@@ -77,8 +86,7 @@ struct ragged_rows {
   [[nodiscard]] AXISWISE_HOST_DEVICE bool is_faulty() const { return faults != nullptr && *faults != 0; }
 
   [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t bound(std::int64_t i) const {
-    const std::int64_t at = by_offsets ? i * bounds.layout.stride[0] : bounds.layout.offset(i);
-    return load_index(bounds.data, bounds.item_bytes, at);
+    return load_index(bounds.data, bounds.item_bytes, place_of(i));
   }
 
   [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t offset(std::int64_t i) const {

@@ -48,7 +48,7 @@ struct radix_tiling {
     tile_items = static_cast<int>(batches * radix_batch_items);
     tiles_per_row = ceil_div(problem.length, tile_items);
     looping_blocks_per_row = lesser(tiles_per_row, ceil_div(4 * wave, problem.rows));
-    tiles_ahead = static_cast<int>(wave * 7 / 8);
+    tiles_ahead = static_cast<int>(wave * 3 / 4);
   }
 };
 
