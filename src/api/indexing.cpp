@@ -64,7 +64,20 @@ struct scatter_operation : no_alternatives {
   }
 };
 
-index_rule checked_index_rule(const operand& indices, const dims& x_shape, std::size_t axis, negative_index negative) {
+struct indexed_axis {
+  std::size_t axis;
+  dtype type;
+  index_rule rule;
+};
+
+/// Adds and checks the two inputs that gather and scatter have in common.
+indexed_axis read_indexed(operand_list& operands, const operand& x, const operand& indices, std::int64_t given_axis,
+                          negative_index negative) {
+  operands.reads(x);
+  const dims& x_shape = x.tensor.shape();
+  const std::size_t axis = checked_axis(given_axis, x_shape);
+  const dtype type = checked_dtype(x);
+  operands.reads(indices);
   check_index_type(indices, /*length=*/0);
   const dims& shape = indices.tensor.shape();
   if (shape.size() != x_shape.size()) {
@@ -76,7 +89,7 @@ index_rule checked_index_rule(const operand& indices, const dims& x_shape, std::
     }
   }
   check_enum("negative", negative, negative_index::skip);
-  return {x_shape[axis], negative};
+  return {axis, type, {x_shape[axis], negative}};
 }
 
 /// The item that a scan into this type would make of the number as its `init`.
@@ -92,11 +105,7 @@ std::uint64_t bits_of(const scalar& number, dtype type) {
 void check_and_gather(const operand& x, const operand& indices, const operand& y, const gather_options& options,
                       const context& ctx) {
   operand_list operands;
-  operands.reads(x);
-  const std::size_t axis = checked_axis(options.axis, x.tensor.shape());
-  const dtype type = checked_dtype(x);
-  operands.reads(indices);
-  const index_rule rule = checked_index_rule(indices, x.tensor.shape(), axis, options.negative);
+  const auto [axis, type, rule] = read_indexed(operands, x, indices, options.axis, options.negative);
   operands.writes(y);
   check_same_shape(y, indices);
   check_same_type(y, x);
@@ -123,11 +132,7 @@ void check_reduction(op reduce, dtype type) {
 void check_and_scatter(const operand& x, const operand& indices, const operand& updates, const operand& y,
                        const scatter_options& options, const context& ctx) {
   operand_list operands;
-  operands.reads(x);
-  const std::size_t axis = checked_axis(options.axis, x.tensor.shape());
-  const dtype type = checked_dtype(x);
-  operands.reads(indices);
-  const index_rule rule = checked_index_rule(indices, x.tensor.shape(), axis, options.negative);
+  const auto [axis, type, rule] = read_indexed(operands, x, indices, options.axis, options.negative);
   operands.reads(updates);
   check_same_shape(updates, indices);
   check_same_type(updates, x);

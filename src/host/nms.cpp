@@ -22,14 +22,11 @@ struct detection {
   bool is_suppressed;
 };
 
-detection detection_at(const nms_problem& problem, std::int64_t row, std::int64_t index) {
+detection detection_at(const nms_problem& problem, const any_key_order& class_order, std::int64_t row,
+                       std::int64_t index) {
   const box edges = problem.box_at(row, index);
-  detection made{edges, 0, edges.area(), false};
-  if (const erased_rows& classes = problem.classes; classes.present()) {
-    made.class_rank =
-        any_key_order({problem.class_type}).rank(load_bits(classes.item(row, index), classes.item_bytes, 0));
-  }
-  return made;
+  const std::uint64_t class_rank = problem.classes.present() ? class_order.rank(problem.classes.load(row, index)) : 0;
+  return {edges, class_rank, edges.area(), false};
 }
 
 bool any_suppresses(const detection* begin, const detection* end, const detection& candidate, float threshold) {
@@ -46,6 +43,7 @@ class suppressor {
   suppressor(const nms_problem& problem, int threads)
       : problem_(problem),
         threads_(threads),
+        class_order_({problem.class_type}),
         selector_(problem.score_ordering(), problem.length, problem.length),
         kept_(uninitialised_array<detection>(std::min(problem.limit, problem.length))),
         batch_(uninitialised_array<detection>(std::min(batch_size, problem.length))) {}
@@ -75,7 +73,7 @@ class suppressor {
       const std::int64_t earlier = count;
       for_each_share(std::min(threads_, threads_for(size * earlier, pairs_per_thread)), size, [&](share mine) noexcept {
         for (std::int64_t i = mine.begin; i < mine.end; ++i) {
-          batch_[i] = detection_at(problem_, row, index_of(i));
+          batch_[i] = detection_at(problem_, class_order_, row, index_of(i));
           batch_[i].is_suppressed = any_suppresses(kept, kept + earlier, batch_[i], threshold);
         }
       });
@@ -91,6 +89,7 @@ class suppressor {
 
   const nms_problem& problem_;
   int threads_;
+  any_key_order class_order_;
   row_selector<ScoreBits> selector_;
   std::unique_ptr<detection[]> kept_;
   std::unique_ptr<detection[]> batch_;

@@ -23,13 +23,6 @@ namespace {
 constexpr std::int64_t chunk_length = 1024;
 constexpr std::int64_t items_per_thread = 1 << 16;
 
-/// The value that leaves the other operand as it is. For a float sum that is -0, since +0 would turn -0 into +0.
-template <class Acc>
-Acc identity_of(const scan_arithmetic& arithmetic) {
-  if (arithmetic.op == op::sum) return -Acc{0};
-  return initial_value<Acc>({arithmetic.input, arithmetic.output, arithmetic.op, scalar{}});
-}
-
 template <class Acc, class Op>
 class scanner {
  public:

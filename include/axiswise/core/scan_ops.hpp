@@ -187,6 +187,13 @@ Acc initial_value(const scan_arithmetic& arithmetic) {
   }
 }
 
+/// The value that leaves the other operand as it is. For a float sum that is -0, since +0 would turn -0 into +0.
+template <class Acc>
+Acc identity_of(const scan_arithmetic& arithmetic) {
+  if (arithmetic.op == op::sum) return -Acc{0};
+  return initial_value<Acc>({arithmetic.input, arithmetic.output, arithmetic.op, scalar{}});
+}
+
 /// Calls f with a zero of the accumulator for this output type.
 template <class F>
 void with_accumulator(dtype output, F&& f) {

@@ -37,7 +37,7 @@ class update_math {
       : converter_(arithmetic.input, arithmetic.output),
         op_(arithmetic.op),
         extremum_(extremum_of<Acc>(arithmetic)),
-        identity_(op_ == op::sum ? static_cast<Acc>(-0.0) : initial_value<Acc>(arithmetic)) {}
+        identity_(identity_of<Acc>(arithmetic)) {}
 
   scan_converter<Acc> converter_;
   op op_;
