@@ -17,11 +17,13 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 list(FILTER support_sources EXCLUDE REGEX "/platform_[a-z]+\\.cpp$")
 file(GLOB suite_sources CONFIGURE_DEPENDS conformance/*_test.cpp)
 file(GLOB gpu_suite_sources CONFIGURE_DEPENDS gpu/*_test.cpp)
+# These call CUDA, so each program compiles them against its own.
+file(GLOB stream_sources CONFIGURE_DEPENDS streams/*_test.cpp)
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*_test.cpp)
 
 # The time goes into the library and support/. Optimising GoogleTest's macros would only double the build.
-set_source_files_properties(${suite_sources} ${gpu_suite_sources} ${unit_sources} custom/custom_test.cpp
-  PROPERTIES COMPILE_OPTIONS -Og)
+set_source_files_properties(${suite_sources} ${gpu_suite_sources} ${unit_sources} ${stream_sources}
+  custom/custom_test.cpp emulator/machines_test.cpp   PROPERTIES COMPILE_OPTIONS -Og)
 # The reference's IoU must round each product, as the library's does.
 set_source_files_properties(support/reference_nms.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 
@@ -40,18 +42,19 @@ target_link_libraries(axiswise_test PRIVATE axiswise_support axiswise_suites axi
 set_source_files_properties(support/platform_real.cpp PROPERTIES COMPILE_DEFINITIONS
   "AXISWISE_HAS_CUDA=$<BOOL:${AXISWISE_USE_CUDA}>;AXISWISE_HAS_THRUST=$<BOOL:${AXISWISE_USE_THRUST}>")
 if(AXISWISE_USE_CUDA)
-  target_sources(axiswise_test PRIVATE ${gpu_suite_sources} gpu/huge_patterns.cu custom/calls.cu)
+  target_sources(axiswise_test PRIVATE ${gpu_suite_sources} ${stream_sources} gpu/huge_patterns.cu custom/calls.cu)
   target_link_libraries(axiswise_test PRIVATE axiswise_custom_suite CUDA::cudart_static)
 endif()
 
-add_executable(axiswise_emulated_test support/platform_emulated.cpp custom/calls_emulated.cpp)
+add_executable(axiswise_emulated_test support/platform_emulated.cpp custom/calls_emulated.cpp
+  emulator/machines_test.cpp ${stream_sources})
 axiswise_set_test_options(axiswise_emulated_test)
 target_link_libraries(axiswise_emulated_test
   PRIVATE axiswise_support axiswise_suites axiswise_custom_suite axiswise_emulated)
 
 add_executable(axiswise_unit_test ${unit_sources})
 axiswise_set_test_options(axiswise_unit_test)
-target_link_libraries(axiswise_unit_test PRIVATE axiswise GTest::gtest_main)
+target_link_libraries(axiswise_unit_test PRIVATE axiswise GTest::gtest_main OpenMP::OpenMP_CXX)
 
 # axiswise_add_tests(<name> <program> FILTER <gtest filter> LABELS <label>... [SHARDS <count>])
 function(axiswise_add_tests name program)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <string>
 
@@ -12,7 +13,7 @@ namespace axiswise {
 /// `cuda` is the calling thread's current GPU.
 enum class location { host, cuda };
 
-/// `cuda` where a usable GPU exists, else `host`.
+/// `cuda` where there is a GPU, else `host`. Throws errc::unsupported if the GPU's driver cannot run this build.
 location default_location();
 
 enum class backend {
@@ -27,7 +28,8 @@ enum class backend {
 /// "automatic", "prefer_thrust", ...: the spelling that AXISWISE_BACKEND takes.
 const char* name_of(backend which);
 
-/// A source of GPU scratch. `deallocate` comes while the work is still queued, so it must free in stream order.
+/// A source of GPU scratch and tensors, which it must outlive. `deallocate` comes while the work is still queued, so it
+/// must free in order on the stream that it is given. For a tensor that may be another than `allocate` got.
 class allocator {
  public:
   virtual ~allocator() = default;
@@ -44,7 +46,15 @@ struct context {
   CUstream_st* stream = nullptr;
   axiswise::backend backend = axiswise::backend::automatic;
   axiswise::workspace workspace = {};        ///< if given, at any alignment, the call allocates no scratch
-  axiswise::allocator* allocator = nullptr;  ///< else scratch comes from here, else from the library's pool
+  axiswise::allocator* allocator = nullptr;  ///< tensors and other scratch come from here, else from the library's pool
+  /// A word that the GPU can write. If given, bad data sets it to nonzero, and no later call throws for it.
+  std::int32_t* status = nullptr;
+  /// What stream 0 means. It follows the `--default-stream` option of the code that makes the context.
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+  bool per_thread_default_stream = true;
+#else
+  bool per_thread_default_stream = false;
+#endif
 };
 
 struct plan {
@@ -55,12 +65,12 @@ struct plan {
 };
 
 /// Runs `calls` with this thread's operations checked and dispatched but not launched. Null data pointers skip the
-/// pointer checks and get the worst case (in place, unaligned). For several operations, `workspace_bytes` is enough
-/// for each in turn and the rest describes the last. Returning forms throw here.
+/// pointer checks and get the worst case (in place, unaligned). `workspace_bytes` is enough for each operation in turn,
+/// and for the same with fewer or shorter rows; the rest describes the last. Returning forms throw here.
 plan explain(const std::function<void()>& calls);
 
-/// Waits for the context's stream, then throws any bad data that kernels have reported on this GPU, as
-/// errc::invalid_data, and forgets it. Without a GPU there is nothing to wait for.
+/// Waits for the context's stream, then throws any bad data that its calls have met, as errc::invalid_data, and forgets
+/// it. Without a GPU there is nothing to wait for.
 void synchronize(const context& ctx = {});
 
 /// Empties the library's pool on the current GPU.

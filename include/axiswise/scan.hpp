@@ -1,9 +1,11 @@
-// Prefix scans along one axis. A scan computes in its output's type, with f16 and bf16 accumulated in f32. Integers
-// wrap; min and max pass NaN on. The output may be exactly the input. Backends group float operations differently, so
-// they agree only while no stretch of a row overflows or underflows by itself.
+// Prefix scans along one axis. A scan converts each item to its output's type, or to f32 for f16 and bf16. Integers
+// wrap; min and max pass NaN on. A float sum never steps against its item's sign, and a float product overflows only
+// where the true one does. The output may be exactly the input.
 #pragma once
 
 #include <cstdint>
+#include <limits>
+#include <type_traits>
 
 #include "axiswise/context.hpp"
 #include "axiswise/scalar.hpp"
@@ -32,19 +34,38 @@ void inclusive_scan(input x, output y, const scan_options& options = {}, const c
 /// y[i] = init, x[0], ... x[i - 1] combined.
 void exclusive_scan(input x, output y, const scan_options& options = {}, const context& ctx = {});
 
-// The returning forms take a view or a tensor, and allocate their result beside it.
+namespace detail {
 
-template <class X, class T = detail::item_of<X>>
-[[nodiscard]] tensor<T> inclusive_scan(const X& x, const scan_options& options = {}, const context& ctx = {}) {
-  auto y = detail::result_like<T>("inclusive_scan", x, ctx);
-  axiswise::inclusive_scan(input(x), output(y), options, ctx);
+/// Integers under 32 bits would soon wrap. The operator is known only at run time, so min and max are widened too.
+template <class T>
+using scan_result = std::conditional_t<std::is_integral_v<T> && (sizeof(T) < 4), std::int64_t, T>;
+
+/// A widened min or max still starts from the limit of x's own type.
+template <class T>
+scan_options for_scan_result(scan_options options) {
+  if constexpr (!std::is_same_v<scan_result<T>, T>) {
+    if (!options.init.has_value() && options.op == op::min) options.init = std::numeric_limits<T>::max();
+    if (!options.init.has_value() && options.op == op::max) options.init = std::numeric_limits<T>::min();
+  }
+  return options;
+}
+
+}  // namespace detail
+
+// The returning forms take a view or a tensor, and allocate their result beside it. It has x's type, or i64 for bool
+// and integers under 32 bits.
+
+template <class X, class T = detail::item_of<X>, class Y = detail::scan_result<T>>
+[[nodiscard]] tensor<Y> inclusive_scan(const X& x, const scan_options& options = {}, const context& ctx = {}) {
+  auto y = detail::result_like<Y>("inclusive_scan", x, ctx);
+  axiswise::inclusive_scan(input(x), output(y), detail::for_scan_result<T>(options), ctx);
   return y;
 }
 
-template <class X, class T = detail::item_of<X>>
-[[nodiscard]] tensor<T> exclusive_scan(const X& x, const scan_options& options = {}, const context& ctx = {}) {
-  auto y = detail::result_like<T>("exclusive_scan", x, ctx);
-  axiswise::exclusive_scan(input(x), output(y), options, ctx);
+template <class X, class T = detail::item_of<X>, class Y = detail::scan_result<T>>
+[[nodiscard]] tensor<Y> exclusive_scan(const X& x, const scan_options& options = {}, const context& ctx = {}) {
+  auto y = detail::result_like<Y>("exclusive_scan", x, ctx);
+  axiswise::exclusive_scan(input(x), output(y), detail::for_scan_result<T>(options), ctx);
   return y;
 }
 

@@ -1,9 +1,9 @@
 // Stable sorts along one axis. Among equal items the lower index comes first, descending too. -0 equals +0, all NaNs
 // are equal, and outputs keep their input's bits. An output of values may be exactly its input.
 //
-// Ragged rows come from `offsets` or `lengths`, i32 or i64. Offsets that fall or leave the tensor, and lengths outside
-// the axis, are invalid_data. On the host the call throws before it writes. On a GPU every row then counts as empty,
-// and the next `synchronize` or `to_vector` throws.
+// Ragged rows come from `offsets` or `lengths`, of any integer type. Offsets that fall or leave the tensor, and lengths
+// outside the axis, are invalid_data. On the host the call throws before it writes. On a GPU a row with a bad length
+// counts as empty, as every row does after a bad offset, and a later call on the stream throws.
 #pragma once
 
 #include <cstdint>

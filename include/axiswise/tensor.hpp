@@ -1,8 +1,9 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
+#include <memory>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -13,29 +14,11 @@
 namespace axiswise {
 namespace detail {
 
-/// Host memory, or GPU memory from the library's pool that is allocated and freed in stream order.
-class buffer {
- public:
-  buffer() = default;
-  buffer(std::int64_t items, const item_type& item, location where, CUstream_st* stream);
-  buffer(buffer&& other) noexcept;
-  buffer& operator=(buffer&& other) noexcept;
-  ~buffer();
+/// Uninitialised memory for a tensor.
+std::shared_ptr<storage> allocate_storage(std::int64_t items, const item_type& item, location where, const context& ctx);
 
-  [[nodiscard]] void* data() const noexcept { return data_; }
-  [[nodiscard]] CUstream_st* stream() const noexcept { return stream_; }
-
-  /// Fills the buffer from pageable host memory, which the caller may reuse on return.
-  void write(const void* source);
-
- private:
-  void* data_ = nullptr;
-  std::size_t bytes_ = 0;
-  std::size_t alignment_ = 1;
-  location location_ = location::host;
-  int device_ = 0;
-  CUstream_st* stream_ = nullptr;
-};
+/// Fills a new tensor from pageable host memory, which the caller may reuse on return.
+void write_items(const input& x, const void* source, const context& ctx);
 
 /// Throws unless `shape` holds exactly `count` items.
 void check_item_count(std::size_t count, const dims& shape);
@@ -45,8 +28,8 @@ void check_not_explaining(const char* call);
 
 }  // namespace detail
 
-/// An owning, contiguous, move-only tensor; empty by default. It is allocated, read and freed in order on its
-/// context's stream, which must outlive it.
+/// An owning, contiguous, move-only tensor; empty by default. Its memory lasts as long as any view of it. On a GPU, the
+/// library's calls on it, `to_vector` and the free each follow its earlier uses, whatever their streams.
 template <class T>
 class tensor {
  public:
@@ -55,14 +38,21 @@ class tensor {
   tensor() = default;
 
   /// Uninitialised.
-  explicit tensor(const dims& shape, axiswise::location where = default_location(), const context& ctx = {})
-      : memory_(detail::geometry(shape).size(), detail::item_type::of<T>(), where, ctx.stream),
-        items_(static_cast<T*>(memory_.data()), detail::geometry(shape), where) {}
+  explicit tensor(const dims& shape, axiswise::location where = default_location(), const context& ctx = {}) {
+    const detail::geometry packed(shape);
+    auto memory = detail::allocate_storage(packed.size(), detail::item_type::of<T>(), where, ctx);
+    T* const data = static_cast<T*>(memory->data());
+    items_ = {data, packed, where, std::move(memory)};
+  }
 
-  tensor(tensor&& other) noexcept : memory_(std::move(other.memory_)), items_(std::exchange(other.items_, {})) {}
+  /// Makes `tensor<T>({})` a tensor of rank 0. The braces could otherwise mean a tensor to move from.
+  explicit tensor(std::initializer_list<dims::integer> shape, axiswise::location where = default_location(),
+                  const context& ctx = {})
+      : tensor(dims(shape), where, ctx) {}
+
+  tensor(tensor&& other) noexcept : items_(std::exchange(other.items_, {})) {}
 
   tensor& operator=(tensor&& other) noexcept {
-    memory_ = std::move(other.memory_);
     items_ = std::exchange(other.items_, {});
     return *this;
   }
@@ -74,16 +64,16 @@ class tensor {
     detail::check_item_count(items.size(), shape);
     tensor result(shape, where, ctx);
     if constexpr (std::is_same_v<T, bool>) {
-      result.memory_.write(std::vector<unsigned char>(items.begin(), items.end()).data());
+      detail::write_items(result, std::vector<unsigned char>(items.begin(), items.end()).data(), ctx);
     } else {
-      result.memory_.write(items.data());
+      detail::write_items(result, items.data(), ctx);
     }
     return result;
   }
 
-  /// Waits for the tensor's stream first.
-  [[nodiscard]] std::vector<T> to_vector() const { return items_.to_vector(context{memory_.stream()}); }
-  /// For a tensor last written on another stream: waits for that one instead.
+  // The rest is as for a view.
+
+  [[nodiscard]] std::vector<T> to_vector() const { return items_.to_vector(); }
   [[nodiscard]] std::vector<T> to_vector(const context& ctx) const { return items_.to_vector(ctx); }
 
   [[nodiscard]] T* data() noexcept { return items_.data(); }
@@ -94,37 +84,31 @@ class tensor {
   [[nodiscard]] std::int64_t size() const noexcept { return items_.size(); }
   [[nodiscard]] axiswise::location location() const noexcept { return items_.location(); }
 
-  // A view of a temporary would dangle, so these take lvalues only.
-  [[nodiscard]] axiswise::view<T> view() & { return items_; }
-  [[nodiscard]] axiswise::view<const T> view() const& { return items_; }
-  void view() const&& = delete;
+  [[nodiscard]] axiswise::view<T> view() { return items_; }
+  [[nodiscard]] axiswise::view<const T> view() const { return items_; }
 
-  [[nodiscard]] auto select(std::int64_t axis, std::int64_t i) & { return view().select(axis, i); }
-  [[nodiscard]] auto select(std::int64_t axis, std::int64_t i) const& { return view().select(axis, i); }
-  void select(std::int64_t, std::int64_t) const&& = delete;
+  [[nodiscard]] auto select(std::int64_t axis, std::int64_t i) { return view().select(axis, i); }
+  [[nodiscard]] auto select(std::int64_t axis, std::int64_t i) const { return view().select(axis, i); }
 
-  [[nodiscard]] auto slice(std::int64_t axis, std::int64_t begin, std::int64_t end) & {
+  [[nodiscard]] auto slice(std::int64_t axis, std::int64_t begin, std::int64_t end) {
     return view().slice(axis, begin, end);
   }
-  [[nodiscard]] auto slice(std::int64_t axis, std::int64_t begin, std::int64_t end) const& {
+  [[nodiscard]] auto slice(std::int64_t axis, std::int64_t begin, std::int64_t end) const {
     return view().slice(axis, begin, end);
   }
-  void slice(std::int64_t, std::int64_t, std::int64_t) const&& = delete;
 
-  [[nodiscard]] auto transpose(std::int64_t a, std::int64_t b) & { return view().transpose(a, b); }
-  [[nodiscard]] auto transpose(std::int64_t a, std::int64_t b) const& { return view().transpose(a, b); }
-  void transpose(std::int64_t, std::int64_t) const&& = delete;
+  [[nodiscard]] auto transpose(std::int64_t a, std::int64_t b) { return view().transpose(a, b); }
+  [[nodiscard]] auto transpose(std::int64_t a, std::int64_t b) const { return view().transpose(a, b); }
 
-  [[nodiscard]] auto reshape(const dims& shape) & { return view().reshape(shape); }
-  [[nodiscard]] auto reshape(const dims& shape) const& { return view().reshape(shape); }
-  void reshape(const dims&) const&& = delete;
+  [[nodiscard]] auto reshape(const dims& shape) { return view().reshape(shape); }
+  [[nodiscard]] auto reshape(const dims& shape) const { return view().reshape(shape); }
 
-  [[nodiscard]] auto broadcast(const dims& shape) & { return view().broadcast(shape); }
-  [[nodiscard]] auto broadcast(const dims& shape) const& { return view().broadcast(shape); }
-  void broadcast(const dims&) const&& = delete;
+  [[nodiscard]] auto broadcast(const dims& shape) { return view().broadcast(shape); }
+  [[nodiscard]] auto broadcast(const dims& shape) const { return view().broadcast(shape); }
 
  private:
-  detail::buffer memory_;
+  friend class input;
+
   axiswise::view<T> items_;
 };
 

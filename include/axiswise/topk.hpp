@@ -14,7 +14,8 @@ struct topk_options {
   std::int64_t axis = -1;
   bool largest = true;
   nan_order nans = nan_order::greatest;
-  // Ragged rows, as for a sort. Any k >= 0 is then allowed: a row shorter than k is padded with index -1 and value 0.
+  // Ragged rows, as for a sort. Any k >= 0 is then allowed: a row shorter than k is padded with index -1 and the last
+  // number in the order asked for, which is -inf, +inf or an integer type's limit.
   input offsets = {};  ///< the outputs are then [rows, k]
   input lengths = {};
 };

@@ -8,23 +8,29 @@
 namespace axiswise::detail {
 namespace {
 
-std::string describe(data_fault fault, std::int64_t row) {
+std::string describe(data_fault fault, std::int64_t row, std::int64_t value) {
   const std::string item = "[" + std::to_string(row) + "]";
+  const bool is_negative = fault == data_fault::offset_negative || fault == data_fault::length_negative;
+  const std::string bound = item + " = " + (is_negative ? text_of(value) : text_of(static_cast<std::uint64_t>(value)));
   switch (fault) {
     case data_fault::temperature:
       return "temperature" + item + " is negative or not finite";
     case data_fault::top_k:
-      return "top_k" + item + " is negative";
+      return "top_k" + item + " is below -1";
     case data_fault::top_p:
-      return "top_p" + item + " is outside (0, 1]";
+      return "top_p" + item + " is outside [0, 1]";
     case data_fault::uniform:
-      return "uniforms" + item + " is outside [0, 1)";
-    case data_fault::offset_outside:
-      return "offsets" + item + " is negative or beyond the tensor's end";
+      return "uniforms" + item + " is outside [0, 1]";
+    case data_fault::offset_negative:
+      return "offsets" + bound + " is negative";
+    case data_fault::offset_beyond:
+      return "offsets" + bound + " is beyond the tensor's end";
     case data_fault::offset_falls:
-      return "offsets" + item + " is less than the offset before it";
-    case data_fault::length_outside:
-      return "lengths" + item + " is negative or longer than the axis";
+      return "offsets" + bound + " is less than the offset before it";
+    case data_fault::length_negative:
+      return "lengths" + bound + " is negative";
+    case data_fault::length_beyond:
+      return "lengths" + bound + " is longer than the axis";
     case data_fault::index_outside:
       return "the index at position " + std::to_string(row) + " along the axis is out of range";
     case data_fault::none:
@@ -35,17 +41,19 @@ std::string describe(data_fault fault, std::int64_t row) {
 
 }  // namespace
 
-void fail_for_bad_data(data_fault fault, std::int64_t row) { fail(errc::invalid_data, describe(fault, row)); }
-
-bad_data_reporter reporter_for(const char* call, const gpu_job& job) {
-  return job.sizing() ? bad_data_reporter() : runtime::reporter_for(call);
+void fail_for_bad_data(data_fault fault, std::int64_t row, std::int64_t value) {
+  fail(errc::invalid_data, describe(fault, row, value));
 }
 
-void check_no_bad_data_reported() {
-  if (const auto reported = runtime::take_reported_fault()) {
-    fail(errc::invalid_data, "an earlier call had bad data: ", reported->call, ": ",
-         describe(reported->fault, reported->row));
-  }
+bad_data_reporter reporter_for(const char* call, const gpu_job& job) {
+  if (job.sizing()) return {};
+  return job.status() != nullptr ? bad_data_reporter(job.status()) : runtime::reporter_for(call, job.stream());
+}
+
+void throw_if_reported(const std::optional<runtime::reported_fault>& reported) {
+  if (!reported) return;
+  fail(errc::invalid_data, "an earlier call had bad data: ", reported->call, ": ",
+       describe(reported->fault, reported->row, reported->value));
 }
 
 }  // namespace axiswise::detail

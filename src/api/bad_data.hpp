@@ -2,19 +2,21 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "axiswise/core/bad_data.hpp"
 #include "axiswise/core/job.hpp"
+#include "runtime/runtime.hpp"
 
 namespace axiswise::detail {
 
-/// For a host call, which throws it itself.
-[[noreturn]] void fail_for_bad_data(data_fault fault, std::int64_t row);
+/// For a host call, which throws it itself. `value` is that of an offset or a length.
+[[noreturn]] void fail_for_bad_data(data_fault fault, std::int64_t row, std::int64_t value = 0);
 
 /// For the kernels of a job. `call` is a string literal.
 bad_data_reporter reporter_for(const char* call, const gpu_job& job);
 
-/// Throws what kernels have reported on the current GPU, if anything, and clears it. It follows a wait.
-void check_no_bad_data_reported();
+/// Throws what an earlier call's kernels reported, if anything.
+void throw_if_reported(const std::optional<runtime::reported_fault>& reported);
 
 }  // namespace axiswise::detail

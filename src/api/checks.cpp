@@ -90,29 +90,37 @@ void check_item_per_row(const operand& x, const dims& shape, std::size_t axis) {
   }
 }
 
+dtype checked_integers(const operand& x) {
+  const item_type& item = x.tensor.item();
+  if (!item.builtin || is_float(*item.builtin) || item.builtin == dtype::boolean) {
+    reject(x.name, " is ", item, ", but must be of an integer type");
+  }
+  return *item.builtin;
+}
+
 void check_index_type(const operand& indices, std::int64_t length) {
   const item_type& item = indices.tensor.item();
-  if (item.builtin != dtype::i32 && item.builtin != dtype::i64) {
-    reject(indices.name, " is ", item, ", but must be i32 or i64");
+  if (!item.builtin || is_float(*item.builtin) || item.bytes < 4) {
+    reject(indices.name, " is ", item, ", but must be i32, u32, i64 or u64");
   }
-  if (item.builtin == dtype::i32 && length - 1 > std::numeric_limits<std::int32_t>::max()) {
-    reject(indices.name, " is i32, too narrow for an axis of ", length, " items; use i64");
+  if (item.bytes == 4 && length - 1 > std::numeric_limits<std::int32_t>::max()) {
+    reject(indices.name, " is ", item, ", too narrow for an axis of ", length, " items; use i64");
   }
 }
 
 void check_count_type(const operand& counts, std::int64_t length) {
   check_index_type(counts, /*length=*/0);
-  if (counts.tensor.item().builtin == dtype::i32 && length > std::numeric_limits<std::int32_t>::max()) {
-    reject(counts.name, " is i32, too narrow to count ", length, " items; use i64");
+  if (counts.tensor.item().bytes == 4 && length > std::numeric_limits<std::int32_t>::max()) {
+    reject(counts.name, " is ", counts.tensor.item(), ", too narrow to count ", length, " items; use i64");
   }
 }
 
 void check_addresses(const operand& x, bool may_be_null) {
   const input& tensor = x.tensor;
   if (tensor.size() == 0) return;
-  if (tensor.data() == nullptr && !may_be_null) reject(x.name, " has shape ", tensor.shape(), " but null data");
-  if (reinterpret_cast<std::uintptr_t>(tensor.data()) % tensor.item().alignment != 0) {
-    reject(x.name, " at ", tensor.data(), " is not aligned to ", tensor.item().alignment, " bytes");
+  if (view_access::address(tensor) == nullptr && !may_be_null) reject(x.name, " has shape ", tensor.shape(), " but null data");
+  if (reinterpret_cast<std::uintptr_t>(view_access::address(tensor)) % tensor.item().alignment != 0) {
+    reject(x.name, " at ", view_access::address(tensor), " is not aligned to ", tensor.item().alignment, " bytes");
   }
   if (!fits_in_memory(tensor)) {
     reject(x.name, " with shape ", tensor.shape(), " and strides ", tensor.strides(), " lies beyond any address space");
@@ -120,20 +128,26 @@ void check_addresses(const operand& x, bool may_be_null) {
 }
 
 void check_reachable(const char* name, const void* first, std::size_t bytes, CUstream_st* stream) {
-  if (!runtime::can_reach(first, stream)) {
-    reject(name, " at ", first, " is not memory that the current GPU can reach");
-  }
   // The length is the caller's claim, which pointer arithmetic may not take on trust.
   const auto* last = reinterpret_cast<const void*>(  // NOLINT(performance-no-int-to-ptr)
       reinterpret_cast<std::uintptr_t>(first) + (bytes - 1));
-  if (!runtime::can_reach(last, stream)) {
-    reject(name, " spans ", bytes, " bytes from ", first, ", and ends outside memory that the current GPU can reach");
+  if (runtime::can_reach(first, last, stream)) return;
+  if (!runtime::can_reach(first, first, stream)) {
+    reject(name, " at ", first, " is not memory that the current GPU can reach");
   }
+  reject(name, " spans ", bytes, " bytes from ", first, ", and ends outside memory that the current GPU can reach");
 }
 
 void check_reachable(const operand& x, CUstream_st* stream) {
+  if (x.tensor.location() == location::host) {
+    const void* const address = view_access::address(x.tensor);
+    if (!view_access::owner(x.tensor) && runtime::is_gpu_memory(address)) {
+      reject(x.name, " is a host view, but ", address, " is GPU memory; use device_view");
+    }
+    return;
+  }
   const byte_span span = span_of(x.tensor);
-  const auto* first = static_cast<const std::byte*>(x.tensor.data()) - span.before_data;
+  const auto* first = static_cast<const std::byte*>(view_access::address(x.tensor)) - span.before_data;
   check_reachable(x.name, first, static_cast<std::size_t>(span.bytes), stream);
 }
 

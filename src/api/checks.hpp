@@ -48,7 +48,10 @@ void check_same_outer_shape(const operand& x, const operand& model);
 /// `x` has an item for each row of `shape` along the axis. For a single row, [1] does as well as [].
 void check_item_per_row(const operand& x, const dims& shape, std::size_t axis);
 
-/// `indices` is i32 or i64, and can hold every position of an axis of this length.
+/// The type of offsets, lengths or indices that a call reads.
+dtype checked_integers(const operand& x);
+
+/// `indices`, which a call writes, has 32 or 64 bits, and can hold every position of an axis of this length beside -1.
 void check_index_type(const operand& indices, std::int64_t length);
 
 /// The same for values that can reach the length itself.
@@ -59,6 +62,7 @@ void check_addresses(const operand& x, bool may_be_null);
 
 /// The current GPU can use the first and the last of these bytes.
 void check_reachable(const char* name, const void* first, std::size_t bytes, CUstream_st* stream);
+/// The same for a device view. A host view must not be of GPU memory.
 void check_reachable(const operand& x, CUstream_st* stream);
 
 }  // namespace axiswise::detail

@@ -9,13 +9,17 @@
 
 namespace axiswise {
 
-location default_location() { return detail::runtime::has_gpu() ? location::cuda : location::host; }
+location default_location() {
+  if (detail::runtime::has_gpu()) return location::cuda;
+  detail::naming_errors("default_location", detail::runtime::check_driver);
+  return location::host;
+}
 
 void synchronize(const context& ctx) {
   if (!detail::runtime::has_gpu()) return;
   detail::as_call("synchronize", [&] {
-    detail::runtime::wait(ctx.stream);
-    detail::check_no_bad_data_reported();
+    detail::runtime::wait(detail::stream_of(ctx));
+    detail::throw_if_reported(detail::runtime::take_reported_fault(detail::stream_of(ctx)));
   });
 }
 

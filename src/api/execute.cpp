@@ -22,6 +22,12 @@ backend backend_from_environment() {
 
 }  // namespace
 
+void note_in_status(const error& thrown, const context& ctx) {
+  if (thrown.code() == errc::invalid_data && ctx.status != nullptr && !runtime::is_gpu_memory(ctx.status)) {
+    *ctx.status = 1;
+  }
+}
+
 dispatch_setting setting_for(location where, const context& ctx) {
   check_enum("backend", ctx.backend, backend::host);
   dispatch_setting setting;

@@ -78,7 +78,7 @@ indexed_axis read_indexed(operand_list& operands, const operand& x, const operan
   const std::size_t axis = checked_axis(given_axis, x_shape);
   const dtype type = checked_dtype(x);
   operands.reads(indices);
-  check_index_type(indices, /*length=*/0);
+  const dtype index_type = checked_integers(indices);
   const dims& shape = indices.tensor.shape();
   if (shape.size() != x_shape.size()) {
     reject("indices has shape ", shape, ", but must have the rank of x, whose shape is ", x_shape);
@@ -89,7 +89,7 @@ indexed_axis read_indexed(operand_list& operands, const operand& x, const operan
     }
   }
   check_enum("negative", negative, negative_index::skip);
-  return {axis, type, {x_shape[axis], negative}};
+  return {axis, type, {x_shape[axis], index_type, negative}};
 }
 
 /// The item that a scan into this type would make of the number as its `init`.
@@ -99,7 +99,7 @@ std::uint64_t bits_of(const scalar& number, dtype type) {
     using Acc = decltype(zero);
     bits = scan_converter<Acc>(type, type).write(initial_value<Acc>({type, type, op::sum, number}));
   });
-  return bits & ~std::uint64_t{0} >> (64 - 8 * size_of(type));
+  return bits & all_bits_of(type);
 }
 
 void check_and_gather(const operand& x, const operand& indices, const operand& y, const gather_options& options,
@@ -120,7 +120,7 @@ void check_and_gather(const operand& x, const operand& indices, const operand& y
                                numbering.rows_of(indices.tensor),
                                numbering.rows_of(y.tensor),
                                bits_of(options.fill, type)};
-  execute(gather_operation{{}, problem}, operands.where(), ctx);
+  execute(gather_operation{{}, problem}, operands, ctx);
 }
 
 void check_reduction(op reduce, dtype type) {
@@ -151,9 +151,9 @@ void check_and_scatter(const operand& x, const operand& indices, const operand& 
                                 numbering.rows_of(y.tensor),
                                 type,
                                 options.reduce};
-  const bool in_place = x.tensor.data() == y.tensor.data();
+  const bool in_place = view_access::address(x.tensor) == view_access::address(y.tensor);
   const paired_rows copy = in_place ? paired_rows{} : as_long_rows(x.tensor, y.tensor);
-  execute(scatter_operation{{}, copy, problem}, operands.where(), ctx);
+  execute(scatter_operation{{}, copy, problem}, operands, ctx);
 }
 
 }  // namespace

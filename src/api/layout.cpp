@@ -60,7 +60,7 @@ template <class StrideAlong>
 erased_rows row_numbering::collapse(const input& x, std::int64_t length, const StrideAlong& stride_along) const {
   if (!x) return {};
   // Backends write only through the rows of outputs.
-  erased_rows rows{static_cast<std::byte*>(const_cast<void*>(x.data())), x.item().bytes, row_layout::packed(length)};
+  erased_rows rows{static_cast<std::byte*>(const_cast<void*>(view_access::address(x))), x.item().bytes, row_layout::packed(length)};
   if (x.size() == 0) return rows;
 
   row_layout& layout = rows.layout;
@@ -108,8 +108,8 @@ paired_rows as_long_rows(const input& from, const input& to) {
   constexpr std::int64_t least_useful_length = 32;  // a warp's worth
   const bool is_short = !shape.empty() && shape[0] < least_useful_length;
   const std::size_t axis = is_short ? std::max_element(shape.begin(), shape.end()) - shape.begin() : 0;
-  const input merged_from(from.data(), from.type(), shape, from_strides, from.location());
-  const input merged_to(to.data(), to.type(), shape, to_strides, to.location());
+  const input merged_from(view_access::address(from), from.type(), shape, from_strides, from.location());
+  const input merged_to(view_access::address(to), to.type(), shape, to_strides, to.location());
   const auto numbering = row_numbering::by_memory_order(merged_to, merged_from, axis);
   return {numbering.rows(), numbering.length(), numbering.rows_of(merged_from), numbering.rows_of(merged_to)};
 }

@@ -54,7 +54,7 @@ void check_options(const nms_options& options) {
 input first_coordinates(const input& boxes, const dims& scores) {
   dims strides = without_axis(boxes.strides(), boxes.shape().size() - 1);
   if (scores.size() == 3) strides = {strides[0], 0, strides[1]};
-  return {boxes.data(), boxes.type(), scores, strides, boxes.location()};
+  return {view_access::address(boxes), boxes.type(), scores, strides, boxes.location()};
 }
 
 void check_and_suppress(const operand& boxes, const operand& scores, const operand& selected, const operand& counts,
@@ -97,7 +97,7 @@ void check_and_suppress(const operand& boxes, const operand& scores, const opera
   problem.iou_threshold = options.iou_threshold;
   problem.has_score_threshold = options.score_threshold.has_value();
   problem.score_threshold = options.score_threshold.value_or(0.0F);
-  execute(nms_operation{{}, problem}, operands.where(), ctx);
+  execute(nms_operation{{}, problem}, operands, ctx);
 }
 
 }  // namespace

@@ -44,11 +44,19 @@ void operand_list::check_memory(const context& ctx) const {
   const bool only_planning = explaining();
   for (const entry& x : *this) check_addresses(x.named(), /*may_be_null=*/only_planning);
   check_overlap();
-  if (where() == location::host) return;
   // `explain` is how a caller learns what workspace to give, so there the one it has does not matter.
-  if (!only_planning) check_workspace(ctx);
+  if (where() == location::cuda && !only_planning) {
+    check_workspace(ctx);
+    if (ctx.status != nullptr) check_context_memory("the status", {ctx.status, dtype::i32, {}, location::cuda}, ctx);
+  }
   for (const entry& x : *this) {
-    if (x.has_memory()) check_reachable(x.named(), ctx.stream);
+    if (x.has_memory()) check_reachable(x.named(), stream_of(ctx));
+  }
+}
+
+void operand_list::add_tensors_to(runtime::ordered_use& use) const {
+  for (const entry& x : *this) {
+    if (const auto& owner = view_access::owner(*x.tensor)) use.add(owner, x.written);
   }
 }
 
@@ -76,11 +84,14 @@ void operand_list::check_workspace(const context& ctx) const {
     reject("the workspace has ", given.bytes, " bytes, more than any address space");
   }
   if (given.data == nullptr) reject("the workspace has ", given.bytes, " bytes but null data");
-  const input bytes(given.data, dtype::u8, {given.bytes}, location::cuda);
-  const operand space{"the workspace", bytes};
-  check_addresses(space, /*may_be_null=*/false);
-  for (const entry& x : *this) check_apart(space, x.named());
-  check_reachable(space, ctx.stream);
+  check_context_memory("the workspace", {given.data, dtype::u8, {given.bytes}, location::cuda}, ctx);
+}
+
+void operand_list::check_context_memory(const char* name, const input& memory, const context& ctx) const {
+  const operand written{name, memory};
+  check_addresses(written, /*may_be_null=*/false);
+  for (const entry& x : *this) check_apart(written, x.named());
+  check_reachable(written, stream_of(ctx));
 }
 
 }  // namespace axiswise::detail

@@ -20,8 +20,11 @@ class operand_list {
 
   [[nodiscard]] location where() const { return entries_[0].tensor->location(); }
 
-  /// Null and misaligned pointers, overlap, and for a GPU call the workspace and what the GPU can reach.
+  /// Null and misaligned pointers, overlap, what the processor can reach, and for a GPU call the workspace and status.
   void check_memory(const context& ctx) const;
+
+  /// Adds those that are in a `tensor`'s memory.
+  void add_tensors_to(runtime::ordered_use& use) const;
 
  private:
   static constexpr std::size_t max_operands = 8;
@@ -34,12 +37,13 @@ class operand_list {
 
     [[nodiscard]] operand named() const { return {name, *tensor}; }
     /// False when empty, and for null data under `explain`.
-    [[nodiscard]] bool has_memory() const { return tensor->size() != 0 && tensor->data() != nullptr; }
+    [[nodiscard]] bool has_memory() const { return tensor->size() != 0 && view_access::address(*tensor) != nullptr; }
   };
 
   void add(const entry& added);
   void check_overlap() const;
   void check_workspace(const context& ctx) const;
+  void check_context_memory(const char* name, const input& memory, const context& ctx) const;
 
   [[nodiscard]] const entry* begin() const { return entries_.data(); }
   [[nodiscard]] const entry* end() const { return entries_.data() + count_; }

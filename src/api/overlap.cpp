@@ -110,7 +110,7 @@ class sum_search {
 
 std::int64_t item_bytes(const input& x) { return static_cast<std::int64_t>(x.item().bytes); }
 
-std::uintptr_t address_of(const input& x) { return reinterpret_cast<std::uintptr_t>(x.data()); }
+std::uintptr_t address_of(const input& x) { return reinterpret_cast<std::uintptr_t>(view_access::address(x)); }
 
 /// In items. `geometry` has checked that these fit.
 struct item_span {
@@ -144,7 +144,7 @@ address_range addresses_of(const input& x) {
 bool fits_in_memory(const input& x) {
   if (item_span_of(x).first_to_last >= max_span_bytes / item_bytes(x)) return false;
   const address_range range = addresses_of(x);
-  return x.data() == nullptr || range.first <= range.last;
+  return view_access::address(x) == nullptr || range.first <= range.last;
 }
 
 byte_span span_of(const input& x) {
@@ -155,7 +155,7 @@ byte_span span_of(const input& x) {
 bool same_type(const item_type& a, const item_type& b) { return a.builtin == b.builtin && a.bytes == b.bytes; }
 
 bool same_items(const input& a, const input& b) {
-  if (a.data() != b.data() || !same_type(a.item(), b.item()) || a.shape() != b.shape()) return false;
+  if (view_access::address(a) != view_access::address(b) || !same_type(a.item(), b.item()) || a.shape() != b.shape()) return false;
   for (std::size_t axis = 0; axis < a.shape().size(); ++axis) {
     if (a.shape()[axis] > 1 && a.strides()[axis] != b.strides()[axis]) return false;
   }

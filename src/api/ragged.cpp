@@ -12,7 +12,7 @@ ragged_arguments::ragged_arguments(const dims& shape, std::size_t axis, const in
       bounds_(offsets ? operand{"offsets", offsets} : operand{"lengths", lengths}) {
   if (!present()) return;
   if (offsets && lengths) reject("offsets and lengths are both given; use one");
-  check_index_type(bounds_, /*length=*/0);
+  checked_integers(bounds_);
   if (!offsets) {
     check_item_per_row(bounds_, shape, axis);
   } else if (shape.size() != 1) {
@@ -36,6 +36,7 @@ ragged_rows ragged_arguments::rows() const {
   const row_numbering numbering = has_offsets_ ? row_numbering({bounds.size(), 1}, 1) : row_numbering(shape_, axis_);
   ragged_rows rows;
   rows.bounds = numbering.item_per_row(bounds);
+  rows.sign_bit = sign_bit_of(bounds.type());
   rows.by_offsets = has_offsets_;
   rows.count = has_offsets_ ? offset_rows() : numbering.rows();
   rows.dense_length = shape_[axis_];
@@ -44,7 +45,7 @@ ragged_rows ragged_arguments::rows() const {
 
 void check_on_host(const ragged_rows& rows) {
   for (std::int64_t i = 0; i < rows.bound_count(); ++i) {
-    if (const data_fault fault = rows.fault_of(i); fault != data_fault::none) fail_for_bad_data(fault, i);
+    if (const data_fault fault = rows.fault_of(i); fault != data_fault::none) fail_for_bad_data(fault, i, rows.bound(i));
   }
 }
 

@@ -62,15 +62,15 @@ float checked_temperature(const scalar& number) {
 
 std::int64_t checked_top_k(const scalar& number) {
   const long double value = as_real(number);
-  if (value < 0) reject("top_k = ", number, " is negative");
+  if (value < -1) reject("top_k = ", number, " is below -1");
   if (!std::isfinite(value) || value != std::floor(value)) reject("top_k = ", number, " is not a whole number");
   return static_cast<std::int64_t>(std::min(value, 0x1p62L));
 }
 
 float checked_top_p(const scalar& number) {
   const long double value = as_real(number);
-  if (!(value > 0 && value <= 1)) reject("top_p = ", number, " is outside (0, 1]");
-  return std::max(static_cast<float>(value), std::numeric_limits<float>::min());
+  if (!(value >= 0 && value <= 1)) reject("top_p = ", number, " is outside [0, 1]");
+  return static_cast<float>(value);
 }
 
 void check_item_per_row(const operand& x, const input& logits) {
@@ -86,7 +86,7 @@ row_values<T> checked_items(const operand& x, const input& logits, operand_list&
     reject(x.name, " is ", x.tensor.item(), ", but must be ", item_type::of<T>());
   }
   check_item_per_row(x, logits);
-  return {/*is_tensor=*/true, T{}, static_cast<const T*>(x.tensor.data()), x.tensor.strides()[0]};
+  return {/*is_tensor=*/true, T{}, static_cast<const T*>(view_access::address(x.tensor)), x.tensor.strides()[0]};
 }
 
 template <class T>
@@ -120,7 +120,7 @@ void check_and_sample(const input& logits, const input& uniforms, const output& 
   const row_numbering numbering(logits.shape(), 1);
   problem.logits = numbering.rows_of(logits);
   problem.tokens = numbering.item_per_row(tokens);
-  execute(sample_operation{{}, problem}, operands.where(), ctx);
+  execute(sample_operation{{}, problem}, operands, ctx);
 }
 
 }  // namespace

@@ -132,7 +132,7 @@ void check_and_scan(const scan_arguments& arguments, const custom_scan* custom, 
   const scan_problem problem = problem_of(arguments.x, arguments.y, arguments.exclusive, options, axis);
   ragged_rows rows = ragged.rows();
   rows.mirrored = options.reverse;
-  execute(scan_operation{arguments.call, problem, rows, arithmetic, custom}, operands.where(), ctx);
+  execute(scan_operation{arguments.call, problem, rows, arithmetic, custom}, operands, ctx);
 }
 
 void run_scan(const scan_arguments& arguments, const scan_options& options, const context& ctx,

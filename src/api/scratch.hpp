@@ -4,6 +4,8 @@
 #include <optional>
 
 #include "axiswise/context.hpp"
+#include "runtime/allocator_memory.hpp"
+#include "runtime/runtime.hpp"
 
 namespace axiswise::detail {
 
@@ -13,21 +15,13 @@ class scratch {
  public:
   /// Allocates nothing for 0 bytes.
   scratch(std::size_t bytes, const context& ctx);
-  scratch(const scratch&) = delete;
-  scratch& operator=(const scratch&) = delete;
-  ~scratch();
 
   [[nodiscard]] void* data() const { return data_; }
 
  private:
-  scratch(std::size_t bytes, CUstream_st* stream) : bytes_(bytes), stream_(stream) {}
-
   void* data_ = nullptr;
-  std::size_t bytes_;
-  CUstream_st* stream_;
-  // Who takes the memory back: at most one of these.
-  allocator* allocator_ = nullptr;
-  std::optional<int> pool_device_;
+  std::optional<runtime::allocator_memory> from_allocator_;
+  std::optional<runtime::pool_memory> from_pool_;
 };
 
 inline bool is_given(const workspace& space) { return space.data != nullptr || space.bytes != 0; }

@@ -61,7 +61,7 @@ void check_and_list(const operand& mask, const operand& indices, const operand& 
                                 numbering.rows_of(mask.tensor),
                                 numbering.rows_of(indices.tensor),
                                 numbering.item_per_row(counts.tensor)};
-  execute(nonzero_operation{{}, problem}, operands.where(), ctx);
+  execute(nonzero_operation{{}, problem}, operands, ctx);
 }
 
 void check_and_find_distinct(const operand& x, const operand& values, const operand& num_unique,
@@ -98,7 +98,7 @@ void check_and_find_distinct(const operand& x, const operand& values, const oper
                                numbering.rows_of(options.first),
                                numbering.rows_of(options.inverse),
                                numbering.rows_of(options.counts)};
-  execute(unique_operation{{}, problem}, operands.where(), ctx);
+  execute(unique_operation{{}, problem}, operands, ctx);
 }
 
 search_problem problem_of(const input& sorted, const input& queries, const input& positions, bool right) {
@@ -133,7 +133,7 @@ void check_and_search(const operand& sorted, const operand& queries, const opera
   operands.check_memory(ctx);
 
   const search_problem problem = problem_of(sorted.tensor, queries.tensor, positions.tensor, options.right);
-  execute(search_operation{{}, problem, ordering}, operands.where(), ctx);
+  execute(search_operation{{}, problem, ordering}, operands, ctx);
 }
 
 }  // namespace

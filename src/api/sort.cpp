@@ -119,7 +119,7 @@ void check_and_sort(const char* call, const sort_operands& tensors, const custom
 
   const operand& result = tensors.sorted_keys ? *tensors.sorted_keys : *tensors.sorted_payload;
   const row_numbering numbering = ragged.number_rows(keys.tensor, result.tensor);
-  execute(sort_operation{call, problem_of(tensors, numbering), ragged.rows(), ordering, custom}, operands.where(), ctx);
+  execute(sort_operation{call, problem_of(tensors, numbering), ragged.rows(), ordering, custom}, operands, ctx);
 }
 
 void run_sort(const char* call, const sort_operands& tensors, const sort_options& options, const context& ctx,

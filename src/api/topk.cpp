@@ -5,6 +5,7 @@
 #include "api/layout.hpp"
 #include "api/operands.hpp"
 #include "api/ragged.hpp"
+#include "axiswise/core/key_order.hpp"
 #include "host/host.hpp"
 #include "runtime/runtime.hpp"
 
@@ -67,6 +68,13 @@ topk_problem problem_of(const input& x, std::int64_t k, const output& values, co
   return problem;
 }
 
+std::uint64_t last_number(const key_ordering& ordering) {
+  if (ordering.type == dtype::boolean) return ordering.descending ? 0 : 1;
+  std::uint64_t bits = 0;
+  with_bits_of_size(size_of(ordering.type), [&](auto zero) { bits = key_order<decltype(zero)>(ordering).last_number(); });
+  return bits;
+}
+
 void check_and_select(const input& x, std::int64_t k, const output& values, const output& indices,
                       const topk_options& options, const context& ctx) {
   const operand keys{"x", x};
@@ -102,7 +110,9 @@ void check_and_select(const input& x, std::int64_t k, const output& values, cons
   }
   operands.check_memory(ctx);
 
-  execute(topk_operation{problem_of(x, k, values, indices, ragged), ragged.rows(), ordering}, operands.where(), ctx);
+  topk_problem problem = problem_of(x, k, values, indices, ragged);
+  if (ragged.present()) problem.fill = last_number(ordering);
+  execute(topk_operation{problem, ragged.rows(), ordering}, operands, ctx);
 }
 
 }  // namespace

@@ -6,7 +6,6 @@
 #include "api/bad_data.hpp"
 #include "api/checks.hpp"
 #include "api/layout.hpp"
-#include "api/scratch.hpp"
 #include "runtime/runtime.hpp"
 
 namespace axiswise {
@@ -25,7 +24,10 @@ row_numbering reading_order(const dims& shape) {
   return {shape, axis};
 }
 
-void read_from_host(const erased_rows& from, const row_numbering& order, std::byte* to) {
+void read_from_host(const input& x, std::byte* to) {
+  if (x.size() == 0) return;
+  const row_numbering order = reading_order(x.shape());
+  const erased_rows from = order.rows_of(x);
   const std::int64_t run = from.layout.step == 1 ? order.length() : 1;
   const std::size_t run_bytes = static_cast<std::size_t>(run) * from.item_bytes;
   for (std::int64_t row = 0; row < order.rows(); ++row) {
@@ -35,13 +37,15 @@ void read_from_host(const erased_rows& from, const row_numbering& order, std::by
   }
 }
 
-void read_from_gpu(const erased_rows& from, const row_numbering& order, std::byte* to, CUstream_st* stream) {
-  const std::size_t bytes = static_cast<std::size_t>(order.rows() * order.length()) * from.item_bytes;
+void read_from_gpu(const input& x, std::byte* to, CUstream_st* stream) {
+  if (x.size() == 0) return runtime::wait(stream);
+  const row_numbering order = reading_order(x.shape());
+  const erased_rows from = order.rows_of(x);
+  const std::size_t bytes = static_cast<std::size_t>(x.size()) * from.item_bytes;
   if (from.layout.is_packed(order.length())) return runtime::copy_and_wait(to, from.data, bytes, stream);
 
-  runtime::wait(stream);  // refuses a capture before anything is added to it
   // From the pool: a context's workspace is sized for its operations.
-  const scratch memory(bytes, context{stream});
+  const runtime::pool_memory memory(bytes, stream);
   const erased_rows packed{static_cast<std::byte*>(memory.data()), from.item_bytes, row_layout::packed(order.length())};
   gpu_job job(current_gpu_description(), stream, nullptr);
   runtime::copy(from, packed, order.rows(), order.length(), job);
@@ -50,22 +54,26 @@ void read_from_gpu(const erased_rows& from, const row_numbering& order, std::byt
 
 }  // namespace
 
-void read_items(const input& x, void* destination, const context& ctx) {
+void read_items(const input& x, void* destination, const context& ctx, bool follows_owner) {
   as_call("to_vector", [&] {
     const operand source{"the view", x};
     check_enum("location", x.location(), location::cuda);
     check_addresses(source, /*may_be_null=*/false);
-    const bool on_gpu = x.location() == location::cuda;
-    if (x.size() != 0) {
-      const row_numbering order = reading_order(x.shape());
-      auto* to = static_cast<std::byte*>(destination);
-      if (!on_gpu) return read_from_host(order.rows_of(x), order, to);
-      check_reachable(source, ctx.stream);
-      read_from_gpu(order.rows_of(x), order, to, ctx.stream);
-    } else if (on_gpu) {
-      runtime::wait(ctx.stream);
+    CUstream_st* const stream = stream_of(ctx);
+    if (x.size() != 0) check_reachable(source, stream);
+    auto* const to = static_cast<std::byte*>(destination);
+    if (x.location() == location::host) return read_from_host(x, to);
+
+    const std::shared_ptr<storage>& owner = view_access::owner(x);
+    if (owner && follows_owner) {
+      read_from_gpu(x, to, runtime::wait_for_writes(*owner));
+      return throw_if_reported(runtime::take_reported_fault(*owner));
     }
-    if (on_gpu) check_no_bad_data_reported();
+    runtime::check_can_wait(stream);
+    runtime::ordered_use use(stream);
+    if (owner) use.add(owner, /*writes=*/false);
+    read_from_gpu(x, to, stream);
+    throw_if_reported(runtime::take_reported_fault(stream));
   });
 }
 

@@ -59,17 +59,21 @@ bool suits_network(const sort_query& q) {
 }
 
 /// Each row has a histogram. Where a block holds few keys, that would be over a twentieth of a shorter row's scratch.
+constexpr std::int64_t radix_least_length = std::int64_t{20} * radix_digits * sizeof(std::uint32_t);
+constexpr std::int64_t radix_few_rows = 64;
+
 bool suits_radix(const sort_problem& problem) {
-  constexpr std::int64_t least_length = std::int64_t{20} * radix_digits * sizeof(std::uint32_t);
-  constexpr std::int64_t few_rows = 64;
-  return problem.length >= least_length || problem.rows <= few_rows;
+  return problem.length >= radix_least_length || problem.rows <= radix_few_rows;
+}
+
+std::int64_t least_rows_to_merge(const gpu_description& gpu) {
+  return greater<std::int64_t>(ceil_div(gpu.multiprocessors, 6), 4);
 }
 
 /// Keys of one or two digits take the radix sort no more trips through memory, and few rows would leave the card idle.
 bool suits_one_merge(const sort_query& q) {
-  const std::int64_t least_rows = greater<std::int64_t>(ceil_div(q.gpu.multiprocessors, 6), 4);
   return q.problem.length <= merge_ways * block_radix_max_length(q.problem, q.gpu) && q.problem.keys.item_bytes >= 4 &&
-         q.problem.rows >= least_rows;
+         q.problem.rows >= least_rows_to_merge(q.gpu);
 }
 
 constexpr std::array<entry<sort_problem>, 8> sort_table{{
@@ -154,6 +158,7 @@ bool suits_walk(const query<scatter_problem>& q) {
   const scatter_problem& problem = q.problem;
   const bool rounds = problem.reduce == op::sum || problem.reduce == op::product;
   if (rounds && is_float(problem.type) && size_of(problem.type) == 2) return false;
+  if (problem.reduce == op::sum && is_float(problem.type) && problem.length > serial_sum_max_length) return false;
   const bool fills_card = problem.rows >= std::int64_t{line_walk_rows_per_multiprocessor} * q.gpu.multiprocessors;
   return problem.length <= line_walk_max_length || (fills_card && problem.updates.layout.is_interleaved());
 }
@@ -286,7 +291,7 @@ choice choose_on_gpu(const Table& table, const query<Problem>& q, const dispatch
     case backend::host:
       throw error(errc::invalid_argument, "backend host cannot take tensors on the GPU");
   }
-  return {chosen->family, chosen->algorithm, chosen->reason};
+  return {chosen->family, chosen->algorithm, chosen->reason, setting.requested};
 }
 
 choice choose_on_host(algorithm which, backend requested) {
@@ -363,6 +368,57 @@ choice choose_search(const search_problem& problem, const dispatch_setting& sett
 choice choose_nms(const nms_problem& problem, const dispatch_setting& setting) {
   if (setting.where == location::host) return choose_on_host(algorithm::host_nms, setting.requested);
   return choose_on_gpu(nms_table, query<nms_problem>{problem, /*builtin=*/true, setting.gpu}, setting);
+}
+
+std::vector<sort_problem> smaller_problems(const sort_problem& problem, const gpu_description& gpu) {
+  const std::int64_t one_block = block_radix_max_length(problem, gpu);
+  return cut_to_limits(problem,
+                       {least_rows_to_merge(gpu) - 1, radix_few_rows, gpu.multiprocessors, 8 * gpu.multiprocessors - 1},
+                       {radix_least_length - 1, one_block, merge_ways * one_block});
+}
+
+std::vector<scan_problem> smaller_problems(const scan_problem& problem, const gpu_description& /*gpu*/) {
+  const std::int64_t small_row = sum_tiling::small_row_bytes / static_cast<std::int64_t>(problem.x.item_bytes);
+  std::vector<scan_problem> smaller = cut_to_limits(problem, {}, {small_row});
+  const std::int64_t abreast = item_numbering::following(problem.x.layout, problem.rows, problem.length).abreast;
+  const auto add_side_by_side = [&](std::int64_t count, std::int64_t length) {
+    scan_problem& narrower = smaller.emplace_back(problem);
+    narrower.rows = problem.rows / abreast * count;
+    narrower.length = length;
+    narrower.x.layout = narrower.y.layout = item_numbering{narrower.rows, length, count}.layout();
+  };
+  // Two rows side by side get shorter tiles than three do, and so may rows that are too short to be streamed.
+  if (abreast > 2) add_side_by_side(2, problem.length);
+  if (problem.length < sum_tiling::least_interleaved_items) {
+    for (std::int64_t count = 2; count <= lesser<std::int64_t>(abreast, sum_tiling::max_columns); ++count) {
+      add_side_by_side(count, lesser(problem.length, (sum_tiling::least_interleaved_items - 1) / count));
+    }
+  }
+  return smaller;
+}
+
+std::vector<topk_problem> smaller_problems(const topk_problem& problem, const gpu_description& gpu) {
+  std::vector<std::int64_t> lengths{2 * problem.k - 1};
+  // The tree's groups grow with length / k.
+  for (std::int64_t ratio = 2; ratio * problem.k < problem.length; ratio *= 2) {
+    lengths.push_back((ratio + 1) * problem.k - 1);
+  }
+  return cut_to_limits(problem, {gpu.multiprocessors, select_tree::most_rows_with_level_in_scratch(gpu)}, lengths);
+}
+
+std::vector<sample_problem> smaller_problems(const sample_problem& problem, const gpu_description& gpu) {
+  return cut_to_limits(problem, {gpu.multiprocessors / 2}, {thread_draw_max_length, fused_sample_max_length});
+}
+
+std::vector<scatter_problem> smaller_problems(const scatter_problem& problem, const gpu_description& gpu) {
+  const std::vector<std::int64_t> rows{1, std::int64_t{line_walk_rows_per_multiprocessor} * gpu.multiprocessors - 1};
+  // Fewer updates turn claims into a sort, and a shorter y turns a sort into claims.
+  std::vector<scatter_problem> smaller =
+      cut_to_limits(problem, rows, {ceil_div(problem.rule.length, claim_max_positions_per_update) - 1});
+  scatter_problem shorter = problem;
+  shorter.rule.length = lesser(problem.rule.length, claim_max_positions_per_update * problem.length);
+  for (const scatter_problem& claimed : cut_to_limits(shorter, rows, {})) smaller.push_back(claimed);
+  return smaller;
 }
 
 choice choose_ragged_sort(const ragged_rows& rows, bool builtin, const dispatch_setting& setting) {

@@ -9,6 +9,7 @@
 #include "axiswise/core/problem.hpp"
 #include "axiswise/core/ragged.hpp"
 #include "axiswise/core/search_problem.hpp"
+#include "dispatch/smaller_shapes.hpp"
 
 namespace axiswise::detail {
 
@@ -71,6 +72,7 @@ struct choice {
   backend chosen;  ///< thrust, native, mergesort or host
   detail::algorithm algorithm;
   const char* reason;
+  backend requested = backend::automatic;
 };
 
 // `ordering` and `arithmetic` are absent for a caller's own comparator or operator. These functions throw, without
@@ -97,6 +99,14 @@ choice choose_unique(const unique_problem& problem, const dispatch_setting& sett
 choice choose_search(const search_problem& problem, const dispatch_setting& setting);
 
 choice choose_nms(const nms_problem& problem, const dispatch_setting& setting);
+
+// The problem itself, and the smaller ones that may need more scratch.
+
+std::vector<sort_problem> smaller_problems(const sort_problem& problem, const gpu_description& gpu);
+std::vector<scan_problem> smaller_problems(const scan_problem& problem, const gpu_description& gpu);
+std::vector<topk_problem> smaller_problems(const topk_problem& problem, const gpu_description& gpu);
+std::vector<sample_problem> smaller_problems(const sample_problem& problem, const gpu_description& gpu);
+std::vector<scatter_problem> smaller_problems(const scatter_problem& problem, const gpu_description& gpu);
 
 // The lengths of ragged rows are known only on the GPU, so they play no part.
 

@@ -9,7 +9,7 @@
 
 namespace axiswise::detail::host {
 
-/// A line of i32 or i64.
+/// A line of indices. Those that are written have 4 or 8 bytes.
 class index_line {
  public:
   index_line(const erased_rows& tensor, std::int64_t row)
@@ -19,7 +19,7 @@ class index_line {
 
   [[nodiscard]] bool repeats() const { return items_.repeats(); }
 
-  [[nodiscard]] std::int64_t load(std::int64_t i) const { return load_index(items_.item(i), item_bytes_, 0); }
+  [[nodiscard]] std::uint64_t load(std::int64_t i) const { return load_bits(items_.item(i), item_bytes_, 0); }
 
   void store(std::int64_t i, std::int64_t value) const {
     item_bytes_ == sizeof(value) ? items_.store(i, value) : items_.store(i, static_cast<std::int32_t>(value));

@@ -1,12 +1,10 @@
 // A row is cut into chunks at fixed positions. Each chunk is scanned from the identity, and its results are combined
 // with a carry: init and the totals of the earlier chunks, folded from the left. Every path below does exactly this
-// arithmetic, so a float result depends on nothing but its row. It also takes at most chunk_length + n / chunk_length
-// roundings, where a running sum takes n and stalls once its items fall below the last place.
+// arithmetic, so a float result depends on nothing but its row. The carry of a sum is compensated, so its error is
+// about that of one chunk however long the row is.
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <numeric>
-#include <utility>
 #include <vector>
 
 #include "axiswise/core/scan_ops.hpp"
@@ -15,12 +13,12 @@
 #include "host/panels.hpp"
 #include "host/parallel.hpp"
 #include "host/ragged.hpp"
+#include "host/running_total.hpp"
 #include "host/scan_lines.hpp"
 
 namespace axiswise::detail::host {
 namespace {
 
-constexpr std::int64_t chunk_length = 1024;
 constexpr std::int64_t items_per_thread = 1 << 16;
 
 template <class Acc, class Op>
@@ -30,8 +28,8 @@ class scanner {
       : problem_(problem),
         lines_(arithmetic),
         combine_(combine),
-        init_(initial_value<Acc>(arithmetic)),
-        identity_(identity_of<Acc>(arithmetic)),
+        start_(start_of<Acc>(arithmetic)),
+        identity_(Op::lift(identity_of<Acc>(arithmetic))),
         chunks_(ceil_div(problem.length, chunk_length)) {}
 
   void run() const {
@@ -41,8 +39,9 @@ class scanner {
         std::min<std::int64_t>(threads_for(panels.max_width() * problem_.length, items_per_thread), chunks_));
     // Sharing a panel reads it twice, so it has to bring more than twice the threads.
     if (threads_in_panel > 2 * panels.count()) {
-      std::vector<Acc> carries(chunks_ * panels.max_width());
-      for (std::int64_t i = 0; i < panels.count(); ++i) scan_shared(panels[i], threads_in_panel, carries.data());
+      std::vector<state> totals(chunks_ * panels.max_width());
+      std::vector<carry_type> carries(totals.size());
+      for (std::int64_t i = 0; i < panels.count(); ++i) scan_shared(panels[i], threads_in_panel, totals.data(), carries.data());
     } else {
       panels.share_out([&](int /*thread*/, panel rows) noexcept { scan_alone(rows); });
     }
@@ -50,11 +49,11 @@ class scanner {
 
   /// One row of a ragged problem, on this thread. It gets the bits that a dense row would.
   void run_alone(std::int64_t number, const row_extent& row) const {
-    Acc carry = init_;
+    carry_type carry = first_carry();
     for (std::int64_t begin = row.begin; begin < row.end(); begin += chunk_length) {
-      carry = combine_(carry, scan_along(row.dense_row, begin, std::min(chunk_length, row.end() - begin), carry));
+      carry.add(combine_, scan_along(row.dense_row, begin, std::min(chunk_length, row.end() - begin), carry));
     }
-    write_totals({number, 1}, &carry);
+    finish_row(number, row, carry);
   }
 
   /// Gives y these items of x.
@@ -68,64 +67,75 @@ class scanner {
   }
 
  private:
-  using row_values = std::array<Acc, max_panel_width>;  // one for each row of a panel
+  using state = typename Op::state;
+  using carry_type = running_total<Op>;
+
+  /// A running sum rounds at each item, so it is kept short. Other operators have carries that round too.
+  static constexpr std::int64_t chunk_length = Op::groups == grouping::nested ? 256 : 1024;
+
+  template <class T>
+  using for_each_row = std::array<T, max_panel_width>;
   using line_buffer = std::array<Acc, std::max(chunk_length, max_panel_width)>;
 
+  [[nodiscard]] carry_type first_carry() const { return carry_type(Op::lift(start_.value)); }
+
   void scan_alone(panel rows) const {
-    row_values carry;
-    row_values totals;
-    std::fill_n(carry.data(), rows.width, init_);
+    for_each_row<carry_type> carry;
+    for_each_row<state> totals;
+    std::fill_n(carry.data(), rows.width, first_carry());
     for (std::int64_t chunk = 0; chunk < chunks_; ++chunk) {
       scan_chunk(rows, chunk, carry.data(), totals.data());
-      for (std::int64_t j = 0; j < rows.width; ++j) carry[j] = combine_(carry[j], totals[j]);
+      for (std::int64_t j = 0; j < rows.width; ++j) carry[j].add(combine_, totals[j]);
     }
-    write_totals(rows, carry.data());
+    finish_rows(rows, carry.data());
   }
 
-  /// `carries` has room for a value for each chunk of each row.
-  void scan_shared(panel rows, int threads, Acc* carries) const {
+  /// `totals` and `carries` have room for each chunk of each row.
+  void scan_shared(panel rows, int threads, state* totals, carry_type* carries) const {
     for_each_share(threads, chunks_, [&](share mine) noexcept {
       for (std::int64_t chunk = mine.begin; chunk < mine.end; ++chunk) {
-        reduce_chunk(rows, chunk, carries + chunk * rows.width);
+        reduce_chunk(rows, chunk, totals + chunk * rows.width);
       }
     });
-    row_values carry;
-    std::fill_n(carry.data(), rows.width, init_);
-    for (Acc* totals = carries; totals != carries + chunks_ * rows.width; totals += rows.width) {
+    for_each_row<carry_type> carry;
+    std::fill_n(carry.data(), rows.width, first_carry());
+    for (std::int64_t first = 0; first < chunks_ * rows.width; first += rows.width) {
       for (std::int64_t j = 0; j < rows.width; ++j) {
-        const Acc total = std::exchange(totals[j], carry[j]);
-        carry[j] = combine_(carry[j], total);
+        carries[first + j] = carry[j];
+        carry[j].add(combine_, totals[first + j]);
       }
     }
     for_each_share(threads, chunks_, [&](share mine) noexcept {
-      row_values unused_totals;
+      for_each_row<state> unused_totals;
       for (std::int64_t chunk = mine.begin; chunk < mine.end; ++chunk) {
         scan_chunk(rows, chunk, carries + chunk * rows.width, unused_totals.data());
       }
     });
-    write_totals(rows, carry.data());
+    finish_rows(rows, carry.data());
   }
 
-  void reduce_chunk(panel rows, std::int64_t chunk, Acc* totals) const {
+  void reduce_chunk(panel rows, std::int64_t chunk, state* totals) const {
     const std::int64_t begin = chunk * chunk_length;
     const std::int64_t count = std::min(chunk_length, problem_.length - begin);
     const Op combine = combine_;
     line_buffer buffer;
     if (rows.width == 1) {
       const Acc* items = lines_.read(line::along(problem_.x, rows.first_row, begin), count, buffer.data());
-      *totals = std::accumulate(items, items + count, identity_, combine);
+      state total = identity_;
+      for (std::int64_t i = 0; i < count; ++i) total = combine(total, Op::lift(items[i]));
+      *totals = total;
       return;
     }
     std::fill_n(totals, rows.width, identity_);
     for (std::int64_t position = begin; position < begin + count; ++position) {
       const Acc* items = lines_.read(line::across(problem_.x, rows.first_row, position), rows.width, buffer.data());
 #pragma omp simd
-      for (std::int64_t j = 0; j < rows.width; ++j) totals[j] = combine(totals[j], items[j]);
+      for (std::int64_t j = 0; j < rows.width; ++j) totals[j] = combine(totals[j], Op::lift(items[j]));
     }
   }
 
   /// Writes a chunk of y, and gives what `reduce_chunk` does.
-  void scan_chunk(panel rows, std::int64_t chunk, const Acc* carry, Acc* totals) const {
+  void scan_chunk(panel rows, std::int64_t chunk, const carry_type* carry, state* totals) const {
     const std::int64_t begin = chunk * chunk_length;
     const std::int64_t count = std::min(chunk_length, problem_.length - begin);
     if (rows.width == 1) {
@@ -139,16 +149,16 @@ class scanner {
   }
 
   /// Adds an item to its chunk's running total, and returns its result.
-  static Acc step(Op combine, bool exclusive, Acc carry, Acc& total, Acc item) {
-    const Acc before = total;
-    total = combine(before, item);
-    return combine(carry, exclusive ? before : total);
+  static Acc step(Op combine, bool exclusive, const carry_type& carry, state& total, Acc item) {
+    const state before = total;
+    total = combine(before, Op::lift(item));
+    return Op::lower(carry.with(combine, exclusive ? before : total));
   }
 
-  [[nodiscard]] Acc scan_along(std::int64_t row, std::int64_t begin, std::int64_t count, Acc carry) const {
+  [[nodiscard]] state scan_along(std::int64_t row, std::int64_t begin, std::int64_t count, carry_type carry) const {
     const Op combine = combine_;
     const bool exclusive = problem_.exclusive;
-    Acc total = identity_;
+    state total = identity_;
     line_buffer buffer;
     const Acc* items = lines_.read(line::along(problem_.x, row, begin), count, buffer.data());
     lines_.write(line::along(problem_.y, row, begin), count, buffer.data(), [&](Acc* results) {
@@ -157,7 +167,7 @@ class scanner {
     return total;
   }
 
-  void scan_across(panel rows, std::int64_t position, const Acc* carry, Acc* totals) const {
+  void scan_across(panel rows, std::int64_t position, const carry_type* carry, state* totals) const {
     const Op combine = combine_;
     const bool exclusive = problem_.exclusive;
     line_buffer buffer;
@@ -169,18 +179,27 @@ class scanner {
     });
   }
 
-  void write_totals(panel rows, const Acc* totals) const {
-    if (!problem_.totals.present()) return;
+  void finish_rows(panel rows, const carry_type* carry) const {
+    if (!problem_.exclusive && !problem_.totals.present()) return;
     for (std::int64_t j = 0; j < rows.width; ++j) {
-      lines_.store(totals + j, 1, line::along(problem_.totals, rows.first_row + j));
+      finish_row(rows.first_row + j, {rows.first_row + j, 0, problem_.length}, carry[j]);
     }
+  }
+
+  void finish_row(std::int64_t number, const row_extent& row, const carry_type& carry) const {
+    if (problem_.exclusive && row.length != 0) {
+      lines_.store(&start_.shown, 1, line::along(problem_.y, row.dense_row, row.begin));
+    }
+    if (!problem_.totals.present()) return;
+    const Acc total = row.length == 0 ? start_.shown : Op::lower(carry.value());
+    lines_.store(&total, 1, line::along(problem_.totals, number));
   }
 
   const scan_problem& problem_;
   scan_lines<Acc> lines_;
   Op combine_;
-  Acc init_;
-  Acc identity_;
+  scan_start<Acc> start_;
+  state identity_;
   std::int64_t chunks_;
 };
 

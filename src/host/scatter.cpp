@@ -3,11 +3,13 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "axiswise/core/limits.hpp"
 #include "axiswise/core/scan_ops.hpp"
 #include "host/host.hpp"
 #include "host/index_line.hpp"
 #include "host/panels.hpp"
 #include "host/record_sort.hpp"
+#include "host/running_total.hpp"
 
 namespace axiswise::detail::host {
 namespace {
@@ -55,19 +57,21 @@ void apply_updates(const scatter_problem& problem, const panel_grid& panels, Vis
   panels.share_out([&](int /*thread*/, panel rows) noexcept { for_each_update<Bits>(problem, rows, visit); });
 }
 
-/// 16-bit floats gather in f32 and are rounded once. Only the slots that have updates are touched, so the time does
-/// not grow with y.
-template <class Read, class Op>
-void reduce_halves(const scatter_problem& problem, const panel_grid& panels, const scan_converter<float>& converter,
-                   Read read, Op combine) {
-  using half = std::uint16_t;
+/// Each position's updates gather in a running total, which is rounded once. Only the slots that have updates are
+/// touched, so the time does not grow with y.
+template <class Bits, class Acc, class Read, class Op>
+void reduce_aside(const scatter_problem& problem, const panel_grid& panels, const scan_converter<Acc>& converter,
+                  Read read, Op combine) {
+  using total = running_total<Op>;
   const std::int64_t slots = panels.max_width() * problem.rule.length;
-  const auto memory = uninitialised_array<float>(panels.busy_threads() * slots);
+  const auto memory = uninitialised_array<total>(panels.busy_threads() * slots);
   panels.share_out([&](int thread, panel rows) noexcept {
-    float* const wide = memory.get() + thread * slots;
-    for_each_update<half>(problem, rows, [=](update<half> u) { wide[u.slot] = read(*u.target); });
-    for_each_update<half>(problem, rows, [=](update<half> u) { wide[u.slot] = combine(wide[u.slot], read(u.bits)); });
-    for_each_update<half>(problem, rows, [=](update<half> u) { *u.target = converter.write_item<half>(wide[u.slot]); });
+    total* const totals = memory.get() + thread * slots;
+    for_each_update<Bits>(problem, rows, [=](update<Bits> u) { totals[u.slot] = total(Op::lift(read(*u.target))); });
+    for_each_update<Bits>(problem, rows, [=](update<Bits> u) { totals[u.slot].add(combine, Op::lift(read(u.bits))); });
+    for_each_update<Bits>(problem, rows, [=](update<Bits> u) {
+      *u.target = converter.template write_item<Bits>(Op::lower(totals[u.slot].value()));
+    });
   });
 }
 
@@ -75,13 +79,21 @@ template <class Bits, class Acc, class Op>
 void reduce(const scatter_problem& problem, const panel_grid& panels, Op combine) {
   [[maybe_unused]] const scan_converter<Acc> converter(problem.type, problem.type);
   if constexpr (sizeof(Bits) == sizeof(Acc)) {
-    apply_updates<Acc>(problem, panels, [=](update<Acc> u) { *u.target = combine(*u.target, u.bits); });
+    if constexpr (Op::groups != grouping::any) {
+      if (Op::groups == grouping::seamless || problem.length > serial_sum_max_length) {
+        return reduce_aside<Bits>(problem, panels, converter, [](Bits bits) { return bit_cast<Acc>(bits); }, combine);
+      }
+    }
+    if constexpr (Op::groups != grouping::seamless) {
+      apply_updates<Acc>(problem, panels, [=](update<Acc> u) { *u.target = combine(*u.target, u.bits); });
+    }
   } else if constexpr (std::is_same_v<Acc, std::uint32_t> && sizeof(Bits) < sizeof(Acc)) {
     apply_updates<Bits>(problem, panels, [=](update<Bits> u) {
       *u.target = static_cast<Bits>(combine(converter.read_item(*u.target), converter.read_item(u.bits)));
     });
   } else if constexpr (std::is_same_v<Acc, float> && sizeof(Bits) == 2) {
-    converter.template with_reader<Bits>([&](auto read) { reduce_halves(problem, panels, converter, read, combine); });
+    converter.template with_reader<Bits>(
+        [&](auto read) { reduce_aside<Bits>(problem, panels, converter, read, combine); });
   }
 }
 

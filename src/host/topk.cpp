@@ -81,7 +81,7 @@ void topk(const topk_problem& problem, const ragged_rows& rows, const key_orderi
   }
   for (std::int64_t row = 0; row < rows.count; ++row) {
     for (std::int64_t place = rows.extent(row).length; place < problem.k; ++place)
-      write_selected_item(problem, row, place);
+      write_selected_item(problem, row, place, problem.fill, no_index);
   }
 }
 

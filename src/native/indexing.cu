@@ -21,7 +21,13 @@ erased_rows find_positions(const scatter_problem& problem, const bad_data_report
 
 void apply_sorted(const scatter_problem& problem, const sorted_updates& updates, gpu_job& job) {
   if (problem.reduce) {
-    return with_accumulator(problem.type, [&](auto zero) { reduce_runs<decltype(zero)>(problem, updates, job); });
+    return with_accumulator(problem.type, [&](auto zero) {
+      using Acc = decltype(zero);
+      if constexpr (std::is_floating_point_v<Acc>) {
+        if (problem.reduce == op::product) return reduce_runs<wide_product_math<Acc>>(problem, updates, job);
+      }
+      reduce_runs<update_math<Acc>>(problem, updates, job);
+    });
   }
   const auto items = item_numbering::following(updates.values.layout, problem.rows, problem.length);
   for_each_number(job, items.count(), write_last_of_run{items, updates, problem.y, problem.rule.length});

@@ -8,7 +8,7 @@ void ragged_scan(const scan_problem& problem, const ragged_rows& rows, const sca
   with_accumulator(arithmetic.output, [&](auto zero) {
     using accumulator = decltype(zero);
     with_operator<accumulator>(arithmetic, [&](auto combine) {
-      segmented_scan(problem, rows, initial_value<accumulator>(arithmetic), combine,
+      segmented_scan(problem, rows, start_of<accumulator>(arithmetic), combine,
                      scan_converter<accumulator>(arithmetic.input, arithmetic.output), job);
     });
   });

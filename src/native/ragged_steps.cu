@@ -21,11 +21,11 @@ struct check_bounds {
     load_together(rows.bounds, before,
                   [&](int k) { return rows.place_of(greater<std::int64_t>(batch.number(k) - 1, 0)); });
     batch.for_each([&](int k) {
-      const data_fault fault =
-          rows.fault_of(as_index(values[k], rows.bounds.item_bytes), as_index(before[k], rows.bounds.item_bytes));
+      const std::int64_t value = sign_extended(values[k], rows.sign_bit);
+      const data_fault fault = rows.fault_of(value, sign_extended(before[k], rows.sign_bit));
       // A report crosses to the host, so only the first is made. Looking before adding keeps the count from wrapping.
       if (fault != data_fault::none && load_relaxed(faults) == 0 && atomic_add(faults, 1) == 0)
-        bad_data.report(fault, batch.number(k));
+        bad_data.report(fault, batch.number(k), value);
     });
   }
 };
@@ -64,7 +64,7 @@ struct slice_or_pad {
   AXISWISE_DEVICE void operator()(std::int64_t number) const {
     const auto [row, place] = item_numbering{rows.count, problem.k}.place(number);
     const row_extent items = rows.extent(row);
-    if (place >= items.length) return write_selected_item(problem, row, place);
+    if (place >= items.length) return write_selected_item(problem, row, place, problem.fill, no_index);
     if (sorted.rows == 0) return;
     const std::int64_t position = items.begin + place;
     const auto read = [&](const erased_rows& from) {

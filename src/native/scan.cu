@@ -7,7 +7,7 @@ void scan(const scan_problem& problem, const scan_arithmetic& arithmetic, gpu_jo
   with_accumulator(arithmetic.output, [&](auto zero) {
     using accumulator = decltype(zero);
     with_operator<accumulator>(arithmetic, [&](auto combine) {
-      single_pass_scan(problem, initial_value<accumulator>(arithmetic), combine,
+      single_pass_scan(problem, start_of<accumulator>(arithmetic), combine,
                        scan_converter<accumulator>(arithmetic.input, arithmetic.output), job);
     });
   });

@@ -14,23 +14,29 @@ namespace {
 
 bool has_gpu() { return false; }
 bool has_thrust() { return false; }
+void check_driver() {}
 
 void profiler_range::open(const char*) noexcept {}
 void profiler_range::close() noexcept {}
 
 int current_device() { refuse(); }
 gpu_description describe_gpu() { refuse(); }
-bool can_reach(const void*, CUstream_st*) { refuse(); }
+bool can_reach(const void*, const void*, CUstream_st*) { refuse(); }
 
-void* allocate(std::size_t, CUstream_st*) { refuse(); }
-void deallocate(void*, int, CUstream_st*) noexcept {}  // nothing was ever allocated
+std::shared_ptr<storage> allocate_tensor(std::size_t, std::size_t, CUstream_st*, allocator*) { refuse(); }
+pool_memory::pool_memory(std::size_t, CUstream_st* stream) : stream_(stream) { refuse(); }
+pool_memory::~pool_memory() = default;
 void trim_pool() { refuse(); }
 
+void ordered_use::add(const std::shared_ptr<storage>&, bool) { refuse(); }
+CUstream_st* wait_for_writes(const storage&) { refuse(); }
+void check_can_wait(CUstream_st*) { refuse(); }
 void wait(CUstream_st*) { refuse(); }
 void copy_and_wait(void*, const void*, std::size_t, CUstream_st*) { refuse(); }
 
-bad_data_reporter reporter_for(const char*) { refuse(); }
-std::optional<reported_fault> take_reported_fault() { refuse(); }
+bad_data_reporter reporter_for(const char*, CUstream_st*) { refuse(); }
+std::optional<reported_fault> take_reported_fault(CUstream_st*) { refuse(); }
+std::optional<reported_fault> take_reported_fault(const storage&) { refuse(); }
 
 void sort(const choice&, const sort_problem&, const key_ordering&, gpu_job&) { refuse(); }
 void scan(const choice&, const scan_problem&, const scan_arithmetic&, gpu_job&) { refuse(); }

@@ -1,9 +1,10 @@
 // All that the API needs of the GPU side. runtime/cuda/ implements it; in a host-only build, no_cuda.cpp refuses it.
-// "The GPU" is the calling thread's current one. Errors do not name the call: the API adds that.
+// "The GPU" is the calling thread's current one, and streams are as `stream_of` gives them. Errors do not name the call: the API adds that.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 
 #include "axiswise/core/bad_data.hpp"
@@ -32,9 +33,11 @@ gpu_description current_gpu_description();
 
 namespace runtime {
 
-// These two never throw. The rest throw errc::unsupported where there is no GPU.
+// These three never throw for want of a GPU. The rest then throw errc::unsupported.
 bool has_gpu();
 bool has_thrust();
+/// Throws if there is no GPU only because its driver cannot run this build.
+void check_driver();
 
 /// Marks its lifetime on this thread as an NVTX range in the domain "axiswise". Without CUDA it does nothing.
 class profiler_range {
@@ -52,33 +55,76 @@ class profiler_range {
 int current_device();
 gpu_description describe_gpu();
 
-/// Whether a kernel queued on `stream` may use this address. Memory that a graph allocates is unknown to CUDA until
+/// Whether a kernel queued on `stream` may use these two addresses. Memory that a graph allocates is unknown to CUDA until
 /// the graph runs, so while `stream` is being captured every address passes.
-bool can_reach(const void* address, CUstream_st* stream);
+bool can_reach(const void* first, const void* last, CUstream_st* stream);
 
-/// Memory from the library's pool, in stream order, aligned to 256 bytes. `bytes` is not 0.
-void* allocate(std::size_t bytes, CUstream_st* stream);
-/// `device` was current at `allocate`, and need not be now.
-void deallocate(void* data, int device, CUstream_st* stream) noexcept;
+/// Whether the host would fault on this address because it is GPU memory. It never starts CUDA.
+bool is_gpu_memory(const void* address);
+
+/// A tensor's memory, from `source` or else the library's pool. The allocation counts as a write on `stream`.
+std::shared_ptr<storage> allocate_tensor(std::size_t bytes, std::size_t alignment, CUstream_st* stream,
+                                         allocator* source);
+
+/// Orders the work that is queued on `stream` while this lives after the earlier uses of some tensors, and their later
+/// uses after it. Reads do not wait for reads.
+class ordered_use {
+ public:
+  explicit ordered_use(CUstream_st* stream) : stream_(stream) {}
+  ordered_use(const ordered_use&) = delete;
+  ordered_use& operator=(const ordered_use&) = delete;
+
+  /// `memory` is from `allocate_tensor`.
+  void add(const std::shared_ptr<storage>& memory, bool writes);
+
+ private:
+  class pending;
+
+  CUstream_st* stream_;
+  std::shared_ptr<pending> pending_;  ///< null until a tensor is added, so that other calls pay nothing
+};
+
+/// Memory from the library's pool for the work that is queued on `stream` while this lives. `bytes` is not 0.
+class pool_memory {
+ public:
+  pool_memory(std::size_t bytes, CUstream_st* stream);
+  pool_memory(const pool_memory&) = delete;
+  pool_memory& operator=(const pool_memory&) = delete;
+  ~pool_memory();
+
+  [[nodiscard]] void* data() const { return data_; }
+
+ private:
+  void* data_ = nullptr;
+  CUstream_st* stream_;
+  std::optional<ordered_use> cached_;  ///< keeps the memory on a card without memory pools
+};
+
 /// Waits for the GPU, then hands the pool's unused memory back to the driver.
 void trim_pool();
 
-/// Both refuse a stream that is being captured, and leave its capture intact.
+/// Waits until a tensor's writes are done, and returns a stream to read it on.
+CUstream_st* wait_for_writes(const storage& memory);
+
+/// These refuse a stream that is being captured, and leave its capture intact.
+void check_can_wait(CUstream_st* stream);
 void wait(CUstream_st* stream);
 void copy_and_wait(void* to, const void* from, std::size_t bytes, CUstream_st* stream);
 
-/// For the kernels of a call that reads data it must check. `call` is a string literal. The first use on a GPU makes
-/// its record, even during a capture.
-bad_data_reporter reporter_for(const char* call);
+/// For the kernels of a call that reads data it must check. `call` is a string literal.
+bad_data_reporter reporter_for(const char* call, CUstream_st* stream);
 
 struct reported_fault {
   const char* call;
   data_fault fault;
   std::int64_t row;
+  std::int64_t value;
 };
 
-/// Reads and clears the GPU's record. It does not wait.
-std::optional<reported_fault> take_reported_fault();
+/// Reads and clears a stream's record, unless the stream is being captured. It does not wait.
+std::optional<reported_fault> take_reported_fault(CUstream_st* stream);
+/// The same for the stream that last wrote a tensor, which may be gone.
+std::optional<reported_fault> take_reported_fault(const storage& memory);
 
 // The algorithms. Each honours a sizing job.
 void sort(const choice& how, const sort_problem& problem, const key_ordering& ordering, gpu_job& job);

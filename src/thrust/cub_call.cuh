@@ -1,6 +1,8 @@
 // The one way this backend calls CUB.
 #pragma once
 
+#include "thrust/callers_error.cuh"
+// The rest must come after it.
 #include <cstddef>
 #include <cstdint>
 #include <cub/config.cuh>
@@ -16,6 +18,7 @@ namespace cub = CUB_NS_QUALIFIER;
 /// Runs a device algorithm, `call(scratch, scratch_bytes)`, on the job's scratch. A sizing job only asks how much.
 template <class Call>
 void call_cub(gpu_job& job, const char* what, Call call) {
+  THRUST_CUB_WRAPPED_NAMESPACE::callers_error = cudaPeekAtLastError();
   std::size_t bytes = 0;
   check_cuda(call(nullptr, bytes), what);
   std::byte* scratch = job.take<std::byte>(static_cast<std::int64_t>(bytes));

@@ -1,9 +1,9 @@
 #include "thrust/radix.hpp"
 
+#include "thrust/cub_call.cuh"
+// CUB must come after it.
 #include <cub/device/device_radix_sort.cuh>
 #include <limits>
-
-#include "thrust/cub_call.cuh"
 
 namespace axiswise::detail::thrust_backend {
 namespace {

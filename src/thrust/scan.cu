@@ -1,3 +1,5 @@
+#include "thrust/cub_call.cuh"
+// CUB and Thrust must come after it.
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 
@@ -6,7 +8,6 @@
 #include <cub/device/device_scan.cuh>
 #include <cuda/std/functional>
 
-#include "thrust/cub_call.cuh"
 #include "thrust/scan_items.cuh"
 #include "thrust/thrust.hpp"
 
@@ -39,64 +40,81 @@ const T* put_in_scratch(const T& value, gpu_job& job) {
   return target;
 }
 
-template <class Acc>
-struct write_empty_total {
-  scan_memory<Acc> memory;
-  Acc init;
+/// Writes what a row shows of its start, where CUB has not: an empty row's total, and an exclusive scan's first item.
+template <class Op>
+struct show_start {
+  scan_memory<Op> memory;
+  typename Op::item shown;
 
   AXISWISE_HOST_DEVICE void operator()(std::int64_t row) const {
-    if (!memory.ragged.present() || memory.ragged.extent(row).length == 0) memory.write_total(row, init);
+    const scan_problem& problem = memory.problem;
+    const row_extent items = memory.ragged.present() ? memory.ragged.extent(row) : row_extent{row, 0, problem.length};
+    if (items.length == 0 && problem.totals.present()) memory.write_total(row, shown);
+    if (items.length != 0 && problem.exclusive) memory.store(problem.y, {items.dense_row, items.begin}, shown);
   }
 };
 
 template <class Acc>
-void sum_flat(const scan_arrays<Acc>& arrays, std::int64_t count, Acc init, gpu_job& job) {
+void sum_flat(const scan_problem& problem, Acc init, gpu_job& job) {
+  const auto* const x = problem.x.as<const Acc>();
+  auto* const y = problem.y.as<Acc>();
   call_cub(job, what, [&](void* scratch, std::size_t& bytes) {
-    return arrays.exclusive ? cub::DeviceScan::ExclusiveScan(scratch, bytes, arrays.x, arrays.y, cuda::std::plus<>{},
-                                                             init, count, job.stream())
-                            : cub::DeviceScan::InclusiveSum(scratch, bytes, arrays.x, arrays.y, count, job.stream());
+    return problem.exclusive ? cub::DeviceScan::ExclusiveScan(scratch, bytes, x, y, cuda::std::plus<>{}, init,
+                                                              problem.length, job.stream())
+                             : cub::DeviceScan::InclusiveSum(scratch, bytes, x, y, problem.length, job.stream());
   });
 }
 
-template <class Acc>
-void scan_by_row(const scan_access<Acc>& access, const scan_problem& problem, bool is_ragged, Acc init, gpu_job& job) {
+template <class Op>
+void scan_by_row(const scan_access<Op>& access, const scan_problem& problem, bool is_ragged, typename Op::state init,
+                 gpu_job& job) {
   const auto keys =
-      tabulate(row_of_item<Acc>{static_cast<std::uint64_t>(problem.length), is_ragged ? access.memory : nullptr});
-  const auto items = tabulate(read_item<Acc>{access});
-  const auto prefixes = tabulate(slot_of_item<Acc>{access});
+      tabulate(row_of_item<Op>{static_cast<std::uint64_t>(problem.length), is_ragged ? access.memory : nullptr});
+  const auto items = tabulate(read_item<Op>{access});
+  const auto prefixes = tabulate(slot_of_item<Op>{access});
   call_cub(job, what, [&](void* scratch, std::size_t& bytes) {
     return cub::DeviceScan::ExclusiveScanByKey(scratch, bytes, keys, items, prefixes, access.arrays.combine, init,
                                                problem.rows * problem.length, cuda::std::equal_to<>{}, job.stream());
   });
 }
 
-template <class Acc>
-void scan_as(const scan_problem& problem, const ragged_rows& rows, const scan_arithmetic& arithmetic, gpu_job& job) {
-  const scan_memory<Acc> memory{problem, rows, {arithmetic.input, arithmetic.output}, any_op<Acc>(arithmetic)};
-  const Acc init = initial_value<Acc>(arithmetic);
-  if (problem.totals.present() && (rows.present() || problem.length == 0)) {
-    for_each_number(job, rows.present() ? rows.count : problem.rows, write_empty_total<Acc>{memory, init});
-  }
-  if (problem.length == 0) return;
-
-  const scan_arrays<Acc> arrays{problem.x.as<const Acc>(), problem.y.as<Acc>(), problem.exclusive, memory.combine};
+template <class Op>
+void scan_with(const scan_problem& problem, const ragged_rows& rows, const scan_arithmetic& arithmetic,
+               const Op& combine, gpu_job& job) {
+  using Acc = typename Op::item;
+  const scan_memory<Op> memory{problem, rows, {arithmetic.input, arithmetic.output}, combine};
+  const scan_start<Acc> start = start_of<Acc>(arithmetic);
+  const scan_arrays<Op> arrays{problem.x.as<const Acc>(), problem.y.as<Acc>(), problem.exclusive, combine};
   const bool arrays_suffice = memory.converter.reads_verbatim() && memory.converter.writes_verbatim() &&
                               problem.x.layout.is_packed(problem.length) &&
                               problem.y.layout.is_packed(problem.length) && !problem.totals.present() &&
                               !rows.present();
-  if (!arrays_suffice) {
-    scan_by_row<Acc>({arrays, put_in_scratch(memory, job)}, problem, rows.present(), init, job);
-  } else if (problem.rows == 1 && arithmetic.op == op::sum && (problem.exclusive || init == 0)) {
-    sum_flat(arrays, problem.length, init, job);
-  } else {
-    scan_by_row<Acc>({arrays, nullptr}, problem, /*is_ragged=*/false, init, job);
+  const bool is_plain_sum = arithmetic.op == op::sum && !arithmetic.init.has_value();
+  if (problem.length != 0) {
+    if (arrays_suffice && problem.rows == 1 && (is_plain_sum || (arithmetic.op == op::sum && problem.exclusive))) {
+      sum_flat(problem, start.value, job);
+    } else {
+      scan_by_row<Op>({arrays, arrays_suffice ? nullptr : put_in_scratch(memory, job)}, problem, rows.present(),
+                      Op::lift(start.value), job);
+    }
+  }
+  const bool may_be_empty = rows.present() || problem.length == 0;
+  const bool shows_other_zero = is_plain_sum && is_float(arithmetic.output) && problem.exclusive;
+  if ((problem.totals.present() && may_be_empty) || shows_other_zero) {
+    for_each_number(job, rows.present() ? rows.count : problem.rows, show_start<Op>{memory, start.shown});
   }
 }
 
 }  // namespace
 
 void scan(const scan_problem& problem, const ragged_rows& rows, const scan_arithmetic& arithmetic, gpu_job& job) {
-  with_accumulator(arithmetic.output, [&](auto zero) { scan_as<decltype(zero)>(problem, rows, arithmetic, job); });
+  with_accumulator(arithmetic.output, [&](auto zero) {
+    using Acc = decltype(zero);
+    if constexpr (std::is_floating_point_v<Acc>) {
+      if (arithmetic.op == op::product) return scan_with(problem, rows, arithmetic, product_op<Acc>{}, job);
+    }
+    scan_with(problem, rows, arithmetic, any_op<Acc>(arithmetic), job);
+  });
 }
 
 }  // namespace axiswise::detail::thrust_backend

@@ -14,51 +14,54 @@
 
 namespace axiswise::detail::thrust_backend {
 
-/// Any built-in operator, chosen at run time so that CUB is compiled once for each accumulator.
+/// Any built-in operator but a float's product, chosen at run time so that CUB is compiled once for each accumulator.
 template <class Acc>
-class any_op {
+class any_op : public item_op<Acc> {
  public:
-  explicit any_op(const scan_arithmetic& arithmetic) : op_(arithmetic.op) {
-    with_operator<Acc>(arithmetic, [this](auto combine) {
-      if constexpr (std::is_same_v<decltype(combine), extremum_op<Acc>>) extremum_ = combine;
-    });
-  }
+  explicit any_op(const scan_arithmetic& arithmetic) : op_(arithmetic.op), extremum_(extremum_of<Acc>(arithmetic)) {}
 
   AXISWISE_HOST_DEVICE Acc operator()(Acc a, Acc b) const {
-    if (op_ == op::sum) return sum_op<Acc>{}(a, b);
-    if (op_ == op::product) return product_op<Acc>{}(a, b);
+    if (op_ == op::sum) return a + b;
     if constexpr (std::is_floating_point_v<Acc>) {
       if (op_ == op::logsumexp) return logsumexp(a, b);
+    } else {
+      if (op_ == op::product) return a * b;
     }
     return extremum_(a, b);
   }
 
  private:
-  static AXISWISE_OUTLINED Acc logsumexp(Acc a, Acc b) { return logsumexp_op<Acc>{}(a, b); }
+  static AXISWISE_OUTLINED Acc logsumexp(Acc a, Acc b) {
+    const logsumexp_op<Acc> combine;
+    return combine.lower(combine(combine.lift(a), combine.lift(b)));
+  }
 
   op op_;
-  extremum_op<Acc> extremum_{};
+  extremum_op<Acc> extremum_;
 };
 
 /// Reads and writes items of any type and layout. It is too large for CUB to copy into each thread with its iterators,
 /// so they point to one in GPU memory.
-template <class Acc>
+template <class Op>
 struct scan_memory {
+  using Acc = typename Op::item;
+  using state = typename Op::state;
+
   scan_problem problem;
   ragged_rows ragged;  ///< absent for dense rows
   scan_converter<Acc> converter;
-  any_op<Acc> combine;
+  Op combine;
 
   [[nodiscard]] AXISWISE_OUTLINED Acc read(std::int64_t number) const { return item_at(place_of(number)); }
 
   /// Takes what comes before an item. Only that item is read again, and before its output is written, so y may be x.
-  AXISWISE_OUTLINED void write(std::int64_t number, Acc prefix) const {
+  AXISWISE_OUTLINED void write(std::int64_t number, state prefix) const {
     const item_place place = place_of(number);
     if (is_outside_rows(number)) return store(problem.y, place, item_at(place));
     const std::int64_t row = ragged.present() && problem.totals.present() ? ragged.row_at(number) : place.row;
     const bool has_total = problem.totals.present() && place.position == end_of(row) - 1;
-    const Acc inclusive = has_total || !problem.exclusive ? combine(prefix, item_at(place)) : Acc{};
-    store(problem.y, place, problem.exclusive ? prefix : inclusive);
+    const Acc inclusive = has_total || !problem.exclusive ? Op::lower(combine(prefix, Op::lift(item_at(place)))) : Acc{};
+    store(problem.y, place, problem.exclusive ? Op::lower(prefix) : inclusive);
     if (has_total) write_total(row, inclusive);
   }
 
@@ -91,10 +94,10 @@ struct scan_memory {
 };
 
 /// An item's key. CUB only compares neighbours, so the low bits of the row are enough.
-template <class Acc>
+template <class Op>
 struct row_of_item {
   std::uint64_t length;
-  const scan_memory<Acc>* ragged;  ///< null for dense rows
+  const scan_memory<Op>* ragged;  ///< null for dense rows
 
   AXISWISE_HOST_DEVICE std::uint32_t operator()(std::int64_t number) const {
     return static_cast<std::uint32_t>(ragged != nullptr ? ragged->ragged_row_of(number) : number / length);
@@ -102,52 +105,52 @@ struct row_of_item {
 };
 
 /// For arrays of accumulators, with no totals: the same reads and writes as scan_memory's, but short enough to inline.
-template <class Acc>
+template <class Op>
 struct scan_arrays {
-  const Acc* x;
-  Acc* y;
+  const typename Op::item* x;
+  typename Op::item* y;
   bool exclusive;
-  any_op<Acc> combine;
+  Op combine;
 };
 
 /// What CUB's iterators hold: the arrays if `memory` is null.
-template <class Acc>
+template <class Op>
 struct scan_access {
-  scan_arrays<Acc> arrays;
-  const scan_memory<Acc>* memory;
+  scan_arrays<Op> arrays;
+  const scan_memory<Op>* memory;
 };
 
-template <class Acc>
+template <class Op>
 struct read_item {
-  scan_access<Acc> access;
+  scan_access<Op> access;
 
-  AXISWISE_HOST_DEVICE Acc operator()(std::int64_t number) const {
-    return access.memory != nullptr ? access.memory->read(number) : access.arrays.x[number];
+  AXISWISE_HOST_DEVICE typename Op::state operator()(std::int64_t number) const {
+    return Op::lift(access.memory != nullptr ? access.memory->read(number) : access.arrays.x[number]);
   }
 };
 
 /// What CUB assigns an item's exclusive prefix to.
-template <class Acc>
+template <class Op>
 struct prefix_slot {
-  scan_access<Acc> access;
+  scan_access<Op> access;
   std::int64_t number;
 
-  AXISWISE_HOST_DEVICE prefix_slot& operator=(Acc prefix) {
-    const scan_arrays<Acc>& arrays = access.arrays;
+  AXISWISE_HOST_DEVICE prefix_slot& operator=(typename Op::state prefix) {
+    const scan_arrays<Op>& arrays = access.arrays;
     if (access.memory != nullptr) {
       access.memory->write(number, prefix);
     } else {
-      arrays.y[number] = arrays.exclusive ? prefix : arrays.combine(prefix, arrays.x[number]);
+      arrays.y[number] = Op::lower(arrays.exclusive ? prefix : arrays.combine(prefix, Op::lift(arrays.x[number])));
     }
     return *this;
   }
 };
 
-template <class Acc>
+template <class Op>
 struct slot_of_item {
-  scan_access<Acc> access;
+  scan_access<Op> access;
 
-  AXISWISE_HOST_DEVICE prefix_slot<Acc> operator()(std::int64_t number) const { return {access, number}; }
+  AXISWISE_HOST_DEVICE prefix_slot<Op> operator()(std::int64_t number) const { return {access, number}; }
 };
 
 }  // namespace axiswise::detail::thrust_backend

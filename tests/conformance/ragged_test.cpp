@@ -26,7 +26,7 @@ class ragged : public backend_test {
 
   /// The same rows, with the type and the layout of their bounds left to chance.
   raggedness stored_anyhow(raggedness rows) {
-    rows.type = random.pick({dtype::i32, dtype::i64});
+    rows.type = random.pick({dtype::i32, dtype::i64, dtype::u32, dtype::u64});
     if (random.one_in(2)) rows.placement = any_layout();
     return rows;
   }
@@ -86,7 +86,8 @@ TEST_P(ragged, a_small_example) {
 
   const auto top = topk(x, 3, {.offsets = offsets}, ctx());
   EXPECT_TRUE(top.values.shape() == (dims{3, 3}));
-  EXPECT_EQ(top.values.to_vector(), (std::vector<int>{3, 2, 1, 0, 0, 0, 8, 7, 0}));
+  constexpr int last = std::numeric_limits<int>::min();
+  EXPECT_EQ(top.values.to_vector(), (std::vector<int>{3, 2, 1, last, last, last, 8, 7, last}));
   EXPECT_EQ(top.indices.to_vector(), (std::vector<std::int64_t>{0, 2, 1, -1, -1, -1, 0, 1, -1}));
 
   tensor<int> totals({3}, where());
@@ -196,9 +197,9 @@ TEST_P(ragged, bad_offsets_are_reported_and_cause_no_stray_access) {
     bad_bound fault;
     const char* words;
   } faults[] = {
-      {{0, -1}, "offsets[0] is negative or beyond"},         {{4, 1112}, "offsets[4] is negative or beyond"},
-      {{2, 0}, "offsets[2] is less than the offset before"}, {{2, greatest}, "offsets["},
-      {{2, -greatest - 1}, "offsets[2] is negative"},        {{4, (std::int64_t{1} << 32) + 1111}, "offsets[4]"}};
+      {{0, -1}, "offsets[0] = -1 is negative"},         {{4, 1112}, "offsets[4] = 1112 is beyond"},
+      {{2, 0}, "offsets[2] = 0 is less than the offset before"}, {{2, greatest}, "offsets["},
+      {{2, -greatest - 1}, "offsets[2] = -9223372036854775808 is negative"},        {{4, (std::int64_t{1} << 32) + 1111}, "offsets[4]"}};
   for (const auto& [fault, words] : faults) {
     raggedness rows = by_offsets({1100, 3, 0, 7}, 1);
     rows.fault = fault;
@@ -220,7 +221,7 @@ TEST_P(ragged, bad_lengths_are_reported_and_cause_no_stray_access) {
     raggedness rows = by_lengths({1, 2, 3, 0, 10, 10});
     rows.fault = {4, length};
     const extents size{{2, 10, 3}, 1};
-    const std::string words = "lengths[4] is negative or longer than the axis";
+    const std::string words = "lengths[4] = " + std::to_string(length) + (length < 0 ? " is negative" : " is longer than the axis");
     expect_reported(sort_case{.size = size, .keys = {arrangement::transposed}, .ragged = rows}, words);
     expect_reported(topk_case{.size = size, .k = 2, .ragged = rows}, words);
   }

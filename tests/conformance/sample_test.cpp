@@ -181,6 +181,21 @@ TEST_P(samples, special_logits) {
   EXPECT_EQ(draw_each({-3e38F, 3e38F}, {0.118F, 0.12F}, {.temperature = 3e38}), (token_list{0, 1}));
 }
 
+TEST_P(samples, the_ends_of_each_range_are_taken) {
+  for (const std::size_t vocabulary : {6, 300, 30000}) {
+    if (is_left_to_the_sorts(static_cast<std::int64_t>(vocabulary))) continue;
+    floats logits{1, 3, 2, 3, 0};
+    logits.resize(vocabulary, -infinity);
+    EXPECT_EQ(draw_each(logits, {1, 1}), (token_list{4, 4}));
+    EXPECT_EQ(draw_each(logits, {1}, {.top_k = 3}), token_list{3});
+    EXPECT_EQ(draw_each(logits, {1}, {.top_p = 0.2F}), token_list{1});
+    EXPECT_EQ(draw_each(logits, {0, 1}, {.top_k = -1}), (token_list{0, 4}));
+    EXPECT_EQ(draw_each(logits, {0, 1}, {.top_k = make<std::int64_t>({-1, -1})}), (token_list{0, 4}));
+    EXPECT_EQ(draw_each(logits, {0, 1}, {.top_p = 0}), (token_list{1, 1}));
+    EXPECT_EQ(draw_each(logits, {0, 1}, {.top_k = 4, .top_p = make<float>({0, 0})}), (token_list{1, 1}));
+  }
+}
+
 TEST_P(samples, frequencies_pass_a_chi_squared_test) {
   constexpr std::int64_t draws = 1500;
   const floats logits = any_floats(24, [&] { return random.normal(); });
@@ -262,11 +277,11 @@ TEST_P(bad_sampling_data, is_reported_once_and_spoils_only_its_row) {
   for (const float bad : {-1.0F, nan, infinity}) {
     expect_reported("temperature[1]", good_uniforms, {.temperature = make<float>({0, bad, 1})});
   }
-  expect_reported("top_k[1]", good_uniforms, {.top_k = make<std::int64_t>({0, -1, 5})});
-  for (const float bad : {0.0F, -0.5F, 1.0001F, nan}) {
+  expect_reported("top_k[1]", good_uniforms, {.top_k = make<std::int64_t>({0, -2, 5})});
+  for (const float bad : {-1e-30F, -0.5F, 1.0001F, nan}) {
     expect_reported("top_p[1]", good_uniforms, {.top_p = make<float>({1, bad, 0.5F})});
   }
-  for (const float bad : {1.0F, -1e-30F, nan}) {
+  for (const float bad : {1.0001F, -1e-30F, nan}) {
     expect_reported("uniforms[1]", {0, bad, 0.5F}, {});
     expect_reported("uniforms[1]", {0, bad, 0.5F}, {.temperature = 0});
   }
@@ -278,18 +293,15 @@ TEST_P(bad_sampling_data, is_thrown_by_to_vector_too) {
   expect_reported("uniforms[1]", bad, {}, [](const auto& tokens) { (void)tokens.slice(0, 0, 0).to_vector(); });
 }
 
-TEST_P(bad_sampling_data, outlasts_later_calls) {
+TEST_P(bad_sampling_data, outlasts_host_calls) {
   expect_reported("uniforms[1]", {0, 2, 0}, {}, [&](const auto&) {
-    tensor<std::int32_t> token({1}, where());
-    const tensor<float> zero = make<float>({0});
-    sample(zero.reshape({1, 1}), zero, token, {}, ctx());
-    EXPECT_EQ(tensor<float>::from({1}, {1}, location::host).to_vector(), floats{1});
+    EXPECT_EQ(sort(tensor<float>::from({1}, {1}, location::host)).to_vector(), floats{1});
     synchronize();
   });
 }
 
 TEST_P(bad_sampling_data, in_many_rows_is_one_error) {
-  const floats uniforms(100, 1);
+  const floats uniforms(100, 2);
   EXPECT_TRUE(refuses(errc::invalid_data, "sample: uniforms[", [&] { draw_each({1, 2}, uniforms); }));
   EXPECT_NO_THROW(synchronize());
 }

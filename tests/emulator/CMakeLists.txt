@@ -1,5 +1,6 @@
 # The fake CUDA: its headers stand in for the toolkit's in whatever links it.
-add_library(axiswise_emulator STATIC fiber.cpp launch.cpp memory.cpp runtime.cpp scheduler.cpp threads.cpp)
+add_library(axiswise_emulator STATIC fiber.cpp launch.cpp memory.cpp runtime.cpp scheduler.cpp streams.cpp
+  threads.cpp)
 target_include_directories(axiswise_emulator PUBLIC include)
 target_compile_definitions(axiswise_emulator PUBLIC AXISWISE_EMULATOR)
 # Kernels reuse shared memory as several types.

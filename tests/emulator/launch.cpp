@@ -8,9 +8,11 @@
 #include <map>
 #include <mutex>
 #include <string>
+#include <utility>
 
 #include "last_error.hpp"
 #include "scheduler.hpp"
+#include "streams.hpp"
 
 namespace axiswise::emulator {
 namespace {
@@ -65,16 +67,16 @@ cudaError_t opt_in_to_shared_bytes(const void* kernel, int bytes) {
   return cudaSuccess;
 }
 
-cudaError_t launch(const cudaLaunchConfig_t& config, const void* kernel, const std::function<void()>& call) {
+cudaError_t launch(const cudaLaunchConfig_t& config, const void* kernel, std::function<void()> call) {
   static const bool tracing = std::getenv("AXISWISE_EMULATOR_TRACE") != nullptr;
   if (tracing) std::fprintf(stderr, "%s\n", describe(config, kernel).c_str());
   if (const char* fault = find_fault(config, kernel)) {
     return report(cudaErrorInvalidConfiguration, describe(config, kernel) + ": " + fault);
   }
-  if (const auto failure = run_grid(config, call)) {
-    return report(cudaErrorLaunchFailure, describe(config, kernel) + ": " + *failure);
-  }
-  return cudaSuccess;
+  return enqueue(config.stream, [config, kernel, call = std::move(call)] {
+    const auto failure = run_grid(config, call);
+    return failure ? report(cudaErrorLaunchFailure, describe(config, kernel) + ": " + *failure) : cudaSuccess;
+  });
 }
 
 }  // namespace axiswise::emulator

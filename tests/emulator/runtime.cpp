@@ -1,12 +1,10 @@
-// Errors, the device and streams.
+// Errors and devices.
 #include <cuda_runtime.h>
 
 #include <string>
 #include <utility>
 
 #include "last_error.hpp"
-
-struct CUstream_st {};
 
 namespace emulator = axiswise::emulator;
 
@@ -15,6 +13,7 @@ namespace {
 thread_local cudaError_t unread_error = cudaSuccess;
 thread_local cudaError_t described_error = cudaSuccess;
 thread_local std::string description;
+thread_local int current_device = 0;
 thread_local cudaStreamCaptureMode capture_mode = cudaStreamCaptureModeGlobal;
 
 }  // namespace
@@ -27,26 +26,45 @@ cudaError_t emulator::report(cudaError_t status, const std::string& why) {
 
 cudaError_t cudaGetLastError() { return std::exchange(unread_error, cudaSuccess); }
 
+cudaError_t cudaPeekAtLastError() { return unread_error; }
+
 const char* cudaGetErrorString(cudaError_t status) {
   if (status == cudaSuccess) return "no error";
   return status == described_error ? description.c_str() : "emulator: an earlier error";
 }
 
+emulator::machine& emulator::this_machine() {
+  static machine chosen;
+  return chosen;
+}
+
+cudaError_t cudaDriverGetVersion(int* version) {
+  *version = emulator::this_machine().driver_version;
+  return cudaSuccess;
+}
+
 cudaError_t cudaGetDeviceCount(int* count) {
-  *count = 1;
+  if (emulator::this_machine().driver_version < CUDART_VERSION) {
+    return emulator::report(cudaErrorInsufficientDriver, "the driver is too old");
+  }
+  *count = emulator::this_machine().gpus;
   return cudaSuccess;
 }
 
 cudaError_t cudaGetDevice(int* device) {
-  *device = 0;
+  *device = current_device;
   return cudaSuccess;
 }
 
 cudaError_t cudaSetDevice(int device) {
-  return device == 0 ? cudaSuccess : emulator::report(cudaErrorInvalidDevice, "no GPU " + std::to_string(device));
+  if (device < 0 || device >= emulator::this_machine().gpus) {
+    return emulator::report(cudaErrorInvalidDevice, "no GPU " + std::to_string(device));
+  }
+  current_device = device;
+  return cudaSuccess;
 }
 
-cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int /*device*/) {
   switch (attribute) {
     case cudaDevAttrMultiProcessorCount:
       *value = emulator::multiprocessors;
@@ -57,26 +75,15 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
     case cudaDevAttrMaxSharedMemoryPerBlockOptin:
       *value = static_cast<int>(emulator::max_shared_bytes);
       break;
+    case cudaDevAttrMemoryPoolsSupported:
+      *value = emulator::this_machine().has_memory_pools ? 1 : 0;
+      break;
   }
-  return cudaSetDevice(device);
-}
-
-cudaError_t cudaDeviceSynchronize() { return cudaSuccess; }
-
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned) {
-  *stream = new CUstream_st;
   return cudaSuccess;
 }
 
-cudaError_t cudaStreamDestroy(cudaStream_t stream) {
-  delete stream;
-  return cudaSuccess;
-}
-
-cudaError_t cudaStreamSynchronize(cudaStream_t) { return cudaSuccess; }
-
-cudaError_t cudaStreamIsCapturing(cudaStream_t, cudaStreamCaptureStatus* status) {
-  *status = cudaStreamCaptureStatusNone;
+cudaError_t cudaDeviceCanAccessPeer(int* can_access, int device, int peer) {
+  *can_access = device != peer ? 1 : 0;
   return cudaSuccess;
 }
 

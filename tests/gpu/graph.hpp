@@ -1,9 +1,6 @@
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
 #include <functional>
-#include <vector>
 
 #include "gpu/stream.hpp"
 #include "support/trial.hpp"
@@ -30,17 +27,7 @@ class graph {
 
   void launch() const { check_cuda(cudaGraphLaunch(executable_.get(), stream_), "launch the graph"); }
 
-  [[nodiscard]] bool allocates() const {
-    std::size_t count = 0;
-    check_cuda(cudaGraphGetNodes(graph_.get(), nullptr, &count), "count the graph's nodes");
-    std::vector<cudaGraphNode_t> nodes(count);
-    check_cuda(cudaGraphGetNodes(graph_.get(), nodes.data(), &count), "list the graph's nodes");
-    return std::any_of(nodes.begin(), nodes.end(), [](cudaGraphNode_t node) {
-      cudaGraphNodeType type{};
-      check_cuda(cudaGraphNodeGetType(node, &type), "read a node's type");
-      return type == cudaGraphNodeTypeMemAlloc;
-    });
-  }
+  [[nodiscard]] cudaGraph_t get() const { return graph_.get(); }
 
  private:
   cudaError_t end_capture() {

@@ -2,7 +2,9 @@
 
 #include <cuda_runtime.h>
 
+#include <chrono>
 #include <memory>
+#include <thread>
 #include <type_traits>
 
 #include "axiswise/core/cuda_check.cuh"
@@ -19,6 +21,12 @@ inline owned<cudaStream_t> make_stream(unsigned flags = cudaStreamNonBlocking) {
   cudaStream_t stream = nullptr;
   check_cuda(cudaStreamCreateWithFlags(&stream, flags), "create a stream");
   return {stream, cudaStreamDestroy};
+}
+
+/// Holds up the stream's later work for long enough that whatever does not wait for it comes first.
+inline void keep_busy(cudaStream_t stream) {
+  const auto sleep = [](void*) { std::this_thread::sleep_for(std::chrono::milliseconds(30)); };
+  check_cuda(cudaLaunchHostFunc(stream, sleep, nullptr), "keep a stream busy");
 }
 
 }  // namespace axiswise::test

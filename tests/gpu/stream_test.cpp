@@ -27,6 +27,18 @@
 namespace axiswise::test {
 namespace {
 
+bool allocates(const graph& captured) {
+    std::size_t count = 0;
+    check_cuda(cudaGraphGetNodes(captured.get(), nullptr, &count), "count the graph's nodes");
+    std::vector<cudaGraphNode_t> nodes(count);
+    check_cuda(cudaGraphGetNodes(captured.get(), nodes.data(), &count), "list the graph's nodes");
+    return std::any_of(nodes.begin(), nodes.end(), [](cudaGraphNode_t node) {
+      cudaGraphNodeType type{};
+      check_cuda(cudaGraphNodeGetType(node, &type), "read a node's type");
+      return type == cudaGraphNodeTypeMemAlloc;
+    });
+  }
+
 class streams : public backend_test {
  protected:
   template <class Case>
@@ -44,7 +56,7 @@ class streams : public backend_test {
       std::optional<guarded_workspace> space;
       if (scratch == scratch_source::exact_workspace) given.workspace = space.emplace(on_stream, bytes).get();
       const graph captured(stream.get(), [&] { prepared.call(given); });
-      require(!space || !captured.allocates(), "the graph allocates though it has a workspace");
+      require(!space || !allocates(captured), "the graph allocates though it has a workspace");
       prepared.check_nothing_written();
       check_replays(captured, prepared, 2, data);
       if (space) space->check_guards();
@@ -211,6 +223,70 @@ TEST_P(streams, another_thread_may_wait_for_its_own_stream_during_a_capture) {
   });
   captured.launch();
   EXPECT_EQ(x.to_vector(), (std::vector<float>{1, 2, 3}));
+}
+
+TEST_P(streams, reading_a_tensor_that_the_caller_wrote_leaves_another_threads_capture_alone) {
+  const auto stream = make_stream();
+  const auto other_stream = make_stream();
+  auto x = tensor<float>::from({3, 1, 2}, {3}, location::cuda, {.stream = stream.get()});
+  auto y = tensor<float>::from({5}, {1}, location::cuda, {.stream = other_stream.get()});
+  keep_busy(other_stream.get());
+  check_cuda(cudaMemsetAsync(y.data(), 0, sizeof(float), other_stream.get()), "clear y");
+  const graph captured(stream.get(), [&] {
+    EXPECT_EQ(std::async(std::launch::async, [&] { return y.to_vector(); }).get(), std::vector<float>{0});
+    sort(x, x, {}, {.stream = stream.get(), .backend = requested()});
+  });
+  captured.launch();
+  EXPECT_EQ(x.to_vector(), (std::vector<float>{1, 2, 3}));
+}
+
+TEST_P(streams, a_tensor_orders_the_branches_of_a_capture) {
+  const auto stream = make_stream();
+  const auto branch = make_stream();
+  const auto join = [](cudaStream_t from, cudaStream_t to) {
+    cudaEvent_t event = nullptr;
+    check_cuda(cudaEventCreate(&event), "create an event");
+    const owned<cudaEvent_t> owner(event, cudaEventDestroy);
+    check_cuda(cudaEventRecord(event, from), "record an event");
+    check_cuda(cudaStreamWaitEvent(to, event, 0), "wait for an event");
+  };
+  const auto x = tensor<int>::from({3, 1, 2}, {3}, location::cuda);
+  tensor<int> y;
+  const graph captured(stream.get(), [&] {
+    join(stream.get(), branch.get());
+    keep_busy(stream.get());
+    const auto sorted = sort(x, {}, {.stream = stream.get(), .backend = requested()});
+    y = inclusive_scan(sorted, {}, {.stream = branch.get(), .backend = requested()});
+    join(branch.get(), stream.get());
+  });
+  captured.launch();
+  EXPECT_EQ(y.to_vector(), (std::vector<int>{1, 3, 6}));
+}
+
+TEST_P(streams, an_error_that_the_caller_has_not_read_stays_the_callers) {
+  const auto x = tensor<float>::from(std::vector<float>(50000, 1), {50000}, location::cuda);
+  const cudaError_t theirs = cudaSetDevice(-1);
+  ASSERT_NE(theirs, cudaSuccess);
+  EXPECT_EQ(inclusive_scan(sort(x, {}, ctx()), {}, ctx()).to_vector().back(), 50000);
+  EXPECT_EQ(inclusive_scan(x.reshape({2, -1}), {}, ctx()).to_vector().back(), 25000);
+  EXPECT_EQ(cudaGetLastError(), theirs);
+}
+
+TEST_P(streams, a_host_view_of_gpu_memory_is_refused) {
+  auto on_gpu = tensor<float>::from({3, 1, 2}, {3}, location::cuda);
+  tensor<float> on_host({3}, location::host);
+  const auto stray = host_view(on_gpu.data(), {3});
+  EXPECT_TRUE(refuses(errc::invalid_argument, "sort: x is a host view", [&] { sort(stray, on_host); }));
+  EXPECT_TRUE(refuses(errc::invalid_argument, "y is a host view", [&] { inclusive_scan(on_host, stray); }));
+  EXPECT_TRUE(refuses(errc::invalid_argument, "GPU memory", [&] { (void)stray.to_vector(); }));
+
+  for (const bool is_managed : {false, true}) {
+    void* data = nullptr;
+    check_cuda(is_managed ? cudaMallocManaged(&data, 8) : cudaMallocHost(&data, 8), "allocate");
+    const owned<void*> memory(data, is_managed ? cudaFree : cudaFreeHost);
+    std::fill_n(static_cast<int*>(data), 2, 4);
+    EXPECT_EQ(inclusive_scan(host_view(static_cast<int*>(data), {2})).to_vector(), (std::vector<int>{4, 8}));
+  }
 }
 
 TEST_P(streams, several_threads_each_with_its_own) {

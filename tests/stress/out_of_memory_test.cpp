@@ -123,9 +123,10 @@ TEST_F(out_of_memory, a_returning_form_frees_the_results_that_it_had) {
   const auto x = tensor<float>::from({3, 1, 2}, {3}, location::cuda);
   const std::int64_t used = pool_bytes(cudaMemPoolAttrUsedMemCurrent);
   const auto row = x.slice(0, 0, 1).broadcast({long_row});
-  throwing_allocator<std::bad_alloc> source;
+  const auto byte = try_cuda_malloc(1);
+  const workspace too_small{byte.get(), 1};
   EXPECT_TRUE(
-      refuses(errc::out_of_memory, "the allocator", [&] { (void)sort_with_indices(row, {}, {.allocator = &source}); }));
+      refuses(errc::invalid_argument, "the workspace", [&] { (void)sort_with_indices(row, {}, {.workspace = too_small}); }));
   EXPECT_EQ(pool_bytes(cudaMemPoolAttrUsedMemCurrent), used);
   EXPECT_EQ(sort(x).to_vector(), (std::vector<float>{1, 2, 3}));
 }

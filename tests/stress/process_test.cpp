@@ -1,5 +1,6 @@
 // What only the start and the end of a process show. Each test of the suites named alone_* needs a process to itself,
 // and `processes` starts them all.
+#include <dlfcn.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -116,6 +117,15 @@ TEST_F(alone_reset, calls_and_reports_of_bad_data_work_afterwards) {
     check_cuda(cudaDeviceReset(), "reset the GPU");
     EXPECT_NO_THROW(synchronize());
   }
+}
+
+using alone_host = testing::Test;
+
+TEST_F(alone_host, a_call_does_not_start_cuda) {
+  if (testing::UnitTest::GetInstance()->test_to_run_count() != 1) GTEST_SKIP() << "it needs a process to itself";
+  std::vector<int> items{2, 1};
+  EXPECT_EQ(sort(host_view(items.data(), {2})).to_vector(), (std::vector<int>{1, 2}));
+  EXPECT_EQ(dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD), nullptr);
 }
 
 /// Made before CUDA starts, so destroyed after it has shut down.

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <cmath>
 
 namespace axiswise::test {
 namespace {
@@ -74,6 +75,8 @@ class row_generator {
         return exact_factor();
       case distribution::tenths:
         return scaled(0.1);
+      case distribution::sparse:
+        return scaled(random_.one_in(2) ? 0 : (random_.one_in(4) ? -0.1 : 0.1) * std::exp(3 * random_.normal() - 6));
       case distribution::odd_bits:
         return random_.bits() | 1;
       case distribution::near_one:
@@ -185,7 +188,8 @@ const char* name_of(distribution which) {
                                    "peaked",
                                    "masked",
                                    "periodic_peaks",
-                                   "one_stretch"};
+                                   "one_stretch",
+ "sparse"};
   return names[static_cast<int>(which)];
 }
 

@@ -35,6 +35,7 @@ enum class distribution {
   masked,          ///< mostly -inf, and in some rows all
   periodic_peaks,  ///< the greatest values at every 256th, 1,024th or 4,096th item, and the least next to them
   one_stretch,     ///< the greatest and the least values all in one stretch
+  sparse,          ///< half zero, and the rest of many magnitudes and mostly positive
 };
 
 inline constexpr distribution sort_distributions[] = {distribution::random_bits,

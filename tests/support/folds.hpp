@@ -54,10 +54,8 @@ class integer_fold {
   std::uint64_t value_;
 };
 
-enum class sum_bound {
-  of_scan,  ///< the one that the contract gives
-  serial,   ///< a rounding for each item, which holds for any grouping
-};
+/// Which of the contract's bounds holds for a sum.
+enum class sum_bound { of_scan, of_thrust_scan, of_scatter };
 
 /// A row's running value in long double, and how far from it a result in `Accumulator` may be.
 template <class Accumulator>
@@ -139,15 +137,19 @@ class float_fold {
 
   [[nodiscard]] double tolerance() const {
     const auto count = static_cast<double>(count_);
-    const double relative = (bound_ == sum_bound::serial ? count : 1100 + count / 1024) * epsilon;
+    const double linear = (1100 + count / 1024) * epsilon;
+    const double by_depth = 4 * std::log2(std::max(count, 1.0));
+    const double relative = bound_ == sum_bound::of_thrust_scan ? linear
+                            : bound_ == sum_bound::of_scan      ? (132 + by_depth) * epsilon
+                                                                : std::min(count, 512 + by_depth) * epsilon;
     const double size = std::fabs(static_cast<double>(value_));
     switch (scan_.op) {
       case op::sum:
         return exact_ ? 0 : relative * magnitude_;
-      case op::product:  // every factor rounds once, however they are grouped
-        return exact_ ? 0 : count * epsilon * size;
+      case op::product:  // every factor rounds once, however they are grouped: in a scan, to 64 bits
+        return exact_ ? 0 : (bound_ == sum_bound::of_scatter ? count * epsilon : epsilon + count * 0x1p-52) * size;
       case op::logsumexp:
-        return relative * std::max({1.0, magnitude_, size});
+        return linear * std::max({1.0, magnitude_, size});
       default:
         return 0;
     }

@@ -62,7 +62,8 @@ void ragged_bounds::generate(random_source& random) {
   rows_.clear();
   bounds_ = ragged_.by_offsets ? std::vector{ragged_.before} : lengths;
   for (const std::int64_t length : lengths) {
-    const std::int64_t expected = ragged_.fault ? 0 : length;
+    const bool is_spoiled = ragged_.fault && (ragged_.by_offsets || ragged_.fault->number == std::ssize(rows_));
+    const std::int64_t expected = is_spoiled ? 0 : length;
     rows_.push_back(ragged_.by_offsets ? row_span{0, bounds_.back(), expected}
                                        : row_span{std::ssize(rows_), 0, expected});
     if (ragged_.by_offsets) bounds_.push_back(bounds_.back() + length);

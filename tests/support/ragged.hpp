@@ -12,7 +12,7 @@
 
 namespace axiswise::test {
 
-/// One offset or length that is overwritten. Every row must then count as empty.
+/// One offset or length that is overwritten. Its row must then count as empty, or for an offset, every row.
 struct bad_bound {
   std::int64_t number;
   std::int64_t value;

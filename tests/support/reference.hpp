@@ -37,8 +37,10 @@ struct scan_definition {
 };
 
 /// Throws `wrong_result` unless `y`, and `totals` if given, are that scan of `x`. Integers, min, max, and sums and
-/// products that cannot round must be exact; other floats must be within the documented bound.
-void check_scan(const scan_definition& scan, const item_rows& x, const item_rows& y, const item_rows* totals);
+/// products that cannot round must be exact; other floats must be within the documented bound, and unless they
+/// are `by_thrust`, no sum may step against its item.
+void check_scan(const scan_definition& scan, const item_rows& x, const item_rows& y, const item_rows* totals,
+                bool by_thrust);
 
 struct sampling {
   float temperature = 1;

@@ -90,7 +90,7 @@ void check_scatter(dtype type, std::optional<op> reduce, const item_rows& x, con
                    const item_rows& updates, const item_rows& y) {
   item_rows expected = x;
   if (reduce == op::sum || reduce == op::product) {
-    with_fold({type, type, *reduce}, sum_bound::serial, [&](const auto& empty) {
+    with_fold({type, type, *reduce}, sum_bound::of_scatter, [&](const auto& empty) {
       for_each_touched(x, through, updates, [&](std::int64_t row, std::int64_t position, const auto& operands) {
         auto fold = empty;
         for (const std::uint64_t bits : operands) fold.add(bits);

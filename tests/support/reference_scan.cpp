@@ -25,10 +25,33 @@ void check_rows(const Fold& empty, const scan_definition& scan, const item_rows&
   }
 }
 
+double value_of(dtype type, std::uint64_t bits) {
+  if (is_float(type)) return decode_float(type, bits);
+  return is_signed_integer(type) ? static_cast<double>(decode_signed(type, bits)) : static_cast<double>(bits);
+}
+
+/// A float sum moves only the way its item points, and at a zero not at all.
+void check_steps(const scan_definition& scan, const item_rows& x, const item_rows& y) {
+  const auto place = [&](std::int64_t step) { return scan.reverse ? x.length() - 1 - step : step; };
+  for (std::int64_t row = 0; row < x.rows(); ++row) {
+    for (std::int64_t step = 1; step < x.length(); ++step) {
+      const double item = value_of(scan.input, x.bits(row, place(scan.exclusive ? step - 1 : step)));
+      const double before = decode_float(scan.output, y.bits(row, place(step - 1)));
+      const double after = decode_float(scan.output, y.bits(row, place(step)));
+      if ((after < before && item >= 0) || (after > before && item <= 0)) {
+        throw wrong_result(item_name("y", row, place(step)) + " steps against its item, " + std::to_string(item));
+      }
+    }
+  }
+}
+
 }  // namespace
 
-void check_scan(const scan_definition& scan, const item_rows& x, const item_rows& y, const item_rows* totals) {
-  with_fold(scan, sum_bound::of_scan, [&](const auto& empty) { check_rows(empty, scan, x, y, totals); });
+void check_scan(const scan_definition& scan, const item_rows& x, const item_rows& y, const item_rows* totals,
+                bool by_thrust) {
+  with_fold(scan, by_thrust ? sum_bound::of_thrust_scan : sum_bound::of_scan,
+            [&](const auto& empty) { check_rows(empty, scan, x, y, totals); });
+  if (scan.op == op::sum && is_float(scan.output) && !by_thrust) check_steps(scan, x, y);
 }
 
 }  // namespace axiswise::test

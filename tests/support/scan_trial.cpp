@@ -16,7 +16,7 @@ distribution data_for(const scan_definition& scan, random_source& random) {
   if (!is_float(scan.output)) return scan.op == op::product ? odd_bits : random_bits;
   if (scan.op == op::product) return random.pick({exact_factors, exact_factors, near_one});
   // Small integers sum exactly, so one item out of place shows even in a long row.
-  if (scan.op == op::sum) return random.pick({small_integers, small_integers, small_integers, normal, rare_specials});
+  if (scan.op == op::sum) return random.pick({small_integers, small_integers, sparse, sparse, normal, rare_specials});
   return random.pick({normal, sorted, small_integers, rare_specials});
 }
 
@@ -108,6 +108,8 @@ void scan_trial::generate(random_source& random) {
 }
 
 void scan_trial::call(const context& ctx) const {
+  by_thrust_ = (ctx.backend == backend::thrust || ctx.backend == backend::prefer_thrust) &&
+               place().where == location::cuda && platform::has_thrust();
   const output totals = totals_ != nullptr ? without_last_axis(totals_->raw()).as(case_.scan.output) : output();
   call_scan(case_, x_->raw(), y_->raw(), totals, ctx, bounds_.inputs().offsets);
 }
@@ -115,11 +117,11 @@ void scan_trial::call(const context& ctx) const {
 void scan_trial::check_outputs() {
   result_ = y_->take_result();
   std::optional<item_rows> totals;
-  if (totals_ != nullptr) totals = totals_->take_result();
+  if (totals_ != nullptr) totals = totals_result_ = totals_->take_result();
   if (case_.ragged) {
     check_ragged_rows(totals ? &*totals : nullptr);
   } else {
-    check_scan(case_.scan, input_, result_, totals ? &*totals : nullptr);
+    check_scan(case_.scan, input_, result_, totals ? &*totals : nullptr, by_thrust_);
   }
   const bool is_extremum = case_.scan.op == op::min || case_.scan.op == op::max;
   if (is_extremum && is_float(case_.scan.output)) check_against_host(totals ? &*totals : nullptr);
@@ -128,7 +130,7 @@ void scan_trial::check_outputs() {
 void scan_trial::check_ragged_rows(const item_rows* totals) const {
   const auto check = [&](const scan_definition& scan, const row_span& span, const item_rows* total) {
     try {
-      check_scan(scan, part_of(input_, span), part_of(result_, span), total);
+      check_scan(scan, part_of(input_, span), part_of(result_, span), total, by_thrust_);
     } catch (const wrong_result& failure) {
       throw wrong_result("from item " + std::to_string(span.begin) + ", " + failure.what());
     }

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "support/distributions.hpp"
 #include "support/reference.hpp"
@@ -54,6 +55,8 @@ class scan_trial : public trial {
   void set_input(item_rows items) { input_ = x_->store(std::move(items)); }
   /// What the last `check` found.
   [[nodiscard]] const item_rows& result() const { return result_; }
+  [[nodiscard]] const item_rows& totals() const { return totals_result_; }
+  [[nodiscard]] std::vector<row_span> rows() const { return bounds_.rows_of(input_); }
 
  private:
   void check_outputs() override;
@@ -67,6 +70,8 @@ class scan_trial : public trial {
   ragged_bounds bounds_;
   item_rows input_;
   item_rows result_;
+  item_rows totals_result_;
+  mutable bool by_thrust_ = false;  // the last call
 };
 
 }  // namespace axiswise::test

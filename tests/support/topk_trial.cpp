@@ -11,13 +11,13 @@ namespace {
 
 /// Every byte after a shorter row's items is `padding`.
 item_rows first_of_each_row(const item_rows& items, const std::vector<row_span>& rows, std::int64_t count,
-                            int padding) {
+                            std::uint64_t padding) {
   item_rows first(items.item_bytes(), std::ssize(rows), count);
-  std::memset(first.at(0, 0), padding, rows.size() * count * items.item_bytes());
   for (std::int64_t row = 0; row < first.rows(); ++row) {
     const row_span& span = rows[row];
     std::memcpy(first.at(row, 0), items.at(span.dense_row, span.begin),
                 std::min(count, span.length) * items.item_bytes());
+    for (std::int64_t i = span.length; i < count; ++i) first.set_bits(row, i, padding);
   }
   return first;
 }
@@ -91,8 +91,9 @@ void topk_trial::generate(random_source& random) {
   const item_rows x = x_->store(test::generate(case_.type, case_.data, case_.size.rows(), case_.size.length(), random));
   bounds_.generate(random);
   const item_rows order = bounds_.origins(x, case_.type, case_.largest, case_.nans, size_of(case_.index_type));
-  expected_values_ = first_of_each_row(permuted(x, order), bounds_.rows_of(x), case_.k, 0);
-  expected_indices_ = first_of_each_row(bounds_.indices(order), bounds_.rows_of(x), case_.k, 0xff);
+  expected_values_ = first_of_each_row(permuted(x, order), bounds_.rows_of(x), case_.k,
+ case_.largest ? least_bits(case_.type) : greatest_bits(case_.type));
+  expected_indices_ = first_of_each_row(bounds_.indices(order), bounds_.rows_of(x), case_.k, ~std::uint64_t{0});
 }
 
 void topk_trial::call(const context& ctx) const {

@@ -62,7 +62,7 @@ TEST_F(arguments, shapes) {
 
 TEST_F(arguments, sort_types) {
   EXPECT_REJECTED("sort: values is i32, but x is f32", sort(x, integers));
-  EXPECT_REJECTED("argsort: indices is u32, but must be i32 or i64", argsort(x, matrix<unsigned>(1)));
+  EXPECT_REJECTED("argsort: indices is i16, but must be i32, u32, i64 or u64", argsort(x, matrix<short>(1)));
   EXPECT_REJECTED("sort_by_key: sorted_values is i64, but values is i32",
                   sort_by_key(x, integers, y, matrix<std::int64_t>(3)));
 }

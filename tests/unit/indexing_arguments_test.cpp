@@ -21,7 +21,7 @@ TEST_F(indexing_arguments, gather_tensors) {
   EXPECT_REJECTED("gather: y is absent", gather(x, indices, {}));
   EXPECT_REJECTED("gather: x has a custom type of 12 bytes, which only the calls of <axiswise/custom.cuh> take",
                   gather(at<custom_item>(0, {2, 3}), indices, picked));
-  EXPECT_REJECTED("gather: indices is u32, but must be i32 or i64", gather(x, at<unsigned>(1, {2, 2}), picked));
+  EXPECT_REJECTED("gather: indices is bool, but must be of an integer type", gather(x, at<bool>(1, {2, 2}), picked));
   EXPECT_REJECTED("gather: indices has shape [4], but must have the rank of x, whose shape is [2, 3]",
                   gather(x, indices.reshape({4}), picked));
   EXPECT_REJECTED("gather: indices has shape [4, 1], which exceeds x's shape [2, 3] on axis 0",
@@ -55,7 +55,7 @@ TEST_F(indexing_arguments, scatter_tensors) {
   EXPECT_REJECTED("scatter: indices is absent", scatter(x, {}, picked, y));
   EXPECT_REJECTED("scatter: updates is absent", scatter(x, indices, {}, y));
   EXPECT_REJECTED("scatter: y is absent", scatter(x, indices, picked, {}));
-  EXPECT_REJECTED("scatter: indices is f32, but must be i32 or i64", scatter(x, picked, picked, y));
+  EXPECT_REJECTED("scatter: indices is f32, but must be of an integer type", scatter(x, picked, picked, y));
   EXPECT_REJECTED("scatter: indices has shape [1, 4], which exceeds x's shape [2, 3] on axis 1",
                   scatter(x, indices.reshape({1, 4}), picked.reshape({1, 4}), y, {.axis = 0}));
   EXPECT_REJECTED("scatter: updates has shape [2, 3], but indices has shape [2, 2]", scatter(x, indices, x, y));

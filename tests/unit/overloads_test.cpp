@@ -32,7 +32,7 @@ constexpr int view_makers =
     int{requires { std::declval<X>().reshape({1}); }} + int{requires { std::declval<X>().broadcast({1}); }};
 
 static_assert(view_makers<floats&> == 6 && view_makers<const floats&> == 6);
-static_assert(view_makers<floats> == 0 && view_makers<const floats> == 0, "a view of a temporary would dangle");
+static_assert(view_makers<floats> == 6 && view_makers<const floats> == 6, "a view keeps a temporary's memory");
 static_assert(std::is_same_v<decltype(std::declval<const floats&>().select(0, 0)), view<const float>>);
 
 template <class X>

@@ -26,10 +26,10 @@ TEST_F(search_arguments, nonzero) {
                   nonzero(at<custom_item>(0, {2, 3}), indices, counts));
   EXPECT_REJECTED("nonzero: axis 2 is out of range for shape [2, 3]", nonzero(x, indices, counts, {.axis = 2}));
   EXPECT_REJECTED("nonzero: indices has shape [2, 3], but mask has shape [3]", nonzero(row, indices, counts));
-  EXPECT_REJECTED("nonzero: indices is f32, but must be i32 or i64", nonzero(x, at<float>(1, {2, 3}), counts));
+  EXPECT_REJECTED("nonzero: indices is f32, but must be i32, u32, i64 or u64", nonzero(x, at<float>(1, {2, 3}), counts));
   EXPECT_REJECTED("nonzero: counts has shape [2], but shape [2, 3] without axis 0 is [3]",
                   nonzero(x, indices, counts, {.axis = 0}));
-  EXPECT_REJECTED("nonzero: counts is f32, but must be i32 or i64", nonzero(x, indices, at<float>(2, {2})));
+  EXPECT_REJECTED("nonzero: counts is f32, but must be i32, u32, i64 or u64", nonzero(x, indices, at<float>(2, {2})));
   EXPECT_REJECTED("nonzero: indices overlaps mask", nonzero(indices, indices, counts));
   EXPECT_REJECTED("nonzero: counts overlaps indices", nonzero(x, indices, indices.select(1, 0)));
 }
@@ -42,7 +42,7 @@ TEST_F(search_arguments, unique) {
   EXPECT_REJECTED("unique: values has shape [2], but x has shape [3]", unique(row, values.slice(0, 0, 2), count));
   EXPECT_REJECTED("unique: values is i32, but x is f32", unique(row, indices.select(0, 0), count));
   EXPECT_REJECTED("unique: num_unique has shape [2], but shape [3] without axis 0 is []", unique(row, values, counts));
-  EXPECT_REJECTED("unique: num_unique is f32, but must be i32 or i64", unique(row, values, at<float>(4, {})));
+  EXPECT_REJECTED("unique: num_unique is f32, but must be i32, u32, i64 or u64", unique(row, values, at<float>(4, {})));
   EXPECT_REJECTED("unique: values overlaps x; to work in place, give the same data, type and strides",
                   unique(row, x.reshape({6}).slice(0, 1, 4), count));
 }
@@ -52,7 +52,7 @@ TEST_F(search_arguments, unique_options) {
   const view<int> spare = indices.select(0, 0);
   EXPECT_REJECTED("unique: first has shape [2], but x has shape [3]", call({.first = counts}));
   EXPECT_REJECTED("unique: inverse has shape [2, 3], but x has shape [3]", call({.inverse = indices}));
-  EXPECT_REJECTED("unique: counts is f32, but must be i32 or i64", call({.counts = at<float>(5, {3})}));
+  EXPECT_REJECTED("unique: counts is f32, but must be i32, u32, i64 or u64", call({.counts = at<float>(5, {3})}));
   EXPECT_REJECTED("unique: inverse overlaps first", call({.first = spare, .inverse = spare}));
   EXPECT_REJECTED("unique: first overlaps x", call({.first = at<int>(0, {3})}));
 }
@@ -69,7 +69,7 @@ TEST_F(search_arguments, searchsorted) {
   EXPECT_REJECTED("searchsorted: queries has shape [3, 2], but sorted has shape [2, 3]; only the last axis may differ",
                   searchsorted(x, x.transpose(0, 1), indices));
   EXPECT_REJECTED("searchsorted: positions has shape [2], but queries has shape [2, 3]", searchsorted(x, x, counts));
-  EXPECT_REJECTED("searchsorted: positions is f32, but must be i32 or i64", searchsorted(row, row, values));
+  EXPECT_REJECTED("searchsorted: positions is f32, but must be i32, u32, i64 or u64", searchsorted(row, row, values));
   EXPECT_REJECTED("searchsorted: positions overlaps queries", searchsorted(counts, indices, indices));
   EXPECT_REJECTED("searchsorted: nans = 5 is not a valid value", searchsorted(x, x, indices, {.nans = nan_order{5}}));
 }

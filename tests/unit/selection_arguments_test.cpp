@@ -40,7 +40,7 @@ TEST_F(selection_arguments, topk_tensors) {
   EXPECT_REJECTED("topk: indices has shape [2, 2], but k = 2 along axis 0 of shape [2, 3] gives [2, 3]",
                   topk(x, 2, {}, indices, {.axis = 0}));
   EXPECT_REJECTED("topk: values is i32, but x is f32", topk(x, 2, indices, {}));
-  EXPECT_REJECTED("topk: indices is f32, but must be i32 or i64", topk(x, 2, {}, values));
+  EXPECT_REJECTED("topk: indices is f32, but must be i32, u32, i64 or u64", topk(x, 2, {}, values));
   EXPECT_REJECTED("topk: values overlaps x", topk(x, 2, x.slice(1, 0, 2), indices));
   EXPECT_REJECTED("topk: indices overlaps values", topk(x, 2, values, at<int>(1, {2, 2})));
   EXPECT_REJECTED("topk: indices is i32, too narrow for an axis of 4294967296 items; use i64",
@@ -59,7 +59,7 @@ TEST_F(selection_arguments, sample_tensors) {
   EXPECT_REJECTED("sample: uniforms has shape [3], but logits of shape [2, 3] need [2]",
                   sample(x, at<float>(3, {3}), tokens));
   EXPECT_REJECTED("sample: tokens has shape [2, 2], but logits of shape [2, 3] need [2]", sample(x, uniforms, indices));
-  EXPECT_REJECTED("sample: tokens is f32, but must be i32 or i64", sample(x, uniforms, at<float>(4, {2})));
+  EXPECT_REJECTED("sample: tokens is f32, but must be i32, u32, i64 or u64", sample(x, uniforms, at<float>(4, {2})));
   EXPECT_REJECTED("sample: tokens overlaps uniforms", sample(x, uniforms, at<int>(3, {2})));
 }
 
@@ -68,11 +68,11 @@ TEST_F(selection_arguments, sample_settings) {
   EXPECT_REJECTED("sample: temperature = -0.5 is negative or not a finite f32", call({.temperature = -0.5}));
   EXPECT_REJECTED("sample: temperature = nan is negative or not a finite f32", call({.temperature = NAN}));
   EXPECT_REJECTED("sample: temperature = inf is negative or not a finite f32", call({.temperature = INFINITY}));
-  EXPECT_REJECTED("sample: top_k = -1 is negative", call({.top_k = -1}));
+  EXPECT_REJECTED("sample: top_k = -2 is below -1", call({.top_k = -2}));
   EXPECT_REJECTED("sample: top_k = 0.5 is not a whole number", call({.top_k = 0.5}));
-  EXPECT_REJECTED("sample: top_p = 0 is outside (0, 1]", call({.top_p = 0}));
-  EXPECT_REJECTED("sample: top_p = 1.5 is outside (0, 1]", call({.top_p = 1.5}));
-  EXPECT_REJECTED("sample: top_p = nan is outside (0, 1]", call({.top_p = NAN}));
+  EXPECT_REJECTED("sample: top_p = -0.5 is outside [0, 1]", call({.top_p = -0.5}));
+  EXPECT_REJECTED("sample: top_p = 1.5 is outside [0, 1]", call({.top_p = 1.5}));
+  EXPECT_REJECTED("sample: top_p = nan is outside [0, 1]", call({.top_p = NAN}));
 
   EXPECT_REJECTED("sample: top_p is absent", call({.top_p = input()}));
   EXPECT_REJECTED("sample: top_k is i32, but must be i64", call({.top_k = input(at<int>(5, {2}))}));

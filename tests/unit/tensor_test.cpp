@@ -1,3 +1,7 @@
+#include <omp.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <utility>
 
 #include "support.hpp"
@@ -39,6 +43,45 @@ TEST(host_tensor, moves_leave_the_source_empty) {
   auto& same = third;
   third = std::move(same);
   EXPECT_EQ(third.to_vector(), (ints{1, 2}));
+}
+
+TEST(host_tensor, empty_braces_are_rank_0) {
+  const tensor<std::int64_t> count({});
+  EXPECT_EQ(count.rank(), 0);
+  EXPECT_EQ(count.size(), 1);
+  EXPECT_EQ(tensor<int>{}.shape(), dims{0});
+}
+
+TEST(host_tensor, views_keep_its_memory) {
+  const auto row = sort(on_host({3, 1, 2, 9, 7, 8}, {2, 3})).select(0, 1);
+  const auto overwriting = on_host(counting(6), {2, 3});
+  EXPECT_EQ(row.to_vector(), (ints{7, 8, 9}));
+}
+
+TEST(host_errors, a_host_call_throws_and_sets_the_status_too) {
+  std::int32_t status = 0;
+  ints items{3, 1, 2};
+  ints offsets{0, 4};
+  const auto x = host_view(items.data(), {3});
+  EXPECT_THROW(sort(x, x, {.axis = 5}, {.status = &status}), error);
+  EXPECT_EQ(status, 0);
+  EXPECT_THROW(sort(x, x, {.offsets = host_view(offsets.data(), {2})}, {.status = &status}), error);
+  EXPECT_NE(status, 0);
+}
+
+TEST(host_calls, work_in_a_forked_child) {
+  omp_set_num_threads(4);
+  const auto x = on_host(counting(1 << 20), {1 << 20});
+  const auto sorts = [&] { return sort(x, {.descending = true}).to_vector()[0] == (1 << 20) - 1; };
+  ASSERT_TRUE(sorts());
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(60);
+    _exit(sorts() && sorts() ? 0 : 1);
+  }
+  int status = -1;
+  ASSERT_EQ(waitpid(child, &status, 0), child);
+  EXPECT_EQ(status, 0);
 }
 
 TEST(host_tensor, aligns_its_items) {

@@ -27,7 +27,7 @@ struct index_reader {
     std::int64_t bad = -1;
 #pragma unroll
     for (int k = 0; k < Size; ++k) {
-      positions[k] = rule.position_of(as_index(bits[k], indices.item_bytes));
+      positions[k] = rule.position_of(bits[k]);
       if (positions[k] == index_rule::out_of_range) bad = batch.at(k).position;
     }
     report_bad_index(bad_data, bad);

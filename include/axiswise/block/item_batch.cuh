@@ -24,11 +24,6 @@ AXISWISE_DEVICE void load_together(const erased_rows& from, std::uint64_t (&bits
   });
 }
 
-/// A signed integer of 4 or 8 bytes that was read that way.
-AXISWISE_DEVICE std::int64_t as_index(std::uint64_t bits, std::size_t bytes) {
-  return bytes == 8 ? static_cast<std::int64_t>(bits) : static_cast<std::int32_t>(bits);
-}
-
 /// Thread t of a tile has items t, t + threads, ... Beyond the last item it has that one again, which is safe to read.
 template <int Size>
 class item_batch {

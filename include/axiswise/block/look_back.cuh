@@ -1,8 +1,8 @@
 // Decoupled look-back that gives the same bits on every run.
 //
 // A row's tiles are the leaves of a tree with one child for each lane that looks back. Every tile publishes its total,
-// and the last tile under a node publishes the node's. A tile's carry is then the fold of the earlier siblings of each
-// of its ancestors. Which values are combined, and in what order, depends on the tile's number alone, and no tile
+// and the last tile under a node publishes the node's. A tile then has a carry from each of its ancestors: the fold of
+// that one's earlier siblings. Which values are combined, and in what order, depends on the tile's number alone, and no tile
 // waits for a chain of others longer than the tree is deep.
 #pragma once
 
@@ -51,6 +51,13 @@ struct status_tree {
     for (unsigned level_size = leaves; level_size > 0; level_size >>= lanes_log2) nodes += level_size;
     return nodes;
   }
+
+  /// The most carries that a tile has.
+  [[nodiscard]] AXISWISE_HOST_DEVICE int depth() const {
+    int levels = 0;
+    for (unsigned level_size = leaves; level_size > 0; level_size >>= lanes_log2) ++levels;
+    return levels;
+  }
 };
 
 /// Up to one status a lane, read early and waited for later.
@@ -74,7 +81,7 @@ class watched_statuses {
       pause();
       if (!arrived_) arrived_ = statuses[index_].try_read(value_);
     }
-    return shuffle(scan_lanes(value_, lanes, watches_, combine), (lane_id() & -lanes) + count_ - 1);
+    return shuffle(scan_lanes(value_, lanes, watches_, combine, count_), (lane_id() & -lanes) + count_ - 1);
   }
 
  private:
@@ -85,11 +92,12 @@ class watched_statuses {
   unsigned count_ = 0;
 };
 
-/// Publishes the total of `tile` and returns its carry, from `init` on. The whole warp calls it: each group of lanes
-/// has its own row, or none if `statuses` is null, and every lane has its row's `total`.
-template <class T, class Combine>
-AXISWISE_DEVICE T look_back(tile_status<T>* statuses, const status_tree& tree, unsigned tile, const T& total,
-                            const T& init, Combine& combine) {
+/// Publishes the total of `tile`, and calls `take` with each of its carries, from the innermost out. The whole warp
+/// calls it: each group of lanes has its own row, or none if `statuses` is null, and every lane has its row's `total`.
+/// Tile 0 has no carry.
+template <class T, class Combine, class Take>
+AXISWISE_DEVICE void look_back(tile_status<T>* statuses, const status_tree& tree, unsigned tile, const T& total,
+                               Combine& combine, Take take) {
   // Upper levels are rarely late, so two are read together and waited for in turn. More cost more in code than they
   // save.
   constexpr int levels_at_once = sizeof(T) <= 8 ? 2 : 1;
@@ -100,19 +108,11 @@ AXISWISE_DEVICE T look_back(tile_status<T>* statuses, const status_tree& tree, u
   bool completes_node = has_row && member == 0 && tile < tree.leaves;
   if (completes_node) statuses[tile].publish(total);
 
-  T earlier = init;  // stands for nothing until `has_earlier`
-  bool has_earlier = false;
-  const auto prepend = [&](watched_statuses<T>& watched) {
-    if (watched.empty()) return;
-    const T fold = watched.fold(statuses, lanes, combine);
-    earlier = has_row && has_earlier ? combine(fold, earlier) : fold;
-    has_earlier = true;
-  };
-
   // The parent's last sibling is published a round trip after its leaves, so those are read in its place.
   const bool reads_cousins = (tile >> shift & (lanes - 1)) != 0;
   watched_statuses<T> cousins(statuses, (tile & -lanes) - lanes, reads_cousins ? lanes : 0, member);
 
+  T through = total;  // of the node that the tile completes
   unsigned level_size = tree.leaves;
   unsigned level_begin = 0;
   for (unsigned node = tile, level = 0; node > 0; level += levels_at_once) {
@@ -127,16 +127,24 @@ AXISWISE_DEVICE T look_back(tile_status<T>* statuses, const status_tree& tree, u
     }
 #pragma unroll
     for (int up = 0; up < levels_at_once; ++up) {
-      prepend(siblings[up]);
+      const bool has_siblings = !siblings[up].empty();
+      T carry = has_siblings ? siblings[up].fold(statuses, lanes, combine) : total;
+      const bool has_cousins = up == 1 % levels_at_once && level + up == 1 && reads_cousins;
+      if (has_cousins) {
+        const T last_sibling = cousins.fold(statuses, lanes, combine);
+        carry = has_row && has_siblings ? combine(carry, last_sibling) : last_sibling;
+      }
       completes_node = completes_node && (node & (lanes - 1)) == lanes - 1;
       level_begin += level_size;
       level_size >>= shift;
       node >>= shift;
-      if (completes_node) statuses[level_begin + node].publish(combine(earlier, total));
-      if (level + up == 0) prepend(cousins);
+      if (completes_node) {
+        through = combine(carry, through);
+        statuses[level_begin + node].publish(through);
+      }
+      if (has_siblings || has_cousins) take(carry);
     }
   }
-  return has_row && has_earlier ? combine(init, earlier) : init;
 }
 
 }  // namespace axiswise::detail

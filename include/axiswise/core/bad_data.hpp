@@ -14,44 +14,75 @@ enum class data_fault : std::uint8_t {
   top_k,
   top_p,
   uniform,
-  offset_outside,
+  offset_negative,
+  offset_beyond,
   offset_falls,
-  length_outside,
+  length_negative,
+  length_beyond,
   index_outside  ///< its "row" is the index's own position along the axis
 };
 
 /// It fits one word, so that reports from many threads replace each other whole. The word 0 means none.
 struct bad_data_report {
-  std::uint8_t call = 0;  ///< the runtime's number for the call's name
+  static constexpr std::int64_t max_row = (std::int64_t{1} << 38) - 1;
+
   data_fault fault = data_fault::none;
-  std::int64_t row = 0;  ///< below 2^48
+  std::uint8_t call = 0;         ///< the runtime's number for the call's name, below 64
+  std::uint16_t stream_tag = 0;  ///< tells apart the streams that share a record
+  std::int64_t row = 0;
 
   [[nodiscard]] AXISWISE_HOST_DEVICE std::uint64_t to_word() const {
-    return static_cast<std::uint64_t>(row) << 16 | std::uint64_t{call} << 8 | static_cast<std::uint8_t>(fault);
+    return static_cast<std::uint64_t>(lesser(row, +max_row)) << 26 | std::uint64_t{stream_tag} << 10 |
+           std::uint64_t{call} << 4 | static_cast<std::uint8_t>(fault);
   }
 
-  static bad_data_report from_word(std::uint64_t word) {
-    return {static_cast<std::uint8_t>(word >> 8), static_cast<data_fault>(word & 0xff),
-            static_cast<std::int64_t>(word >> 16)};
+  AXISWISE_HOST_DEVICE static bad_data_report from_word(std::uint64_t word) {
+    return {static_cast<data_fault>(word & 15), static_cast<std::uint8_t>(word >> 4 & 63),
+            static_cast<std::uint16_t>(word >> 10), static_cast<std::int64_t>(word >> 26)};
   }
 };
 
-/// A kernel's way to its GPU's record of bad data, which the next `synchronize` or `to_vector` throws.
+/// A stream's unheard fault. It is in host memory, where CUDA promises that an aligned 8-byte store arrives whole, but
+/// not that atomics work.
+struct bad_data_record {
+  std::uint64_t report;
+  std::int64_t value;  ///< of an offset or a length
+};
+
+/// A kernel's way to the context's `status`, or else to its stream's record, which a later call there throws.
 class bad_data_reporter {
  public:
   /// For a sizing job, which launches nothing.
   bad_data_reporter() = default;
-  bad_data_reporter(std::uint64_t* record, std::uint8_t call) : record_(record), call_(call) {}
+  explicit bad_data_reporter(std::int32_t* status) : flag_(status) {}
+  /// `any_reported` is set with every report, and spares programs without faults a look at their records.
+  bad_data_reporter(bad_data_record* record, std::int32_t* any_reported, std::uint8_t call, std::uint16_t stream_tag)
+      : record_(record), flag_(any_reported), call_(call), stream_tag_(stream_tag) {}
 
-  /// Any thread may call it; of several reports, one is kept. The record is in host memory, where CUDA promises that
-  /// an aligned 8-byte store arrives whole, but not that atomics work.
+  /// Any thread may call it; of several reports, one is kept.
   AXISWISE_HOST_DEVICE void report(data_fault fault, std::int64_t row) const {
-    *static_cast<volatile std::uint64_t*>(record_) = bad_data_report{call_, fault, row}.to_word();
+    *flag_ = 1;
+    if (record_ != nullptr) record_->report = bad_data_report{fault, call_, stream_tag_, row}.to_word();
+  }
+
+  /// For one thread of a call. The host may be reading an earlier report's value, so that report stays.
+  AXISWISE_HOST_DEVICE void report(data_fault fault, std::int64_t row, std::int64_t value) const {
+    if (record_ != nullptr) {
+      const std::uint64_t earlier = record_->report;
+      if (earlier != 0 && bad_data_report::from_word(earlier).stream_tag == stream_tag_) return;
+      record_->value = value;
+#ifdef __CUDA_ARCH__
+      __threadfence_system();
+#endif
+    }
+    report(fault, row);
   }
 
  private:
-  std::uint64_t* record_ = nullptr;
+  volatile bad_data_record* record_ = nullptr;
+  volatile std::int32_t* flag_ = nullptr;
   std::uint8_t call_ = 0;
+  std::uint16_t stream_tag_ = 0;
 };
 
 }  // namespace axiswise::detail

@@ -87,6 +87,25 @@ void launch(const gpu_job& job, kernel_of<Parameters> kernel, const row_grid& gr
   check_cuda(cudaLaunchKernelEx(&config, kernel, grid, parameters), "launch a kernel");
 }
 
+/// The code that was loaded decides, not the card: older PTX has no such wait. Asking takes a sixth of a launch's time,
+/// so a thread remembers its last answer for each type of parameters.
+template <class Parameters>
+bool can_wait_for_previous(kernel_of<Parameters> kernel) {
+  static thread_local struct {
+    kernel_of<Parameters> kernel;
+    int device;
+    bool can_wait;
+  } last = {};
+  int device = 0;
+  check_cuda(cudaGetDevice(&device), "find the current GPU");
+  if (last.kernel != kernel || last.device != device) {
+    cudaFuncAttributes loaded = {};
+    check_cuda(cudaFuncGetAttributes(&loaded, kernel), "load a kernel");
+    last = {kernel, device, loaded.ptxVersion >= 90};
+  }
+  return last.can_wait;
+}
+
 /// As `launch`, but the kernel may be set up while the one before still runs, which saves a microsecond or two. It
 /// must begin with `wait_for_previous_kernel`. A kernel that runs a caller's function must have a plain launch before
 /// it in the call, because the compiler may move that function's read-only loads above the wait.
@@ -94,13 +113,10 @@ template <class Parameters>
 void launch_overlapped(const gpu_job& job, kernel_of<Parameters> kernel, const row_grid& grid, const block_shape& block,
                        const Parameters& parameters) {
   if (job.sizing()) return;
-  // What was loaded decides, not the card: older PTX has no such wait.
-  cudaFuncAttributes loaded = {};
-  check_cuda(cudaFuncGetAttributes(&loaded, kernel), "load a kernel");
   cudaLaunchAttribute overlap = {};
   overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   overlap.val.programmaticStreamSerializationAllowed = 1;
-  launch(job, kernel, grid, block, parameters, loaded.ptxVersion >= 90 ? &overlap : nullptr);
+  launch(job, kernel, grid, block, parameters, can_wait_for_previous(kernel) ? &overlap : nullptr);
 }
 
 }  // namespace axiswise::detail

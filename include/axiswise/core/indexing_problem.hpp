@@ -10,20 +10,36 @@
 
 namespace axiswise::detail {
 
-/// Turns an index into a position along an axis of `length` items.
-struct index_rule {
+/// Turns an index of any integer type into a position along an axis of `length` items.
+class index_rule {
+ public:
   static constexpr std::int64_t skipped = -1;
   static constexpr std::int64_t out_of_range = -2;
 
   std::int64_t length = 0;
-  negative_index negative = negative_index::error;
 
-  /// A position, `skipped` or `out_of_range`.
-  [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t position_of(std::int64_t index) const {
-    if (index >= 0) return index < length ? index : out_of_range;
-    if (negative == negative_index::skip) return skipped;
-    return negative == negative_index::wrap && index >= -length ? index + length : out_of_range;
+  index_rule() = default;
+
+  /// An unsigned type has no index to wrap. It skips only its greatest value, which is what a padding -1 becomes in it.
+  index_rule(std::int64_t axis_length, dtype type, negative_index negative)
+      : length(axis_length),
+        sign_bit_(sign_bit_of(type)),
+        least_negative_(sign_bit_ != 0 ? std::uint64_t{1} << 63 : all_bits_of(type)),
+        negative_(sign_bit_ == 0 && negative == negative_index::wrap ? negative_index::error : negative) {}
+
+  /// A position, `skipped` or `out_of_range`, for an index that was read zero-extended.
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t position_of(std::uint64_t bits) const {
+    const std::int64_t index = sign_extended(bits, sign_bit_);
+    if (static_cast<std::uint64_t>(index) < static_cast<std::uint64_t>(length)) return index;
+    if (static_cast<std::uint64_t>(index) < least_negative_) return out_of_range;
+    if (negative_ == negative_index::skip) return skipped;
+    return negative_ == negative_index::wrap && index >= -length ? index + length : out_of_range;
   }
+
+ private:
+  std::uint64_t sign_bit_ = 0;
+  std::uint64_t least_negative_ = 0;
+  negative_index negative_ = negative_index::error;
 };
 
 /// Backends run only those with at least one row and one index. x may have no items along the axis.
@@ -52,7 +68,7 @@ struct scatter_problem {
   /// How many consecutive rows have the same indices, as when a whole row of updates goes where one index says.
   [[nodiscard]] std::int64_t sharing() const {
     if (indices.layout.stride[0] != 0) return 1;
-    return indices.layout.levels > 1 ? indices.layout.extent[0] : rows;
+    return indices.layout.levels > 1 ? lesser(indices.layout.extent[0], rows) : rows;
   }
 
   /// `indices` with one row for each group that shares it.

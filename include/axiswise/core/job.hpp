@@ -14,26 +14,42 @@ struct gpu_description {
   std::size_t shared_bytes_per_block = 0;  ///< the most a kernel may opt in to
 };
 
+// cudaStreamLegacy and cudaStreamPerThread, for code without CUDA's headers.
+inline CUstream_st* legacy_stream() { return reinterpret_cast<CUstream_st*>(1); }
+inline CUstream_st* per_thread_stream() { return reinterpret_cast<CUstream_st*>(2); }
+
+/// A context's stream, with null for the legacy default stream and no other.
+inline CUstream_st* stream_of(const context& ctx) {
+  if (ctx.stream == nullptr && ctx.per_thread_default_stream) return per_thread_stream();
+  return ctx.stream == legacy_stream() ? nullptr : ctx.stream;
+}
+
 /// One call's stream, card and scratch. A launcher runs twice: first on a sizing job, which launches nothing and only
 /// counts what is taken, then on a job that has that much. So the planned scratch cannot drift from the used.
 class gpu_job {
  public:
   static constexpr std::size_t scratch_alignment = 256;
 
-  /// A sizing job.
-  explicit gpu_job(const gpu_description& gpu) : gpu_(gpu) {}
+  /// A sizing job. If it `covers_smaller`, it counts enough for the same call with fewer or shorter rows too.
+  explicit gpu_job(const gpu_description& gpu, bool covers_smaller = false)
+      : gpu_(gpu), covers_smaller_(covers_smaller) {}
 
   /// A job that launches. `scratch` has the `scratch_bytes()` of the sizing job, at any alignment.
-  gpu_job(const gpu_description& gpu, CUstream_st* stream, void* scratch)
+  gpu_job(const gpu_description& gpu, CUstream_st* stream, void* scratch, std::int32_t* status = nullptr)
       : gpu_(gpu),
-        stream_(stream),
+        stream_(stream != nullptr ? stream : legacy_stream()),
+        status_(status),
         scratch_(static_cast<std::byte*>(scratch) +
                  (0 - reinterpret_cast<std::uintptr_t>(scratch)) % scratch_alignment),
         sizing_(false) {}
 
   [[nodiscard]] const gpu_description& gpu() const { return gpu_; }
+  /// Never null, which would mean another stream in a file built with `--default-stream per-thread`.
   [[nodiscard]] CUstream_st* stream() const { return stream_; }
+  [[nodiscard]] std::int32_t* status() const { return status_; }
   [[nodiscard]] bool sizing() const { return sizing_; }
+  [[nodiscard]] bool covers_smaller() const { return covers_smaller_; }
+  [[nodiscard]] std::size_t bytes_taken() const { return taken_; }
   [[nodiscard]] std::size_t scratch_bytes() const { return taken_ == 0 ? 0 : taken_ + scratch_alignment - 1; }
 
   /// Uninitialised scratch that lasts for the call; null on a sizing job.
@@ -44,12 +60,19 @@ class gpu_job {
     return sizing_ ? nullptr : reinterpret_cast<T*>(scratch_ + begin);
   }
 
+  /// For a count that can fall as a problem grows. `most` is at least that of any smaller problem.
+  [[nodiscard]] std::int64_t count_or_most(std::int64_t count, std::int64_t most) const {
+    return covers_smaller_ ? most : count;
+  }
+
  private:
   gpu_description gpu_;
   CUstream_st* stream_ = nullptr;
+  std::int32_t* status_ = nullptr;
   std::byte* scratch_ = nullptr;
   std::size_t taken_ = 0;
   bool sizing_ = true;
+  bool covers_smaller_ = false;
 };
 
 /// Packed rows in scratch.

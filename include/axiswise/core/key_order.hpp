@@ -53,8 +53,11 @@ class key_order {
   }
 
   /// A key that no other comes after.
-  [[nodiscard]] Bits last_key() const {
-    if (is_integer() || nan_rank_ == max_rank) return key(max_rank);
+  [[nodiscard]] Bits last_key() const { return nan_rank_ == max_rank ? key(max_rank) : last_number(); }
+
+  /// The same among keys that are not NaN.
+  [[nodiscard]] Bits last_number() const {
+    if (is_integer()) return key(max_rank);
     const auto infinity = static_cast<Bits>(doubled_infinity_ / 2);
     return direction_ == 1 ? infinity : static_cast<Bits>(infinity | top_bit);
   }

@@ -71,6 +71,9 @@ inline constexpr std::int64_t fused_sample_max_length = std::int64_t{1} << 22;
 inline constexpr std::int64_t line_walk_max_length = 32;
 inline constexpr int line_walk_rows_per_multiprocessor = 512;
 
+/// A running float sum rounds once for each update, so a scatter uses one only for lines this short.
+inline constexpr std::int64_t serial_sum_max_length = 1024;
+
 /// A claim is an update's position plus one, in 32 bits.
 inline constexpr std::int64_t claim_max_length = 0xffffffff;
 inline constexpr std::int64_t claim_max_positions_per_update = 8;

@@ -23,14 +23,15 @@ struct row_extent {
 };
 
 /// The caller's offsets or lengths. Backends get them only after every bound has had its `fault_of` asked: on the host
-/// a fault throws, and on a GPU it makes every row empty.
+/// a fault throws. On a GPU a bad length makes its row empty, and a bad offset every row, since they could overlap.
 struct ragged_rows {
-  erased_rows bounds;  ///< rows of one signed item of 4 or 8 bytes; absent for a dense call
+  erased_rows bounds;          ///< rows of one integer; absent for a dense call
+  std::uint64_t sign_bit = 0;  ///< of their type
   bool by_offsets = false;
   bool mirrored = false;  ///< offsets are read from the far end, for dense rows that are reversed
   std::int64_t count = 0;
   std::int64_t dense_length = 0;
-  const std::uint32_t* faults = nullptr;  ///< on a GPU, where the check notes them
+  const std::uint32_t* faults = nullptr;  ///< on a GPU, where the check notes bad offsets
 
   [[nodiscard]] AXISWISE_HOST_DEVICE bool present() const { return bounds.present(); }
   [[nodiscard]] std::int64_t bound_count() const { return by_offsets ? count + 1 : count; }
@@ -40,9 +41,15 @@ struct ragged_rows {
     return by_offsets ? i * bounds.layout.stride[0] : bounds.layout.offset(i);
   }
 
+  /// A u64 of 2^63 or more comes back negative.
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t bound(std::int64_t i) const {
+    return sign_extended(load_bits(bounds.data, bounds.item_bytes, place_of(i)), sign_bit);
+  }
+
   /// `before` is the bound before, or for the first, itself.
   [[nodiscard]] AXISWISE_HOST_DEVICE data_fault fault_of(std::int64_t value, std::int64_t before) const {
-    if (value < 0 || value > dense_length) return by_offsets ? data_fault::offset_outside : data_fault::length_outside;
+    if (value < 0 && sign_bit != 0) return by_offsets ? data_fault::offset_negative : data_fault::length_negative;
+    if (!is_within(value)) return by_offsets ? data_fault::offset_beyond : data_fault::length_beyond;
     return by_offsets && value < before ? data_fault::offset_falls : data_fault::none;
   }
 
@@ -58,7 +65,7 @@ struct ragged_rows {
   [[nodiscard]] AXISWISE_HOST_DEVICE row_extent covered(std::int64_t dense_row) const {
     if (by_offsets) return between_offsets(0, count);
     const std::int64_t length = bound(dense_row);
-    return {dense_row, 0, is_faulty() ? 0 : length};
+    return {dense_row, 0, is_within(length) ? length : 0};
   }
 
   /// For offsets: the row of a covered position, which is known not to come before row `from`.
@@ -83,10 +90,8 @@ struct ragged_rows {
   }
 
  private:
-  [[nodiscard]] AXISWISE_HOST_DEVICE bool is_faulty() const { return faults != nullptr && *faults != 0; }
-
-  [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t bound(std::int64_t i) const {
-    return load_index(bounds.data, bounds.item_bytes, place_of(i));
+  [[nodiscard]] AXISWISE_HOST_DEVICE bool is_within(std::int64_t value) const {
+    return static_cast<std::uint64_t>(value) <= static_cast<std::uint64_t>(dense_length);
   }
 
   [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t offset(std::int64_t i) const {
@@ -95,7 +100,7 @@ struct ragged_rows {
   }
 
   [[nodiscard]] AXISWISE_HOST_DEVICE row_extent between_offsets(std::int64_t first, std::int64_t last) const {
-    if (is_faulty()) return {0, 0, 0};
+    if (faults != nullptr && *faults != 0) return {0, 0, 0};
     const std::int64_t begin = offset(first);
     return {0, begin, offset(last) - begin};
   }
@@ -126,9 +131,9 @@ AXISWISE_HOST_DEVICE void write_sorted_item(const sort_problem& problem, std::in
   if (problem.payload == payload_kind::indices) payload.store(dense_row, position, index);
 }
 
-/// Writes item `place` of a ragged top-k's result. Padding has the key bits 0 and the index -1.
+/// Writes item `place` of a ragged top-k's result.
 AXISWISE_HOST_DEVICE void write_selected_item(const topk_problem& problem, std::int64_t row, std::int64_t place,
-                                              std::uint64_t key = 0, std::uint64_t index = no_index) {
+                                              std::uint64_t key, std::uint64_t index) {
   if (problem.values.present()) problem.values.store(row, place, key);
   if (problem.indices.present()) problem.indices.store(row, place, index);
 }

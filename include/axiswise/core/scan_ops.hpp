@@ -2,50 +2,17 @@
 // are converted on their way in and out.
 #pragma once
 
-#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <type_traits>
 #include <variant>
 
 #include "axiswise/core/half.hpp"
+#include "axiswise/core/operators.hpp"
 #include "axiswise/core/portable.hpp"
 #include "axiswise/core/problem.hpp"
 
 namespace axiswise::detail {
-
-template <class Acc>
-struct sum_op {
-  AXISWISE_HOST_DEVICE Acc operator()(Acc a, Acc b) const { return a + b; }
-};
-
-template <class Acc>
-struct product_op {
-  AXISWISE_HOST_DEVICE Acc operator()(Acc a, Acc b) const { return a * b; }
-};
-
-/// min or max. Among equals, and among NaNs, the earlier operand wins, so any grouping gives the same bits.
-template <class Acc>
-struct extremum_op {
-  /// Turns the wanted order into "greater wins": a mask to xor for integers, +1 or -1 to multiply for floats.
-  Acc flip;
-
-  AXISWISE_HOST_DEVICE Acc operator()(Acc a, Acc b) const {
-    if constexpr (std::is_integral_v<Acc>) {
-      return (a ^ flip) >= (b ^ flip) ? a : b;
-    } else {
-      return a != a || a * flip >= b * flip ? a : b;
-    }
-  }
-};
-
-template <class Acc>
-struct logsumexp_op {
-  AXISWISE_HOST_DEVICE Acc operator()(Acc a, Acc b) const {
-    const Acc gap = a == b ? Acc{0} : std::fabs(a - b);  // equal infinities have no difference
-    return greater(a, b) + std::log1p(std::exp(-gap));
-  }
-};
 
 /// Converts the bits of an input item to the accumulator, and the accumulator to the bits of an output item.
 template <class Acc>
@@ -123,8 +90,8 @@ class scan_converter {
 
   struct width {
     explicit width(dtype type)
-        : mask(~std::uint64_t{0} >> (64 - 8 * size_of(type))),
-          sign(is_signed_integer(type) ? mask / 2 + 1 : 0),
+        : mask(all_bits_of(type)),
+          sign(sign_bit_of(type)),
           bytes(static_cast<int>(size_of(type))),
           is_float(axiswise::is_float(type)) {}
 
@@ -194,6 +161,12 @@ Acc identity_of(const scan_arithmetic& arithmetic) {
   return initial_value<Acc>({arithmetic.input, arithmetic.output, arithmetic.op, scalar{}});
 }
 
+template <class Acc>
+scan_start<Acc> start_of(const scan_arithmetic& arithmetic) {
+  const Acc init = initial_value<Acc>(arithmetic);
+  return {arithmetic.init.has_value() ? init : identity_of<Acc>(arithmetic), init};
+}
+
 /// Calls f with a zero of the accumulator for this output type.
 template <class F>
 void with_accumulator(dtype output, F&& f) {
@@ -214,9 +187,9 @@ extremum_op<Acc> extremum_of(const scan_arithmetic& arithmetic) {
   const bool is_min = arithmetic.op == op::min;
   if constexpr (std::is_integral_v<Acc>) {
     const Acc sign = is_signed_integer(arithmetic.output) ? Acc{1} << (8 * sizeof(Acc) - 1) : 0;
-    return {is_min ? ~sign : sign};
+    return {{}, is_min ? ~sign : sign};
   } else {
-    return {is_min ? Acc{-1} : Acc{1}};
+    return {{}, is_min ? Acc{-1} : Acc{1}};
   }
 }
 

@@ -37,6 +37,11 @@ struct select_tree {
     threads = 0;
   }
 
+  /// With more rows than this, a tree of one level always has `block_reads_row`.
+  static std::int64_t most_rows_with_level_in_scratch(const gpu_description& gpu) {
+    return std::int64_t{2048} / 128 * gpu.multiprocessors - 1;
+  }
+
   /// Whether one block can hold what it has to select among.
   [[nodiscard]] bool fits() const { return threads != 0; }
 

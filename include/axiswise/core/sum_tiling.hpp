@@ -18,6 +18,8 @@ struct sum_tiling {
   /// Shorter rows are better taken several to a block.
   static constexpr std::int64_t least_items = 1025;
   static constexpr std::int64_t least_interleaved_items = 4096;
+  /// Rows up to this size get shorter segments.
+  static constexpr std::int64_t small_row_bytes = 8 << 20;
 
   std::int64_t abreast;  ///< rows side by side in memory
   bool is_contiguous;    ///< a tile is one stretch of memory, and not a line at each position
@@ -48,7 +50,7 @@ struct sum_tiling {
         columns(static_cast<int>(lesser<std::int64_t>(abreast, widest_tile(problem)))),
         threads(threads_for(problem)),
         segments_log2(ceil_log2(threads) - ceil_log2(columns)) {
-    constexpr std::size_t other_shared_bytes = 4096;
+    constexpr std::size_t other_shared_bytes = 6 << 10;
     const auto item_bytes = static_cast<int>(problem.x.item_bytes);
     const int thread_bytes = lesser(wanted_thread_bytes(problem),
                                     static_cast<int>((gpu.shared_bytes_per_block - other_shared_bytes) / threads));
@@ -85,7 +87,7 @@ struct sum_tiling {
   /// row of a few MiB is over too soon for that to count, and shorter segments finish sooner.
   [[nodiscard]] int wanted_thread_bytes(const scan_problem& problem) const {
     if (threads == max_threads || (columns == 1 && fits_one_block(problem))) return 288;
-    return columns == 1 && row_bytes(problem) <= 8 << 20 ? small_thread_bytes : large_thread_bytes;
+    return columns == 1 && row_bytes(problem) <= small_row_bytes ? small_thread_bytes : large_thread_bytes;
   }
 
   static std::int64_t abreast_in(const row_layout& layout, const scan_problem& problem) {

@@ -12,6 +12,9 @@ namespace axiswise::detail {
 template <class Acc>
 class update_math {
  public:
+  using item = Acc;
+  using state = Acc;
+
   explicit update_math(const scatter_problem& problem)
       : update_math(scan_arithmetic{problem.type, problem.type, problem.reduce.value_or(op::sum), {}}) {}
 
@@ -43,6 +46,30 @@ class update_math {
   op op_;
   extremum_op<Acc> extremum_;
   Acc identity_;
+};
+
+/// The same for a float product whose factors are grouped, so that a part of them may be out of range.
+template <class Acc>
+class wide_product_math : public float_product_op<Acc> {
+ public:
+  using typename float_product_op<Acc>::state;
+
+  explicit wide_product_math(const scatter_problem& problem) : converter_(problem.type, problem.type) {}
+
+  [[nodiscard]] AXISWISE_HOST_DEVICE state identity() const { return this->lift(1); }
+  [[nodiscard]] AXISWISE_HOST_DEVICE state read(std::uint64_t bits) const { return this->lift(converter_.read(bits)); }
+
+  template <class Bits>
+  [[nodiscard]] AXISWISE_HOST_DEVICE state read_item(Bits bits) const {
+    return this->lift(converter_.read_item(bits));
+  }
+
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::uint64_t write(const state& value) const {
+    return converter_.write(this->lower(value));
+  }
+
+ private:
+  scan_converter<Acc> converter_;
 };
 
 }  // namespace axiswise::detail

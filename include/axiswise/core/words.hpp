@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "axiswise/core/portable.hpp"
+#include "axiswise/dtype.hpp"
 
 namespace axiswise::detail {
 
@@ -31,7 +32,18 @@ AXISWISE_HOST_DEVICE std::uint64_t load_bits(const std::byte* items, std::size_t
   return bytes == 8 ? *reinterpret_cast<const std::uint64_t*>(address) : load_word(address, static_cast<int>(bytes));
 }
 
-/// An index, offset or length: a signed integer of 4 or 8 bytes.
+/// Extends the sign of a zero-extended integer. `sign_bit` is that of its type, or 0 for an unsigned one.
+AXISWISE_HOST_DEVICE std::int64_t sign_extended(std::uint64_t bits, std::uint64_t sign_bit) {
+  return static_cast<std::int64_t>((bits ^ sign_bit) - sign_bit);
+}
+
+constexpr std::uint64_t sign_bit_of(dtype type) {
+  return is_signed_integer(type) ? std::uint64_t{1} << (8 * size_of(type) - 1) : 0;
+}
+
+constexpr std::uint64_t all_bits_of(dtype type) { return ~std::uint64_t{0} >> (64 - 8 * size_of(type)); }
+
+/// A signed integer of 4 or 8 bytes.
 AXISWISE_HOST_DEVICE std::int64_t load_index(const std::byte* items, std::size_t bytes, std::int64_t offset) {
   return bytes == 8 ? reinterpret_cast<const std::int64_t*>(items)[offset]
                     : reinterpret_cast<const std::int32_t*>(items)[offset];

@@ -100,12 +100,13 @@ void custom_ragged_scan(const scan_problem& problem, const ragged_rows& rows, co
                         gpu_job& job) {
   using item = opaque<T>;
   using combine_items = opaque_combine<T, Combine>;
+  const auto start = bit_cast<item>(identity);
   if constexpr (sizeof(T) <= max_tiled_scan_bytes) {
-    segmented_scan(problem, rows, bit_cast<item>(identity), combine_items{combine}, no_conversion{}, job);
+    segmented_scan(problem, rows, {start, start}, combine_items{{}, combine}, no_conversion{}, job);
   } else {
     for_each_number(
         job, rows.count + problem.length,
-        scan_ragged_row_serially<item, combine_items>{{problem, bit_cast<item>(identity), {combine}}, rows});
+        scan_ragged_row_serially<item, combine_items>{{problem, start, {{}, combine}}, rows});
   }
 }
 

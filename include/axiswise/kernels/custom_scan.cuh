@@ -11,7 +11,7 @@ namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
 
 template <class T, class Combine>
-struct opaque_combine {
+struct opaque_combine : item_op<opaque<T>> {
   Combine combine;
 
   AXISWISE_DEVICE opaque<T> operator()(const opaque<T>& a, const opaque<T>& b) {
@@ -58,12 +58,13 @@ template <class T, class Combine>
 void custom_scan(const scan_problem& problem, const Combine& combine, const T& identity, gpu_job& job) {
   using item = opaque<T>;
   using combine_items = opaque_combine<T, Combine>;
+  const auto start = bit_cast<item>(identity);
   if constexpr (sizeof(T) <= max_tiled_scan_bytes) {
-    single_pass_scan(problem, bit_cast<item>(identity), combine_items{combine}, no_conversion{}, job);
+    single_pass_scan(problem, {start, start}, combine_items{{}, combine}, no_conversion{}, job);
   } else {
     launch(job, serial_scan_kernel<item, combine_items>, row_grid(ceil_div(problem.rows, serial_scan_threads), 1),
            {serial_scan_threads, 0},
-           serial_scan_parameters<item, combine_items>{problem, bit_cast<item>(identity), {combine}});
+           serial_scan_parameters<item, combine_items>{problem, start, {{}, combine}});
   }
 }
 

@@ -40,7 +40,7 @@ __global__ void __launch_bounds__(line_walk_threads)
   for (std::int64_t first = 0; first < problem.length; first += lanes) {
     const std::int64_t i = lesser(first + member, problem.length - 1);
     const std::uint64_t update = load_bits(updates, item_bytes, i * problem.updates.layout.step);
-    const std::int64_t index = load_index(indices, problem.indices.item_bytes, i * problem.indices.layout.step);
+    const std::uint64_t index = load_bits(indices, problem.indices.item_bytes, i * problem.indices.layout.step);
     const bool is_real = number == row && i == first + member;
     const std::int64_t position = is_real ? problem.rule.position_of(index) : index_rule::skipped;
     if (position == index_rule::out_of_range) bad = i;

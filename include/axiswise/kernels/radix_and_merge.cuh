@@ -31,8 +31,8 @@ void radix_and_merge(const sort_problem& problem, const key_order<Bits>& by, gpu
     runs.sorted_keys = take_rows(job, problem.rows, problem.length, problem.keys.item_bytes);
     runs.sorted_payload = take_rows(job, problem.rows, problem.length, carried_bytes(problem));
     sort_runs_in_blocks(runs, static_cast<int>(cuts.run_length), by, job);
-    merge_pass<Bits, true, tuning>(results_of(runs), results_of(pitched), problem.rows, cuts,
-                                   job.take<merge_tile>(problem.rows * cuts.tiles_per_row()), by, job);
+    auto* const tiles = job.take<merge_tile>(problem.rows * cuts.tiles_per_row());
+    merge_pass<Bits, true, tuning>(results_of(runs), results_of(pitched), problem.rows, cuts, tiles, by, job);
   });
 }
 

@@ -87,6 +87,7 @@ radix_tiling ragged_radix_tiling(sort_problem problem, gpu_description gpu) {
   radix_tiling tiles(problem, gpu);
   tiles.block.shared_bytes += extra_bytes;
   tiles.tile_items = lesser(tiles.tile_items, radix_pass_threads / warp_size * row::batches * radix_batch_items);
+  tiles.most_status_tiles = greater(tiles.most_status_tiles, problem.length / tiles.tile_items);
   return tiles;
 }
 

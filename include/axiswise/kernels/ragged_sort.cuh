@@ -142,7 +142,7 @@ void sort_packed_ragged_rows(const sort_problem& problem, const ragged_rows& row
   if (rows.count == 0) return;
 
   const radix_tiling long_tiles = ragged_radix_tiling<Bits>(problem, job.gpu());
-  const size_classes classes(problem, rows, long_tiles.tile_items, job);
+  const size_classes classes(problem, rows, long_tiles.tile_items, long_tiles.most_status_tiles + 1, job);
   launch_overlapped(job, size_classes_kernel<size_class_tuning>, row_grid(1, classes.chunks()),
                     {size_class_tuning::threads, sizeof(chunk_storage)}, classes);
 

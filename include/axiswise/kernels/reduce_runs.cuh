@@ -24,8 +24,10 @@ struct reduce_runs_tuning {
   static constexpr int least_abreast = 16;  ///< fewer would leave most lanes idle
 };
 
-template <class Acc>
+template <class Math>
 struct reduce_runs_parameters {
+  using Acc = typename Math::state;
+
   sorted_updates runs;
   bool holds_accumulators;
   item_numbering chunks;  ///< of each row, or of each warp's worth of rows
@@ -35,7 +37,7 @@ struct reduce_runs_parameters {
   sorted_updates partials;  ///< two for each chunk, unless a row is one chunk
   erased_rows y;
   std::int64_t y_length;
-  update_math<Acc> math;
+  Math math;
 
   /// For a run that ends in a chunk. Passes it up if it may go on in another, and returns whether to apply it instead.
   AXISWISE_DEVICE bool finish_run(const item_place& chunk, bool is_first, bool is_last, std::uint64_t position,
@@ -70,15 +72,17 @@ struct reduce_runs_parameters {
   template <class F>
   AXISWISE_DEVICE void with_stored_type(F f) const {
     with_bits_of_size(y.item_bytes, [&](auto zero) {
-      if constexpr ((sizeof(zero) == 8) == (sizeof(Acc) == 8)) f(zero);
+      if constexpr ((sizeof(zero) == 8) == (sizeof(typename Math::item) == 8)) f(zero);
     });
   }
 };
 
-template <class Acc>
+template <class Math>
 class chunk_reducer {
  public:
-  AXISWISE_DEVICE chunk_reducer(const reduce_runs_parameters<Acc>& p, std::int64_t number)
+  using Acc = typename Math::state;
+
+  AXISWISE_DEVICE chunk_reducer(const reduce_runs_parameters<Math>& p, std::int64_t number)
       : p_(p),
         lanes_(1 << p.lanes_log2),
         chunk_(p.chunks.place(lesser(number, p.chunks.count() - 1))),
@@ -111,20 +115,26 @@ class chunk_reducer {
     load_together(runs.positions, positions, [&](int k) { return positions_ + item(k); });
     load_together(runs.positions, next, [&](int k) { return positions_ + item(k, 1); });
     if (runs.origins.present()) load_together(runs.origins, bits, [&](int k) { return positions_ + item(k); });
-    load_together(runs.values, bits, [&](int k) {
+    const auto value_offset = [&](int k) {
       return values_ +
              (runs.origins.present() ? static_cast<std::int64_t>(bits[k]) : begin_ + item(k)) * runs.values.layout.step;
-    });
-
+    };
     Acc values[batch];
+    if (p_.holds_accumulators) {
+#pragma unroll
+      for (int k = 0; k < batch; ++k) values[k] = runs.values.as<const Acc>()[value_offset(k)];
+    } else {
+      load_together(runs.values, bits, value_offset);
+#pragma unroll
+      for (int k = 0; k < batch; ++k) values[k] = p_.math.read(bits[k]);
+    }
+
     unsigned finished = 0;
 #pragma unroll
     for (int k = 0; k < batch; ++k) {
       const bool ends_chunk = first + k * lanes_ + 1 == count_;
       const bool ends_run = ends_chunk || next[k] != positions[k];
-      const Acc own = p_.holds_accumulators ? bit_cast<Acc>(static_cast<bits_of_size<sizeof(Acc)>>(bits[k]))
-                                            : p_.math.read(bits[k]);
-      values[k] = scan_step(own, ends_run);
+      values[k] = scan_step(values[k], ends_run);
       if (ends_run && p_.finish_run(chunk_, positions[k] == first_position, ends_chunk, positions[k], values[k]))
         finished |= 1U << k;
     }
@@ -150,7 +160,7 @@ class chunk_reducer {
     return value;
   }
 
-  const reduce_runs_parameters<Acc>& p_;
+  const reduce_runs_parameters<Math>& p_;
   int lanes_;
   item_place chunk_;
   std::int64_t begin_;
@@ -163,18 +173,19 @@ class chunk_reducer {
   bool run_goes_on_ = false;
 };
 
-template <class Acc>
-__global__ void __launch_bounds__(reduce_runs_tuning::threads, 3)
-    reduce_runs_kernel(row_grid grid, const __grid_constant__ reduce_runs_parameters<Acc> p) {
-  chunk_reducer<Acc> chunk(p, (grid.tile() * reduce_runs_tuning::threads + thread_id()) >> p.lanes_log2);
+template <class Math>
+__global__ void __launch_bounds__(reduce_runs_tuning::threads, sizeof(typename Math::state) <= 8 ? 3 : 2)
+    reduce_runs_kernel(row_grid grid, const __grid_constant__ reduce_runs_parameters<Math> p) {
+  chunk_reducer<Math> chunk(p, (grid.tile() * reduce_runs_tuning::threads + thread_id()) >> p.lanes_log2);
   wait_for_previous_kernel();
   chunk.run();
 }
 
 /// The warp's lanes have a few rows each. They read a warp's worth of positions at once, and then step through them
 /// together.
-template <class Acc, class Stored>
-AXISWISE_DEVICE void reduce_chunk_abreast(const reduce_runs_parameters<Acc>& p, const item_place& chunk) {
+template <class Math, class Stored>
+AXISWISE_DEVICE void reduce_chunk_abreast(const reduce_runs_parameters<Math>& p, const item_place& chunk) {
+  using Acc = typename Math::state;
   constexpr int rows = reduce_runs_tuning::rows_per_lane;
   const sorted_updates& runs = p.runs;
   const std::int64_t warps_abreast = p.chunks.abreast;
@@ -233,16 +244,16 @@ AXISWISE_DEVICE void reduce_chunk_abreast(const reduce_runs_parameters<Acc>& p, 
   }
 }
 
-template <class Acc>
-__global__ void __launch_bounds__(reduce_runs_tuning::threads, 3)
-    reduce_runs_abreast_kernel(row_grid grid, const __grid_constant__ reduce_runs_parameters<Acc> p) {
+template <class Math>
+__global__ void __launch_bounds__(reduce_runs_tuning::threads, sizeof(typename Math::state) <= 8 ? 3 : 2)
+    reduce_runs_abreast_kernel(row_grid grid, const __grid_constant__ reduce_runs_parameters<Math> p) {
   wait_for_previous_kernel();
   const std::int64_t number = grid.tile() * (reduce_runs_tuning::threads / warp_size) + warp_id();
   if (number >= p.chunks.count()) return;
-  p.with_stored_type([&](auto zero) { reduce_chunk_abreast<Acc, decltype(zero)>(p, p.chunks.place(number)); });
+  p.with_stored_type([&](auto zero) { reduce_chunk_abreast<Math, decltype(zero)>(p, p.chunks.place(number)); });
 }
 
-template <class Acc>
+template <class Math>
 void reduce_runs(const scatter_problem& problem, sorted_updates runs, gpu_job& job) {
   using tuning = reduce_runs_tuning;
   const std::int64_t sharing = problem.sharing();
@@ -260,11 +271,11 @@ void reduce_runs(const scatter_problem& problem, sorted_updates runs, gpu_job& j
     sorted_updates partials;
     partials.length = chunks.length > 1 ? 2 * chunks.length : 0;
     partials.positions = take_rows(job, problem.rows, partials.length, runs.positions.item_bytes);
-    partials.values = take_rows(job, problem.rows, partials.length, sizeof(Acc));
-    launch_overlapped(job, abreast ? reduce_runs_abreast_kernel<Acc> : reduce_runs_kernel<Acc>,
+    partials.values = take_rows(job, problem.rows, partials.length, sizeof(typename Math::state));
+    launch_overlapped(job, abreast ? reduce_runs_abreast_kernel<Math> : reduce_runs_kernel<Math>,
                       row_grid(1, ceil_div(chunks.count() << lanes_log2, tuning::threads)), {tuning::threads, 0},
                       {runs, holds_accumulators, chunks, lanes_log2, steps, sharing, partials, problem.y,
-                       problem.rule.length, update_math<Acc>(problem)});
+                       problem.rule.length, Math(problem)});
     if (chunks.length == 1) return;
     runs = partials;
   }

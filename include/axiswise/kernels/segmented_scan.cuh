@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "axiswise/block/look_back.cuh"
+#include "axiswise/block/carries.cuh"
 #include "axiswise/block/scan_tile.cuh"
 #include "axiswise/core/ragged.hpp"
 #include "axiswise/core/scan_ops.hpp"
@@ -21,14 +21,17 @@ inline constexpr int segmented_scan_threads = 128;
 template <class T>
 struct open_run {
   T value;
-  bits_of_size<alignof(T) < 8 ? 4 : 8> is_whole;  ///< it starts from init, so nothing earlier counts
+  bits_of_size<alignof(T) < 8 ? 4 : 8> is_whole;  ///< it begins at its row's start, so nothing earlier counts
 };
 
-template <class T, class Combine>
+template <class Op>
 struct join_runs {
-  Combine combine;
+  using state = open_run<typename Op::state>;
+  static constexpr grouping groups = Op::groups;
 
-  AXISWISE_DEVICE open_run<T> operator()(const open_run<T>& earlier, const open_run<T>& later) {
+  Op combine;
+
+  AXISWISE_DEVICE state operator()(const state& earlier, const state& later) {
     if (later.is_whole != 0) return later;
     return {combine(earlier.value, later.value), earlier.is_whole};
   }
@@ -39,7 +42,7 @@ template <class T, class Converter>
 struct segmented_rows {
   scan_problem problem;
   ragged_rows rows;
-  T init;
+  scan_start<T> start;
   Converter converter;
   std::uint64_t* ends;  ///< bit n: item n is the last of its row
 
@@ -49,7 +52,7 @@ struct segmented_rows {
       const auto last = static_cast<std::uint64_t>(items.end() - 1);
       atomic_or(reinterpret_cast<std::uint32_t*>(ends) + last / 32, 1U << last % 32);
     } else if (problem.totals.present()) {
-      write_total(row, init);
+      write_total(row, start.shown);
     }
   }
 
@@ -58,35 +61,39 @@ struct segmented_rows {
   }
 };
 
-template <class T, class Combine, class Converter>
+template <class Op, class Converter>
 struct segmented_scan_parameters {
-  segmented_rows<T, Converter> call;
-  Combine combine;
+  segmented_rows<typename Op::item, Converter> call;
+  Op combine;
   status_tree tree;
   std::uint64_t* ticket;
-  tile_status<open_run<T>>* statuses;
+  tile_status<open_run<typename Op::state>>* statuses;
 };
 
 /// Shared memory that comes before the tile.
-template <class T>
-struct alignas(greater(alignof(T), alignof(packet))) segmented_scan_header {
+template <class Op>
+struct alignas(greater(alignof(typename Op::state), alignof(packet))) segmented_scan_header {
   static constexpr int warps = segmented_scan_threads / warp_size;
+  static constexpr int most_levels = 7;  // of 32 tiles a node, for 2^32 tiles
 
-  open_run<T> warp_runs[warps];
-  T carries[warps];
+  open_run<typename Op::state> warp_runs[warps];  ///< then, each warp's carry
+  /// Those of the tile's carries that belong to its first row. An exact operator's are folded into one.
+  typename Op::state tile_carries[Op::groups == grouping::any ? 1 : most_levels];
+  int tile_carry_count;
   std::uint64_t ticket;
 };
 
 /// One thread's part of a tile.
-template <class T, class Combine, class Converter>
+template <class Op, class Converter>
 class segment_scanner {
  public:
+  using T = typename Op::item;
+  using state = typename Op::state;
   using shape = scan_tile_shape<T>;
   using vector = typename shape::vector;
   static constexpr int items = shape::items;
 
-  AXISWISE_DEVICE segment_scanner(const segmented_scan_parameters<T, Combine, Converter>& p, std::int64_t tile,
-                                  vector* mine)
+  AXISWISE_DEVICE segment_scanner(const segmented_scan_parameters<Op, Converter>& p, std::int64_t tile, vector* mine)
       : p_(p),
         join_{p.combine},
         mine_(mine),
@@ -98,108 +105,207 @@ class segment_scanner {
       return static_cast<int>(lesser<std::int64_t>(greater<std::int64_t>(position - first_, 0), items));
     };
     covered_ = {clamped(covered.begin), clamped(covered.end())};
+    starts_row_ = first_ <= covered.begin || (p.call.ends[(first_ - 1) >> 6] >> ((first_ - 1) & 63) & 1) != 0;
   }
 
   AXISWISE_DEVICE void scan() {
-    const T prefix = prefix_of_thread(fold_items());
-    if (warp_any(covered_.size() < items || (ends_ != 0 && p_.call.problem.totals.present()))) {
-      scan_item_by_item(prefix);
-    } else {
-      scan_vectors(prefix);
+    const run own = fold_items();
+    const thread_carries<Op> carries = find_carries(own);
+    const bool is_irregular = warp_any(covered_.size() < items || (ends_ != 0 && p_.call.problem.totals.present()));
+    if (covered_.size() <= 0) return;
+
+    running_row running = running_from(carries);
+    is_irregular ? scan_item_by_item(running, carries) : scan_vectors(running, carries);
+    // The next thread starts from this, so it must be the result of this one's last item.
+    const bool goes_on = covered_.end == items && ends_ >> (items - 1) == 0;
+    if (Op::groups == grouping::seamless && goes_on && !p_.call.problem.exclusive) {
+      item(items - 1) = Op::lower(own.is_whole != 0 ? own.value : carries.after(own.value, join_.combine));
     }
   }
 
  private:
-  using run = open_run<T>;
+  using run = open_run<state>;
+  static constexpr bool is_nested = Op::groups == grouping::nested;
 
   /// Cheap operators are worth unrolling.
-  static constexpr int unroll = std::is_same_v<Combine, sum_op<T>> ? 4 : 1;
+  static constexpr int unroll = std::is_same_v<Op, sum_op<T>> ? 4 : 1;
+
+  /// Where the thread is in its current row.
+  struct running_row {
+    state value;  ///< for a nested sum, of the thread's own items alone
+    T shown;      ///< the latest inclusive result
+    bool takes_carries;
+  };
 
   AXISWISE_DEVICE static std::uint64_t bits_below(int count) {
     return count == 0 ? 0 : ~std::uint64_t{0} >> (64 - count);
   }
 
-  /// An item outside every row is passed over like a row's last, so it reaches no operator.
+  [[nodiscard]] AXISWISE_DEVICE state start() const { return Op::lift(p_.call.start.value); }
+  [[nodiscard]] AXISWISE_DEVICE T& item(int i) const {
+    return mine_[i / shape::vector_items].items[i % shape::vector_items];
+  }
+
+  /// An item outside every row is passed over like a row's last, so it reaches no operator. A row that starts at a
+  /// thread's first item takes its start from that thread.
   AXISWISE_DEVICE run fold_items() {
     const std::uint64_t restarts = ends_ | (bits_below(items) ^ bits_below(covered_.end) ^ bits_below(covered_.begin));
-    T fold = (restarts & 1) != 0 ? p_.call.init : mine_[0].items[0];
+    state fold = start();
+    if ((restarts & 1) == 0) fold = starts_row_ ? join_.combine(fold, Op::lift(item(0))) : Op::lift(item(0));
     const auto add_vector = [&](int v, int from) {
       const vector values = mine_[v];
       const auto bits = static_cast<unsigned>(restarts >> (v * shape::vector_items));
 #pragma unroll
       for (int j = from; j < shape::vector_items; ++j) {
-        fold = (bits >> j & 1) != 0 ? p_.call.init : join_.combine(fold, values.items[j]);
+        fold = (bits >> j & 1) != 0 ? start() : join_.combine(fold, Op::lift(values.items[j]));
       }
     };
     add_vector(0, 1);
 #pragma unroll unroll
     for (int v = 1; v < shape::vectors; ++v) add_vector(v, 0);
-    return {fold, restarts != 0};
+    return {fold, restarts != 0 || starts_row_};
   }
 
-  /// Init and everything in its row before the thread's first item, combined.
-  AXISWISE_DEVICE T prefix_of_thread(const run& own) {
-    using header = segmented_scan_header<T>;
+  /// The carries of the thread's first row. None lies beyond one that is whole.
+  AXISWISE_DEVICE thread_carries<Op> find_carries(const run& own) {
+    using header = segmented_scan_header<Op>;
     auto& shared = *shared_memory<header>();
-    const run through_thread = scan_lanes(own, warp_size, true, join_);
+    const run through_thread = scan_runs(own);
     const run before_thread = shuffle_up(through_thread, 1);
     if (lane_id() == warp_size - 1) shared.warp_runs[warp_id()] = through_thread;
     sync_block();
     if (warp_id() == 0) {
       const run through_warp = scan_lanes(shared.warp_runs[lane_id() % header::warps], header::warps, true, join_);
-      const run before_warp = shuffle_up(through_warp, 1);
-      const run carry =
-          look_back(p_.statuses, p_.tree, tile_, shuffle(through_warp, header::warps - 1), run{p_.call.init, 1}, join_);
-      if (lane_id() < header::warps)
-        shared.carries[lane_id()] = (lane_id() == 0 ? carry : join_(carry, before_warp)).value;
+      const run tile_total = shuffle(through_warp, header::warps - 1);
+      sync_warp();
+      if (lane_id() < header::warps - 1) shared.warp_runs[lane_id() + 1] = through_warp;
+      int count = 0;
+      bool is_whole = lane_id() != 0;
+      look_back(p_.statuses, p_.tree, tile_, tile_total, join_, [&](const run& carry) {
+        if (is_whole) return;
+        is_whole = carry.is_whole != 0;
+        if (Op::groups == grouping::any && count != 0) {
+          shared.tile_carries[0] = join_.combine(carry.value, shared.tile_carries[0]);
+        } else {
+          shared.tile_carries[count++] = carry.value;
+        }
+      });
+      if (lane_id() == 0) shared.tile_carry_count = count;
     }
     sync_block();
-    const run carry{shared.carries[warp_id()], 1};
-    return (lane_id() == 0 ? carry : join_(carry, before_thread)).value;
+    const run before_warp = shared.warp_runs[warp_id()];
+    const bool has_lanes = !starts_row_ && lane_id() != 0;
+    const bool reaches_warps = !starts_row_ && !(has_lanes && before_thread.is_whole != 0);
+    const bool has_warps = reaches_warps && warp_id() != 0;
+    const bool reaches_tiles = reaches_warps && !(has_warps && before_warp.is_whole != 0);
+    return {{before_thread.value, before_warp.value},
+            {has_lanes, has_warps},
+            shared.tile_carries,
+            reaches_tiles ? shared.tile_carry_count : 0};
   }
 
-  /// Leaves the item's result in its place, and returns its row's fold so far.
-  AXISWISE_DEVICE T step(T& running, T& item, bool ends_row) {
-    const T next = join_.combine(running, item);
-    item = p_.call.problem.exclusive ? running : next;
-    running = ends_row ? p_.call.init : next;
-    return next;
+  /// `scan_lanes` over a warp's runs. For an operator that rounds, a lane folds from the nearest whole run on, which
+  /// among short rows takes only a step or two.
+  AXISWISE_DEVICE run scan_runs(const run& own) {
+    if constexpr (Op::groups == grouping::any) {
+      return scan_lanes(own, warp_size, true, join_);
+    } else {
+      constexpr int batch = is_nested ? 4 : 1;
+      const unsigned whole = ballot(own.is_whole != 0) & (2 * lanes_below() + 1);
+      const int from = greater(highest_bit(whole), 0);
+      const auto steps = static_cast<int>(warp_max(static_cast<unsigned>(lane_id() - from)));
+      state fold = shuffle(own.value, from);
+#pragma unroll 1
+      for (int done = 0; done < steps; done += batch) {
+        state later[batch];
+#pragma unroll
+        for (int j = 0; j < batch; ++j) later[j] = shuffle(own.value, (from + done + j + 1) & (warp_size - 1));
+#pragma unroll
+        for (int j = 0; j < batch; ++j) {
+          if (from + done + j < lane_id()) fold = join_.combine(fold, later[j]);
+        }
+      }
+      return {fold, whole != 0};
+    }
   }
 
-  AXISWISE_DEVICE void scan_vectors(T running) {
+  AXISWISE_DEVICE running_row running_from(const thread_carries<Op>& carries) {
+    if (starts_row_) return {start(), p_.call.start.shown, false};
+    const state before = carries.before(start(), join_.combine);
+    if constexpr (is_nested) {
+      return {-state{0}, before, true};
+    } else {
+      return {before, Op::lower(before), false};
+    }
+  }
+
+  /// Replaces a few items by their results, and returns the last inclusive one. Bit j of `ends` says that item j ends
+  /// its row.
+  template <int Count>
+  AXISWISE_DEVICE T step(running_row& running, const thread_carries<Op>& carries, T (&values)[Count], unsigned ends) {
+#pragma unroll
+    for (int j = 0; j < Count; ++j) {
+      const state next = join_.combine(running.value, Op::lift(values[j]));
+      values[j] = Op::lower(next);
+      running.value = (ends >> j & 1) != 0 ? start() : next;
+    }
+    if constexpr (is_nested) {
+      if (running.takes_carries) {
+        T carried[Count];
+#pragma unroll
+        for (int j = 0; j < Count; ++j) carried[j] = values[j];
+        carries.add_to(carried);
+#pragma unroll
+        for (int j = 0; j < Count; ++j) values[j] = (ends & ((1U << j) - 1)) == 0 ? carried[j] : values[j];
+        running.takes_carries = (ends & ((1U << Count) - 1)) == 0;
+      }
+    }
+    const T last = values[Count - 1];
+    if (!p_.call.problem.exclusive) return last;
+#pragma unroll
+    for (int j = 0; j < Count; ++j) {
+      const T inclusive = values[j];
+      values[j] = running.shown;
+      running.shown = (ends >> j & 1) != 0 ? p_.call.start.shown : inclusive;
+    }
+    return last;
+  }
+
+  AXISWISE_DEVICE void scan_vectors(running_row& running, const thread_carries<Op>& carries) {
 #pragma unroll unroll
     for (int v = 0; v < shape::vectors; ++v) {
       vector values = mine_[v];
-      const auto bits = static_cast<unsigned>(ends_ >> (v * shape::vector_items));
-#pragma unroll
-      for (int j = 0; j < shape::vector_items; ++j) step(running, values.items[j], (bits >> j & 1) != 0);
+      step(running, carries, values.items, static_cast<unsigned>(ends_ >> (v * shape::vector_items)));
       mine_[v] = values;
     }
   }
 
   /// Leaves the items outside every row as they are, and writes totals.
-  AXISWISE_DEVICE void scan_item_by_item(T running) {
+  AXISWISE_DEVICE void scan_item_by_item(running_row& running, const thread_carries<Op>& carries) {
     const ragged_rows& rows = p_.call.rows;
     const bool writes_totals = ends_ != 0 && p_.call.problem.totals.present();
     // The lanes make their one long search together. After it, the next row is nearly always the right one.
     std::int64_t row = writes_totals ? rows.row_at(first_ + covered_.begin) : 0;
 #pragma unroll 1
     for (int i = covered_.begin; i < covered_.end; ++i) {
-      const bool ends_row = (ends_ >> i & 1) != 0;
-      const T total = step(running, mine_[i / shape::vector_items].items[i % shape::vector_items], ends_row);
-      if (!ends_row || !writes_totals) continue;
+      const auto ends_row = static_cast<unsigned>(ends_ >> i & 1);
+      T alone[] = {item(i)};
+      const T total = step(running, carries, alone, ends_row);
+      item(i) = alone[0];
+      if (ends_row == 0 || !writes_totals) continue;
       row = rows.row_at(first_ + i, row);
       p_.call.write_total(row++, total);
     }
   }
 
-  const segmented_scan_parameters<T, Combine, Converter>& p_;
-  join_runs<T, Combine> join_;
+  const segmented_scan_parameters<Op, Converter>& p_;
+  join_runs<Op> join_;
   vector* mine_;
   unsigned tile_;
   std::int64_t first_;
   std::uint64_t ends_;
   slot_range covered_ = {};  // those of the thread's items that some row has
+  bool starts_row_ = false;  // the first of them is the first of its row
 };
 
 /// A tensor of one row, in a form that lets the compiler drop the paths for any other.
@@ -207,18 +313,20 @@ AXISWISE_DEVICE erased_rows as_single_row(const erased_rows& tensor) {
   return {tensor.data, tensor.item_bytes, {tensor.layout.step}};
 }
 
-template <class T, class Combine, class Converter>
-__global__ void __launch_bounds__(segmented_scan_threads, sizeof(T) <= 4   ? 6
-                                                          : sizeof(T) <= 8 ? 5
-                                                                           : 1)
-    segmented_scan_kernel(row_grid grid, const __grid_constant__ segmented_scan_parameters<T, Combine, Converter> p) {
+template <class State>
+inline constexpr int segmented_scan_blocks = sizeof(State) <= 4 ? 6 : sizeof(State) <= 8 ? 5 : sizeof(State) <= 16 ? 4 : 1;
+
+template <class Op, class Converter>
+__global__ void __launch_bounds__(segmented_scan_threads, segmented_scan_blocks<typename Op::state>)
+    segmented_scan_kernel(row_grid grid, const __grid_constant__ segmented_scan_parameters<Op, Converter> p) {
+  using T = typename Op::item;
   constexpr int span = segmented_scan_threads * scan_tile_shape<T>::items;
   const scan_problem& problem = p.call.problem;
   const auto tile_of = [&](std::int64_t number) {
     const auto length = static_cast<int>(lesser<std::int64_t>(span, problem.length - number * span));
     return row_tile{0, number * span, 1, length, span, segmented_scan_threads};
   };
-  auto* const header = shared_memory<segmented_scan_header<T>>();
+  auto* const header = shared_memory<segmented_scan_header<Op>>();
 
   // Blocks mostly start in order, so some block is about to draw this one's number.
   if (thread_id() == 0) prefetch_tile(tile_of(grid.tile()), as_single_row(problem.x), /*rows=*/1);
@@ -228,7 +336,7 @@ __global__ void __launch_bounds__(segmented_scan_threads, sizeof(T) <= 4   ? 6
   const auto number = static_cast<std::int64_t>(header->ticket);
 
   const scan_tile<T> items(tile_of(number), header + 1);
-  segment_scanner<T, Combine, Converter> scanner(p, number, items.thread_vectors());
+  segment_scanner<Op, Converter> scanner(p, number, items.thread_vectors());
   items.load(as_single_row(problem.x), p.call.converter);
   sync_block();
   scanner.scan();
@@ -236,12 +344,13 @@ __global__ void __launch_bounds__(segmented_scan_threads, sizeof(T) <= 4   ? 6
   items.store(as_single_row(problem.y), p.call.converter);
 }
 
-/// `rows` has offsets. `converter` is a scan_converter<T>, or no_conversion.
-template <class T, class Combine, class Converter>
-void segmented_scan(const scan_problem& problem, const ragged_rows& rows, const T& init, const Combine& combine,
-                    const Converter& converter, gpu_job& job) {
+/// `rows` has offsets. `converter` is a scan_converter of the operator's items, or no_conversion.
+template <class Op, class Converter>
+void segmented_scan(const scan_problem& problem, const ragged_rows& rows, const scan_start<typename Op::item>& start,
+                    const Op& combine, const Converter& converter, gpu_job& job) {
+  using T = typename Op::item;
   using shape = scan_tile_shape<T>;
-  using status = tile_status<open_run<T>>;
+  using status = tile_status<open_run<typename Op::state>>;
   constexpr int span = segmented_scan_threads * shape::items;
   const std::int64_t tiles = ceil_div(problem.length, span);
   const status_tree tree{static_cast<unsigned>(greater<std::int64_t>(tiles - 1, 0)), ceil_log2(warp_size)};
@@ -252,12 +361,12 @@ void segmented_scan(const scan_problem& problem, const ragged_rows& rows, const 
   if (job.sizing()) return;
   std::uint64_t* const ticket = ends + end_words;
 
-  const segmented_rows<T, Converter> call{problem, rows, init, converter, ends};
+  const segmented_rows<T, Converter> call{problem, rows, start, converter, ends};
   for_each_number(job, rows.count, call);
   if (tiles == 0) return;
   launch_overlapped(
-      job, segmented_scan_kernel<T, Combine, Converter>, row_grid(1, tiles),
-      {segmented_scan_threads, sizeof(segmented_scan_header<T>) + shape::item_padding::place(span) * sizeof(T)},
+      job, segmented_scan_kernel<Op, Converter>, row_grid(1, tiles),
+      {segmented_scan_threads, sizeof(segmented_scan_header<Op>) + shape::item_padding::place(span) * sizeof(T)},
       {call, combine, tree, ticket, reinterpret_cast<status*>(ticket + 1)});
 }
 

@@ -94,7 +94,9 @@ struct size_classes {
   std::int64_t most_long_rows = 0;
   std::int64_t most_long_tiles = 0;
 
-  size_classes(const sort_problem& problem, const ragged_rows& ragged, int tile_items, gpu_job& job)
+  /// `most_tiles` is how many whole tiles the items of this or any smaller problem could make.
+  size_classes(const sort_problem& problem, const ragged_rows& ragged, int tile_items, std::int64_t most_tiles,
+               gpu_job& job)
       : rows(ragged), counters(take_zeroed<class_counters>(job, 1)), long_tile_items(tile_items) {
     const std::int64_t items = problem.rows * problem.length;
     const auto most_longer_than = [&](std::int64_t length) {
@@ -119,7 +121,7 @@ struct size_classes {
     }
 
     most_long_rows = most_longer_than(shorter);
-    most_long_tiles = most_long_rows == 0 ? 0 : items / long_tile_items + most_long_rows;
+    most_long_tiles = most_long_rows == 0 ? 0 : job.count_or_most(items / long_tile_items, most_tiles) + most_long_rows;
     long_tiles = job.take<long_tile>(most_long_tiles);
   }
 

@@ -2,7 +2,7 @@
 //
 // The tile stays in shared memory as it lay in the tensor, at any alignment, so 16-bit items take half the room and
 // rows that interleave need no transposition. A thread sums its segment of one row, a few lanes a row turn those sums
-// into prefixes with the look-back, and the thread scans its segment in place. The code is short on purpose: a small
+// into carries with the look-back, and the thread scans its segment in place. The code is short on purpose: a small
 // scan spends most of its time fetching instructions.
 #pragma once
 
@@ -10,7 +10,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "axiswise/block/look_back.cuh"
+#include "axiswise/block/carries.cuh"
 #include "axiswise/block/span.cuh"
 #include "axiswise/core/grid.cuh"
 #include "axiswise/core/scan_ops.hpp"
@@ -48,13 +48,16 @@ struct streamed_sum_parameters {
   bool prefetches;
   status_tree tree;
   std::int64_t statuses_per_row;
+  int carries_per_row;
+  int carries_offset;          ///< in shared memory
   tile_status<Sum>* statuses;  ///< the ticket counter is the word before
-  Sum init;
+  scan_start<Sum> start;
 };
 
 template <class Sum>
 struct alignas(packet) streamed_sum_header {
-  /// [row][segment]: first each segment's sum, then its prefix. Rows are one apart from a multiple of the banks.
+  /// [row][segment]: first each segment's sum, then its carry within its lane's share. A share's first segment has
+  /// none, and holds the lane's. Rows are one apart from a multiple of the banks.
   Sum segments[sum_tiling::max_threads + sum_tiling::max_columns];
   unsigned ticket;
 };
@@ -95,19 +98,30 @@ class sum_tile {
     const int count = row < rows_ ? lesser(length_ - first, p_.tiles.items) : 0;
     const int step = is_reversed() ? -p_.tiles.columns : p_.tiles.columns;
     stored* const mine = tile + row + (is_reversed() ? first + 1 - length_ : first) * step;
-    sum& mine_in_header = segments_of(row)[segment];
+    sum* const mine_in_header = segments_of(row) + segment;
+    const bool starts_row = tile_ == 0 && segment == 0;
+    const sum start = starts_row ? p_.start.value : nothing;
+    const int tile_carry_count = tile_carries<sum_op<sum>>::count_for(p_.tree, tile_);
     const bool writes_total =
         p_.problem.totals.present() && count > 0 && first + count == length_ && tile_ + 1 == p_.tiles.tiles_per_row;
     finish_copies();
     sync_block();
 
-    mine_in_header = step == 1 ? sum_segment(mine, 1, count) : sum_segment(mine, step, count);
+    *mine_in_header = step == 1 ? sum_segment(mine, 1, count, start) : sum_segment(mine, step, count, start);
     sync_block();
-    find_prefixes();
+    find_carries();
     sync_block();
-    const sum total =
-        step == 1 ? scan_segment(mine, 1, count, mine_in_header) : scan_segment(mine, step, count, mine_in_header);
-    if (writes_total) *p_.problem.totals.template row<stored>(first_row_ + row) = Items::narrow(total);
+    if (count > 0) {
+      const int place_in_share = segment & (share() - 1);
+      const thread_carries<sum_op<sum>> carries{{*mine_in_header, mine_in_header[-place_in_share]},
+                                                {place_in_share != 0, true},
+                                                tile_carries_of(row),
+                                                tile_carry_count};
+      nested_sum<sum> running(carries, starts_row ? p_.start.value : nothing, p_.problem.exclusive);
+      step == 1 ? scan_segment(mine, 1, count, running) : scan_segment(mine, step, count, running);
+      if (starts_row && p_.problem.exclusive) *mine = Items::narrow(p_.start.shown);
+      if (writes_total) *p_.problem.totals.template row<stored>(first_row_ + row) = Items::narrow(running.last());
+    }
     sync_block();
     store(tile, y);
   }
@@ -123,6 +137,13 @@ class sum_tile {
   [[nodiscard]] AXISWISE_DEVICE sum* segments_of(int row) const {
     return header()->segments + (row << p_.tiles.segments_log2) + row % sum_tiling::max_columns;
   }
+
+  [[nodiscard]] AXISWISE_DEVICE sum* tile_carries_of(int row) const {
+    return reinterpret_cast<sum*>(shared_memory<std::byte>() + p_.carries_offset) + row * p_.carries_per_row;
+  }
+
+  /// How many segments a lane takes in `find_carries`.
+  [[nodiscard]] AXISWISE_DEVICE int share() const { return 1 << (p_.tiles.segments_log2 - p_.tree.lanes_log2); }
 
   [[nodiscard]] AXISWISE_DEVICE stored* start_in(const erased_rows& tensor) const {
     return tensor.as<stored>() + tensor.layout.offset(first_row_, lowest_position_);
@@ -168,67 +189,65 @@ class sum_tile {
   }
 
   /// Up to a warp takes each row, and each lane a few neighbouring segments.
-  AXISWISE_DEVICE void find_prefixes() const {
+  AXISWISE_DEVICE void find_carries() const {
     const int lanes_log2 = p_.tree.lanes_log2;
     if (warp_id() * warp_size >> lanes_log2 >= rows_) return;
     const int lanes = 1 << lanes_log2;
     const int row = thread_id() >> lanes_log2;
     const int member = thread_id() & (lanes - 1);
-    const int share = 1 << (p_.tiles.segments_log2 - lanes_log2);
-    sum* const segments = segments_of(row) + member * share;
+    sum* const segments = segments_of(row) + member * share();
     sum_op<sum> add;
 
-    sum own = nothing;
+    sum own = segments[0];
 #pragma unroll 1
-    for (int i = 0; i < share; ++i) own += segments[i];
+    for (int i = 1; i < share(); ++i) {
+      const sum of_segment = segments[i];
+      segments[i] = own;
+      own += of_segment;
+    }
     const sum through = scan_lanes(own, lanes, true, add);
     const sum before = shuffle_up(through, 1);
-    sum running = p_.init;
-    if (p_.tiles.tiles_per_row > 1) {
-      tile_status<sum>* const statuses = row < rows_ ? p_.statuses + (first_row_ + row) * p_.statuses_per_row : nullptr;
-      const sum total = shuffle(through, lane_id() | (lanes - 1));
-      running = look_back(statuses, p_.tree, tile_, total, p_.init, add);
-    }
-    if (member > 0) running += before;
-#pragma unroll 1
-    for (int i = 0; i < share; ++i) {
-      const sum of_segment = segments[i];
-      segments[i] = running;
-      running += of_segment;
-    }
+    segments[0] = member > 0 ? before : nothing;
+    if (p_.tiles.tiles_per_row == 1) return;
+    tile_status<sum>* const statuses = row < rows_ ? p_.statuses + (first_row_ + row) * p_.statuses_per_row : nullptr;
+    tile_carries<sum_op<sum>>::find(tile_carries_of(row), statuses, p_.tree, tile_,
+                                    shuffle(through, lane_id() | (lanes - 1)), add);
   }
 
-  /// Calls `visit(item, its value)` along a segment. Reads come first in each batch, since the compiler cannot know
-  /// that they miss the writes. A literal step of 1 saves a third of the instructions.
+  /// Calls `visit(first item, their values)` along a segment, in batches. Reads come first in each, since the compiler
+  /// cannot know that they miss the writes. A literal step of 1 saves a third of the instructions.
   template <class Visit>
   AXISWISE_DEVICE static void walk_segment(stored* items, int step, int count, Visit visit) {
     constexpr int batch = 8;
 #pragma unroll 1
     for (; count >= batch; count -= batch, items += batch * step) {
-      stored loaded[batch];
+      sum values[batch];
 #pragma unroll
-      for (int j = 0; j < batch; ++j) loaded[j] = items[j * step];
-#pragma unroll
-      for (int j = 0; j < batch; ++j) visit(items[j * step], Items::widen(loaded[j]));
+      for (int j = 0; j < batch; ++j) values[j] = Items::widen(items[j * step]);
+      visit(items, values);
     }
 #pragma unroll 1
-    for (; count > 0; --count, items += step) visit(*items, Items::widen(*items));
+    for (; count > 0; --count, items += step) {
+      sum alone[] = {Items::widen(*items)};
+      visit(items, alone);
+    }
   }
 
-  AXISWISE_DEVICE static sum sum_segment(stored* items, int step, int count) {
-    sum total = nothing;
-    walk_segment(items, step, count, [&](stored& /*item*/, sum value) { total += value; });
+  AXISWISE_DEVICE static sum sum_segment(stored* items, int step, int count, sum total) {
+    walk_segment(items, step, count, [&](stored* /*first*/, const auto& values) {
+#pragma unroll
+      for (const sum value : values) total += value;
+    });
     return total;
   }
 
-  AXISWISE_DEVICE sum scan_segment(stored* items, int step, int count, sum running) const {
-    const bool exclusive = p_.problem.exclusive;
-    walk_segment(items, step, count, [&](stored& item, sum value) {
-      const sum next = running + value;
-      item = Items::narrow(exclusive ? running : next);
-      running = next;
+  AXISWISE_DEVICE static void scan_segment(stored* items, int step, int count, nested_sum<sum>& running) {
+    walk_segment(items, step, count, [&](stored* first, auto& values) {
+      running.scan(values);
+#pragma unroll
+      for (int j = 0; j < static_cast<int>(sizeof(values) / sizeof(sum)); ++j)
+        first[j * step] = Items::narrow(values[j]);
     });
-    return running;
   }
 
   const streamed_sum_parameters<sum>& p_;
@@ -260,7 +279,7 @@ __global__ void __launch_bounds__(sum_tiling::max_threads, 4)
 }
 
 template <class Items>
-void streamed_sum(const scan_problem& problem, typename Items::sum init, gpu_job& job) {
+void streamed_sum(const scan_problem& problem, const scan_start<typename Items::sum>& start, gpu_job& job) {
   using sum = typename Items::sum;
   constexpr std::int64_t most_prefetched_abreast = 256;
   const sum_tiling tiles(problem, job.gpu());
@@ -269,11 +288,13 @@ void streamed_sum(const scan_problem& problem, typename Items::sum init, gpu_job
                          lesser(tiles.segments_log2, ceil_log2(warp_size))};
   const bool prefetches = tiles.abreast <= most_prefetched_abreast &&
                           greater(problem.x.layout.step, -problem.x.layout.step) == tiles.abreast;
-  streamed_sum_parameters<sum> parameters{
-      problem, tiles, static_cast<unsigned>(groups_abreast), prefetches, tree, tree.size(), nullptr, init};
+  const int carries_per_row = tile_carries<sum_op<sum>>::room_for(tree);
+  const auto carries_offset = static_cast<int>(sizeof(streamed_sum_header<sum>) + sizeof(packet) +
+                                               problem.x.item_bytes * tiles.span() * tiles.columns);
+  streamed_sum_parameters<sum> parameters{problem, tiles, static_cast<unsigned>(groups_abreast), prefetches, tree,
+                                          tree.size(), carries_per_row, carries_offset, nullptr, start};
   const row_grid grid(problem.rows / tiles.abreast * groups_abreast, tiles.tiles_per_row);
-  const block_shape block{tiles.threads, sizeof(streamed_sum_header<sum>) + sizeof(packet) +
-                                             problem.x.item_bytes * tiles.span() * tiles.columns};
+  const block_shape block{tiles.threads, carries_offset + sizeof(sum) * carries_per_row * tiles.columns};
   if (tiles.tiles_per_row == 1) return launch(job, streamed_sum_kernel<Items>, grid, block, parameters);
 
   auto* const ticket = take_zeroed<std::uint64_t>(job, 1 + tree.size() * problem.rows * tile_status<sum>::parts);

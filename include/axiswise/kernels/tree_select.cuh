@@ -298,12 +298,14 @@ void tree_select(const topk_problem& problem, const key_ordering& ordering, gpu_
   constexpr int per_packet = key_packet<Bits>::size;
   const select_tree tree(problem, job.gpu());
   const key_order<Bits> by(ordering);
+  const bool may_use_scratch =
+      job.covers_smaller() && problem.rows <= select_tree::most_rows_with_level_in_scratch(job.gpu());
   tree_parameters<Bits> parameters{problem,
                                    by,
                                    key_order<Bits>({*dtype_of<Bits>()}),
                                    by.last_key(),
                                    tree.group_log2,
-                                   tree.block_reads_row ? 1 : 0,
+                                   tree.block_reads_row && !may_use_scratch ? 1 : 0,
                                    tree.list_slots,
                                    tree.block_reads_row,
                                    {}};

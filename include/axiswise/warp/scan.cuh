@@ -1,26 +1,51 @@
 #pragma once
 
 #include "axiswise/core/hardware.cuh"
+#include "axiswise/core/operators.hpp"
 
 namespace axiswise::detail {
 
-/// Inclusive scan within each group of `lanes`, a power of two. Lanes that are not `active` must come last in their
-/// group; their values reach no operator.
+/// Inclusive scan within each group of `lanes`, a power of two, of which only the first `wanted` need a result. Lanes
+/// that are not `active` must come last in their group; their values reach no operator.
+///
+/// Exact operators take a Kogge-Stone scan. For one that rounds, every lane folds from the left, so that its result is
+/// exactly that of the lane before, combined with its own value. The shuffles do not wait for each other, so for a sum
+/// that takes no longer.
 template <class T, class Combine>
-AXISWISE_DEVICE T scan_lanes(T value, int lanes, bool active, Combine& combine) {
+AXISWISE_DEVICE T scan_lanes(T value, int lanes, bool active, Combine& combine, int wanted = warp_size) {
   const int member = lane_id() & (lanes - 1);
+  if constexpr (Combine::groups == grouping::any) {
 #pragma unroll
-  for (int distance = 1; distance < warp_size; distance *= 2) {
-    if (distance >= lanes) break;
-    const T earlier = shuffle_up(value, distance);
-    if (active && member >= distance) value = combine(earlier, value);
+    for (int distance = 1; distance < warp_size; distance *= 2) {
+      if (distance >= lanes) break;
+      const T earlier = shuffle_up(value, distance);
+      if (active && member >= distance) value = combine(earlier, value);
+    }
+    return value;
+  } else {
+    constexpr int batch = Combine::groups != grouping::nested ? 1 : sizeof(T) == 4 ? 8 : 2;  // more would spill
+    const int first = lane_id() - member;
+    const int last = active ? member : 0;
+    T fold = shuffle(value, first);
+#pragma unroll 1
+    for (int done = 1; done < lesser(lanes, wanted); done += batch) {
+      T later[batch];
+#pragma unroll
+      for (int j = 0; j < batch; ++j) later[j] = shuffle(value, (first + done + j) & (warp_size - 1));
+#pragma unroll
+      for (int j = 0; j < batch; ++j) {
+        if (done + j <= last) fold = combine(fold, later[j]);
+      }
+    }
+    return fold;
   }
-  return value;
 }
 
 template <class T>
 AXISWISE_DEVICE T warp_inclusive_sum(T value) {
-  auto add = [](T a, T b) { return a + b; };
+  struct : item_op<T> {
+    AXISWISE_DEVICE T operator()(T a, T b) const { return a + b; }
+  } add;
   return scan_lanes(value, warp_size, true, add);
 }
 

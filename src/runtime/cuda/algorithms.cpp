@@ -2,6 +2,7 @@
 #include "native/native.hpp"
 #include "runtime/cuda/by_marking.hpp"
 #include "runtime/cuda/by_sorting.hpp"
+#include "runtime/cuda/steps.hpp"
 #include "runtime/runtime.hpp"
 #include "thrust/thrust.hpp"
 
@@ -11,18 +12,14 @@ namespace {
 // A function named only in a discarded `if constexpr` branch needs no definition.
 constexpr bool thrust_built_in = AXISWISE_HAS_THRUST != 0;
 
-}  // namespace
-
-bool has_thrust() { return thrust_built_in; }
-
-void sort(const choice& how, const sort_problem& problem, const key_ordering& ordering, gpu_job& job) {
+void run_sort(const choice& how, const sort_problem& problem, const key_ordering& ordering, gpu_job& job) {
   if constexpr (thrust_built_in) {
     if (how.chosen == backend::thrust) return thrust_backend::sort(problem, ordering, job);
   }
   native::sort(how.algorithm, problem, ordering, job);
 }
 
-void scan(const choice& how, const scan_problem& problem, const scan_arithmetic& arithmetic, gpu_job& job) {
+void run_scan(const choice& how, const scan_problem& problem, const scan_arithmetic& arithmetic, gpu_job& job) {
   if constexpr (thrust_built_in) {
     if (how.chosen == backend::thrust) return thrust_backend::scan(problem, {}, arithmetic, job);
   }
@@ -30,24 +27,64 @@ void scan(const choice& how, const scan_problem& problem, const scan_arithmetic&
   native::scan(problem, arithmetic, job);
 }
 
-void topk(const choice& how, const topk_problem& problem, const key_ordering& ordering, gpu_job& job) {
+void run_topk(const choice& how, const topk_problem& problem, const key_ordering& ordering, gpu_job& job) {
   if (how.algorithm == algorithm::sort_and_slice) return sort_and_slice(how.chosen, problem, ordering, job);
   if (how.algorithm == algorithm::radix_select) return select_and_sort(problem, ordering, job);
   native::topk(how.algorithm, problem, ordering, job);
 }
 
-void sample(const choice& how, const sample_problem& problem, const bad_data_reporter& bad_data, gpu_job& job) {
+void run_sample(const choice& how, const sample_problem& problem, const bad_data_reporter& bad_data, gpu_job& job) {
   if (how.algorithm == algorithm::sort_and_draw) return sort_and_draw(how.chosen, problem, bad_data, job);
   native::sample(problem, bad_data, job);
 }
 
-void gather(const gather_problem& problem, const bad_data_reporter& bad_data, gpu_job& job) {
-  native::gather(problem, bad_data, job);
+void run_scatter(const choice& how, const scatter_problem& problem, const bad_data_reporter& bad_data, gpu_job& job) {
+  if (how.algorithm == algorithm::sort_and_reduce) return sort_and_reduce(how.chosen, problem, bad_data, job);
+  native::scatter(how.algorithm, problem, bad_data, job);
+}
+
+/// `run(choice, problem, job)`, or on a job that covers smaller shapes, the most that any of those takes.
+template <class Problem, class Choose, class Run>
+void run_or_cover(const choice& how, const Problem& problem, gpu_job& job, const Choose& choose, const Run& run) {
+  if (!job.covers_smaller()) return run(how, problem, job);
+  take_for_any_of(smaller_problems(problem, job.gpu()), job, [&](const Problem& smaller, gpu_job& sizing) {
+    run(choose(smaller, setting_of(how.requested, job)), smaller, sizing);
+  });
+}
+
+}  // namespace
+
+bool has_thrust() { return thrust_built_in; }
+
+void sort(const choice& how, const sort_problem& problem, const key_ordering& ordering, gpu_job& job) {
+  run_or_cover(
+      how, problem, job, [&](const auto& p, const auto& setting) { return choose_sort(p, ordering, setting); },
+      [&](const choice& chosen, const auto& p, gpu_job& j) { run_sort(chosen, p, ordering, j); });
+}
+
+void scan(const choice& how, const scan_problem& problem, const scan_arithmetic& arithmetic, gpu_job& job) {
+  run_or_cover(
+      how, problem, job, [&](const auto& p, const auto& setting) { return choose_scan(p, arithmetic, setting); },
+      [&](const choice& chosen, const auto& p, gpu_job& j) { run_scan(chosen, p, arithmetic, j); });
+}
+
+void topk(const choice& how, const topk_problem& problem, const key_ordering& ordering, gpu_job& job) {
+  run_or_cover(how, problem, job, choose_topk,
+               [&](const choice& chosen, const auto& p, gpu_job& j) { run_topk(chosen, p, ordering, j); });
+}
+
+void sample(const choice& how, const sample_problem& problem, const bad_data_reporter& bad_data, gpu_job& job) {
+  run_or_cover(how, problem, job, choose_sample,
+               [&](const choice& chosen, const auto& p, gpu_job& j) { run_sample(chosen, p, bad_data, j); });
 }
 
 void scatter(const choice& how, const scatter_problem& problem, const bad_data_reporter& bad_data, gpu_job& job) {
-  if (how.algorithm == algorithm::sort_and_reduce) return sort_and_reduce(how.chosen, problem, bad_data, job);
-  native::scatter(how.algorithm, problem, bad_data, job);
+  run_or_cover(how, problem, job, choose_scatter,
+               [&](const choice& chosen, const auto& p, gpu_job& j) { run_scatter(chosen, p, bad_data, j); });
+}
+
+void gather(const gather_problem& problem, const bad_data_reporter& bad_data, gpu_job& job) {
+  native::gather(problem, bad_data, job);
 }
 
 void nonzero(const choice& how, const nonzero_problem& problem, gpu_job& job) {

@@ -1,15 +1,14 @@
-// Each GPU's record of bad data. It is a word of mapped host memory, so reading it after a wait costs no CUDA call,
-// and a call whose data is good never touches it.
+// Each stream's record of bad data. It is in mapped host memory, so reading it costs no wait, and a call whose data is
+// good never touches it.
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <cstring>
 #include <mutex>
-#include <new>
 #include <vector>
 
-#include "axiswise/core/cuda_check.cuh"
-#include "runtime/cuda/device.hpp"
+#include "runtime/cuda/stream.hpp"
+#include "runtime/cuda/tensor_memory.hpp"
 #include "runtime/runtime.hpp"
 
 namespace axiswise::detail::runtime {
@@ -41,46 +40,78 @@ class call_names {
   std::vector<const char*> names_;
 };
 
-static_assert(sizeof(bad_data_record) == sizeof(std::uint64_t) && bad_data_record::is_always_lock_free,
-              "kernels write the record as a plain word");
+/// Which record a stream has. Calls find it by the stream's id, so a new stream never hears of an old one whose handle
+/// it got. Captured calls cannot learn the id, so graphs have records of their own, found by the handle.
+struct record_key {
+  std::size_t index;
+  std::uint16_t tag;
 
-/// Never freed: a graph may hold its address for as long as the process lives. The memory is the library's own, not
-/// CUDA's, so it outlives a cudaDeviceReset.
-bad_data_record* create_record() {
-  constexpr std::size_t largest_page = std::size_t{64} << 10;  // CUDA maps whole pages
-  return new (::operator new(largest_page, std::align_val_t{largest_page})) bad_data_record(0);
+  static record_key of_calls(const stream_identity& stream) { return {stream.id % half, tag_of(stream.id)}; }
+
+  static record_key of_graphs(const stream_identity& stream) {
+    constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+    const std::uint64_t hash = stream.handle * golden_ratio >> 32;
+    return {half + hash % half, tag_of(hash)};
+  }
+
+ private:
+  static constexpr std::size_t half = mapped_page::record_count / 2;
+
+  static std::uint16_t tag_of(std::uint64_t key) { return static_cast<std::uint16_t>(key / half); }
+};
+
+/// Memory that kernels write as plain words.
+template <class T>
+std::atomic<T>& as_atomic(T& word) {
+  static_assert(sizeof(std::atomic<T>) == sizeof(T) && std::atomic<T>::is_always_lock_free);
+  return reinterpret_cast<std::atomic<T>&>(word);
 }
 
-/// The GPU's address for a record, or null if it is not mapped: at first, and after a reset.
-std::uint64_t* mapped_address(bad_data_record* record) {
-  cudaPointerAttributes memory = {};
-  check_cuda(cudaPointerGetAttributes(&memory, record), "look up the record of bad data");
-  return memory.type == cudaMemoryTypeHost ? static_cast<std::uint64_t*>(memory.devicePointer) : nullptr;
+/// Null if no kernel on this GPU has ever reported.
+mapped_page* page_with_reports(const device_state& device) {
+  mapped_page* const page = device.page;
+  return page != nullptr && as_atomic(page->any_reported) != 0 ? page : nullptr;
+}
+
+std::optional<reported_fault> take(mapped_page& page, record_key key) {
+  bad_data_record& record = page.records[key.index];
+  for (std::uint64_t word = as_atomic(record.report); word != 0;) {
+    const auto report = bad_data_report::from_word(word);
+    if (report.stream_tag != key.tag) break;
+    const std::int64_t value = as_atomic(record.value);
+    if (as_atomic(record.report).compare_exchange_strong(word, 0)) {
+      return reported_fault{call_names::all().name_of(report.call), report.fault, report.row, value};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<reported_fault> take(mapped_page& page, const stream_identity& stream) {
+  const auto of_graphs = take(page, record_key::of_graphs(stream));
+  const auto of_calls = stream.is_captured() ? std::nullopt : take(page, record_key::of_calls(stream));
+  return of_calls ? of_calls : of_graphs;
 }
 
 }  // namespace
 
-bad_data_reporter reporter_for(const char* call) {
-  device_state& device = current_device_state();
-  bad_data_record* const record = created_once(device, device.bad_data, create_record);
-  std::uint64_t* address = mapped_address(record);
-  if (address == nullptr) {
-    const std::lock_guard<std::mutex> lock(device.creation);
-    const relaxed_capture_scope relaxed;
-    if (mapped_address(record) == nullptr) {
-      check_cuda(cudaHostRegister(record, sizeof(*record), cudaHostRegisterMapped), "map the record of bad data");
-    }
-    address = mapped_address(record);
-  }
-  return {address, call_names::all().number_of(call)};
+bad_data_reporter reporter_for(const char* call, CUstream_st* stream) {
+  const stream_identity identity(stream);
+  mapped_page* const page = map_page(*identity.device);
+  const auto key = identity.is_captured() ? record_key::of_graphs(identity) : record_key::of_calls(identity);
+  return {page->records + key.index, &page->any_reported, call_names::all().number_of(call), key.tag};
 }
 
-std::optional<reported_fault> take_reported_fault() {
-  bad_data_record* const record = current_device_state().bad_data;
-  if (record == nullptr || *record == 0) return std::nullopt;
-  const auto report = bad_data_report::from_word(record->exchange(0));
-  if (report.fault == data_fault::none) return std::nullopt;  // another thread took it
-  return reported_fault{call_names::all().name_of(report.call), report.fault, report.row};
+std::optional<reported_fault> take_reported_fault(CUstream_st* stream) {
+  mapped_page* const page = page_with_reports(current_device_state());
+  if (page == nullptr) return std::nullopt;
+  const stream_identity identity(stream);
+  return identity.is_captured() ? std::nullopt : take(*page, identity);
+}
+
+std::optional<reported_fault> take_reported_fault(const storage& memory) {
+  const stream_identity writer = last_writer_of(memory);
+  mapped_page* const page = page_with_reports(*writer.device);
+  return page == nullptr ? std::nullopt : take(*page, writer);
 }
 
 }  // namespace axiswise::detail::runtime

@@ -2,11 +2,13 @@
 #include "runtime/cuda/device.hpp"
 
 #include <cstddef>
+#include <new>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "axiswise/core/cuda_check.cuh"
+#include "runtime/cuda/stream.hpp"
 #include "runtime/runtime.hpp"
 
 namespace axiswise::detail::runtime {
@@ -29,6 +31,7 @@ cudaError_t read_attributes(int ordinal, device_state& state) {
   state.description.multiprocessors = read(cudaDevAttrMultiProcessorCount);
   state.description.shared_bytes_per_block = static_cast<std::size_t>(read(cudaDevAttrMaxSharedMemoryPerBlockOptin));
   state.reaches_pageable_memory = read(cudaDevAttrPageableMemoryAccess) != 0;
+  state.has_memory_pools = read(cudaDevAttrMemoryPoolsSupported) != 0;
   return status;
 }
 
@@ -61,12 +64,43 @@ bool is_mapped(const void* address, const device_state& device) {
   return memory.devicePointer == address || (memory.type == cudaMemoryTypeHost && device.reaches_pageable_memory);
 }
 
+/// The page is the library's own memory, so it outlives a reset. It is never freed: a graph may hold its address.
+mapped_page* create_page() {
+  constexpr std::size_t largest_page = std::size_t{64} << 10;  // CUDA maps whole pages
+  constexpr std::size_t bytes = ceil_div(sizeof(mapped_page), largest_page) * largest_page;
+  return new (::operator new(bytes, std::align_val_t{largest_page})) mapped_page();
+}
+
+/// Null at first, and after a reset.
+mapped_page* mapped_address(const mapped_page* page) noexcept {
+  cudaPointerAttributes memory = {};
+  const bool is_mapped = succeeded(cudaPointerGetAttributes(&memory, page)) && memory.type == cudaMemoryTypeHost;
+  return is_mapped ? static_cast<mapped_page*>(memory.devicePointer) : nullptr;
+}
+
+std::string version_text(int version) {
+  return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
+}
+
 }  // namespace
 
 bool has_gpu() { return !devices().states.empty(); }
 
+void check_driver() {
+  const cudaError_t status = devices().status;
+  const bool blames_driver = status == cudaErrorInsufficientDriver || status == cudaErrorSystemDriverMismatch ||
+                             status == cudaErrorCompatNotSupportedOnDevice;
+  int driver = 0;  // stays so where none is installed
+  if (!blames_driver || !succeeded(cudaDriverGetVersion(&driver)) || driver == 0) return;
+  throw error(errc::unsupported, "no usable GPU: the driver is for CUDA " + version_text(driver) +
+                                     " and this build for CUDA " + version_text(CUDART_VERSION) + " (" +
+                                     cudaGetErrorString(status) +
+                                     "); update the driver, build with its CUDA, or ask for location::host");
+}
+
 void require_gpu() {
   if (has_gpu()) return;
+  check_driver();
   const cudaError_t status = devices().status;
   const char* reason = status == cudaSuccess ? "CUDA lists none" : cudaGetErrorString(status);
   throw error(errc::unsupported, std::string("no usable GPU: ") + reason + "; use host tensors on this machine");
@@ -81,10 +115,29 @@ int current_device() {
 
 device_state& current_device_state() { return devices().states[static_cast<std::size_t>(current_device())]; }
 
+mapped_page* map_page(device_state& device) {
+  mapped_page* const page = created_once(device, device.page, create_page);
+  if (mapped_page* const address = mapped_address(page)) return address;
+  const std::lock_guard<std::mutex> lock(device.creation);
+  if (mapped_address(page) == nullptr) {
+    ++device.generation;
+    for (auto& stream : device.own_streams) stream = nullptr;
+    const relaxed_capture_scope relaxed;
+    check_cuda(cudaHostRegister(page, sizeof(*page), cudaHostRegisterMapped | cudaHostRegisterPortable),
+               "map the records of bad data");
+  }
+  return mapped_address(page);
+}
+
+bool is_current_generation(const device_state& device, int generation) noexcept {
+  return device.generation == generation && mapped_address(device.page) != nullptr;
+}
+
 gpu_description describe_gpu() { return current_device_state().description; }
 
-bool can_reach(const void* address, CUstream_st* stream) {
-  return is_mapped(address, current_device_state()) || is_capturing(stream);
+bool can_reach(const void* first, const void* last, CUstream_st* stream) {
+  const device_state& device = current_device_state();
+  return (is_mapped(first, device) && is_mapped(last, device)) || is_capturing(stream);
 }
 
 }  // namespace axiswise::detail::runtime

@@ -4,24 +4,37 @@
 #include <cuda_runtime.h>
 
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 #include <mutex>
 
+#include "axiswise/core/bad_data.hpp"
 #include "axiswise/core/job.hpp"
 
 namespace axiswise::detail::runtime {
 
-/// The word of a `bad_data_report`.
-using bad_data_record = std::atomic<std::uint64_t>;
+/// Host memory that a GPU's kernels can write. Streams find their record by a hash, so that it costs nothing when they
+/// come and go.
+struct mapped_page {
+  static constexpr std::size_t record_count = 16384;
+
+  std::int32_t any_reported;
+  bad_data_record records[record_count];
+};
 
 /// What the library keeps for one GPU, from first use until the process ends.
 struct device_state {
   int ordinal = 0;
   gpu_description description;
   bool reaches_pageable_memory = false;
+  bool has_memory_pools = false;
 
-  std::atomic<cudaMemPool_t> pool{nullptr};         ///< null until the first allocation
-  std::atomic<bad_data_record*> bad_data{nullptr};  ///< null until the first call that may report
+  // Each is null until its first use.
+  std::atomic<cudaMemPool_t> pool{nullptr};
+  std::atomic<mapped_page*> page{nullptr};
+  /// Counts the contexts that the GPU has had. A cudaDeviceReset ends one, with all its events and streams.
+  std::atomic<int> generation{0};
+  std::atomic<cudaStream_t> own_streams[2] = {};  ///< by `own_stream_use`, for this generation
   std::mutex creation;
 };
 
@@ -39,13 +52,33 @@ void require_gpu();
 
 device_state& current_device_state();
 
-bool is_capturing(cudaStream_t stream);
+/// The current GPU's address for its page. After a reset, it starts the next generation.
+mapped_page* map_page(device_state& device);
+
+/// Whether the context that a GPU had in this generation is still there.
+bool is_current_generation(const device_state& device, int generation) noexcept;
 
 /// Drops the error of a call whose failure is an answer, or cannot be reported, so that nobody else finds it.
 inline bool succeeded(cudaError_t status) noexcept {
   if (status != cudaSuccess) cudaGetLastError();
   return status == cudaSuccess;
 }
+
+/// Makes a GPU the thread's current one for the scope.
+class device_scope {
+ public:
+  explicit device_scope(int ordinal) noexcept
+      : switched_(succeeded(cudaGetDevice(&outer_)) && outer_ != ordinal && succeeded(cudaSetDevice(ordinal))) {}
+  device_scope(const device_scope&) = delete;
+  device_scope& operator=(const device_scope&) = delete;
+  ~device_scope() {
+    if (switched_) succeeded(cudaSetDevice(outer_));
+  }
+
+ private:
+  int outer_ = 0;
+  bool switched_;
+};
 
 /// While any thread captures a graph, CUDA by default forbids calls that the graph might depend on without recording
 /// them. No graph depends on the library's upkeep, or on a wait for a stream outside it, so this thread is exempt for

@@ -19,6 +19,22 @@ inline constexpr std::size_t shared_bytes_without_opt_in = std::size_t{48} << 10
 inline constexpr std::size_t max_shared_bytes = std::size_t{227} << 10;
 inline constexpr std::size_t memory_bytes = std::size_t{4} << 30;
 
+/// What the process finds when it first asks.
+struct machine {
+  int gpus = 1;  ///< all peers of each other
+  int driver_version = 13000;
+  bool has_memory_pools = true;
+};
+
+machine& this_machine();
+
+/// Of GPU memory that has been allocated and not freed, and of events.
+std::size_t bytes_in_use();
+std::size_t live_events();
+
+/// Whether a pool has let this GPU reach an address.
+bool is_open_to(int gpu, const void* address);
+
 /// How the lanes of a warp are served when they add to shared memory at once.
 enum class atomic_order {
   by_lane,   ///< in step and lowest first, as current hardware does

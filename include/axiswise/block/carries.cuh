@@ -1,0 +1,135 @@
+// What comes before a thread's items in a scan.
+//
+// A row is a tree: items in threads, threads in warps, warps in tiles, and tiles in the look-back's levels. At each
+// level a thread has a carry, the fold of the earlier siblings there, unless it is in the first. Carries are combined
+// with a value from the innermost out: tile + (warp + (lane + value)). Each level folds its siblings from the left, so
+// the last result of one sibling is, bit for bit, where the next one starts.
+#pragma once
+
+#include "axiswise/block/look_back.cuh"
+#include "axiswise/core/operators.hpp"
+
+namespace axiswise::detail {
+
+/// A row's carries from earlier tiles, in shared memory. Those of an exact operator are folded into one.
+template <class Op>
+class tile_carries {
+ public:
+  using state = typename Op::state;
+
+  /// How many states a row needs.
+  AXISWISE_HOST_DEVICE static int room_for(const status_tree& tree) {
+    return Op::groups == grouping::any ? lesser(tree.depth(), 1) : tree.depth();
+  }
+
+  /// How many a tile has.
+  AXISWISE_DEVICE static int count_for(const status_tree& tree, unsigned tile) {
+    if (Op::groups == grouping::any) return tile != 0 ? 1 : 0;
+    int count = 0;
+#pragma unroll 1
+    for (; tile != 0; tile >>= tree.lanes_log2) count += (tile & ((1U << tree.lanes_log2) - 1)) != 0 ? 1 : 0;
+    return count;
+  }
+
+  /// Runs the look-back, whose arguments these are, and has one lane of each row write its carries to `carries`.
+  AXISWISE_DEVICE static void find(state* carries, tile_status<state>* statuses, const status_tree& tree, unsigned tile,
+                                   const state& total, Op& combine) {
+    const bool writes = statuses != nullptr && (lane_id() & ((1 << tree.lanes_log2) - 1)) == 0;
+    int count = 0;
+    look_back(statuses, tree, tile, total, combine, [&](const state& carry) {
+      if constexpr (Op::groups == grouping::any) {
+        if (writes) *carries = count++ == 0 ? carry : combine(carry, *carries);
+      } else {
+        if (writes) carries[count++] = carry;
+      }
+    });
+  }
+};
+
+/// All of one thread's carries.
+template <class Op>
+struct thread_carries {
+  using state = typename Op::state;
+
+  state within_tile[2];
+  bool has[2] = {};
+  const state* of_tiles = nullptr;
+  int tile_count = 0;
+
+  /// For a sum: adding -0 changes nothing, so a missing carry needs no test.
+  template <int Count>
+  AXISWISE_DEVICE void add_to(state (&values)[Count]) const {
+    const auto add = [&](state carry) {
+#pragma unroll
+      for (state& value : values) value = carry + value;
+    };
+    add(has[0] ? within_tile[0] : -state{0});
+    add(has[1] ? within_tile[1] : -state{0});
+#pragma unroll 1
+    for (int level = 0; level < tile_count; ++level) add(of_tiles[level]);
+  }
+
+  /// The row's state after `value`, the fold of the thread's own items.
+  [[nodiscard]] AXISWISE_DEVICE state after(const state& value, Op& combine) const {
+    return fold_into(value, /*is_present=*/true, combine);
+  }
+
+  /// The row's state before the thread's items. The first thread of a row has no carries, and gets `start`.
+  [[nodiscard]] AXISWISE_DEVICE state before(const state& start, Op& combine) const {
+    return fold_into(start, /*is_present=*/false, combine);
+  }
+
+ private:
+  AXISWISE_DEVICE state fold_into(state value, bool is_present, Op& combine) const {
+    const auto take = [&](const state& carry) {
+      value = is_present ? combine(carry, value) : carry;
+      is_present = true;
+    };
+    if (has[0]) take(within_tile[0]);
+    if (has[1]) take(within_tile[1]);
+#pragma unroll 1
+    for (int level = 0; level < tile_count; ++level) take(of_tiles[level]);
+    return value;
+  }
+};
+
+/// Scans a thread's items with a sum. A float's carries are added to each result; an integer's, once.
+template <class T>
+class nested_sum {
+ public:
+  /// `start` is the row's for its first thread, and otherwise -0.
+  AXISWISE_DEVICE nested_sum(const thread_carries<sum_op<T>>& carries, T start, bool exclusive)
+      : carries_(carries), own_(start), exclusive_(exclusive) {
+    T before[] = {start};
+    carries.add_to(before);
+    last_ = before[0];
+    if (!is_nested) own_ = last_;
+  }
+
+  /// Replaces the next few items by their results.
+  template <int Count>
+  AXISWISE_DEVICE void scan(T (&values)[Count]) {
+#pragma unroll
+    for (T& value : values) value = own_ += value;
+    if (is_nested) carries_.add_to(values);
+#pragma unroll
+    for (T& value : values) {
+      const T inclusive = value;
+      value = exclusive_ ? last_ : inclusive;
+      last_ = inclusive;
+    }
+  }
+
+  /// The latest inclusive result.
+  [[nodiscard]] AXISWISE_DEVICE T last() const { return last_; }
+
+ private:
+  static constexpr bool is_nested = sum_op<T>::groups == grouping::nested;
+
+  const thread_carries<sum_op<T>>& carries_;
+  T own_;
+  T last_;
+  bool exclusive_;
+};
+
+}  // namespace axiswise::detail

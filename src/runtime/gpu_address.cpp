@@ -1,0 +1,56 @@
+// Tells GPU memory from host memory for a host call, which must not start CUDA. A process can have GPU memory only once
+// it has loaded the driver, so the driver is asked only if it is there already. A build without CUDA needs this too.
+#include <dlfcn.h>
+#include <link.h>
+
+#include <atomic>
+#include <cstdint>
+
+#include "runtime/runtime.hpp"
+
+namespace axiswise::detail::runtime {
+namespace {
+
+// From cuda.h: cuPointerGetAttributes, which fails if CUDA has not started, and the constants that go with it.
+using get_attributes = int (*)(unsigned count, const int* attributes, void** values, std::uint64_t address);
+constexpr int memory_type_attribute = 2;
+constexpr int is_managed_attribute = 8;
+constexpr unsigned device_memory_type = 2;
+
+unsigned long long libraries_ever_loaded() {
+  unsigned long long count = 0;
+  const auto read_count = [](dl_phdr_info* first_object, std::size_t, void* result) {
+    *static_cast<unsigned long long*>(result) = first_object->dlpi_adds;
+    return 1;
+  };
+  dl_iterate_phdr(read_count, &count);
+  return count;
+}
+
+/// Null until the driver is loaded. Looking for it searches the disk, so that is done only after a library has come.
+get_attributes driver_function() {
+  static std::atomic<get_attributes> function{nullptr};
+  static std::atomic<unsigned long long> libraries_searched{0};
+  if (const get_attributes found = function) return found;
+  if (const auto libraries = libraries_ever_loaded(); libraries != libraries_searched) {
+    if (void* const driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD)) {
+      function = reinterpret_cast<get_attributes>(dlsym(driver, "cuPointerGetAttributes"));
+    }
+    libraries_searched = libraries;
+  }
+  return function;
+}
+
+}  // namespace
+
+bool is_gpu_memory(const void* address) {
+  const get_attributes ask = driver_function();
+  unsigned type = 0;
+  unsigned is_managed = 0;
+  const int attributes[] = {memory_type_attribute, is_managed_attribute};
+  void* values[] = {&type, &is_managed};
+  return ask != nullptr && ask(2, attributes, values, reinterpret_cast<std::uintptr_t>(address)) == 0 &&
+         type == device_memory_type && is_managed == 0;
+}
+
+}  // namespace axiswise::detail::runtime

@@ -1,0 +1,138 @@
+// A workspace that `explain` sizes for a call serves the same call with fewer or shorter rows.
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#include "axiswise/axiswise.hpp"
+#include "runtime/runtime.hpp"
+#include "support/fixture.hpp"
+#include "support/sizes.hpp"
+
+namespace axiswise::test {
+namespace {
+
+/// Tensors of a call's shape, without memory.
+struct call_shape {
+  std::int64_t rows;
+  std::int64_t length;
+  std::int64_t axis;  ///< 1 for contiguous rows, or 0 for columns
+
+  [[nodiscard]] output of(dtype type, std::int64_t items) const {
+    return {nullptr, type, axis == 1 ? dims{rows, items} : dims{items, rows}, location::cuda};
+  }
+  [[nodiscard]] output of(dtype type) const { return of(type, length); }
+  [[nodiscard]] output per_row(dtype type) const { return {nullptr, type, {rows}, location::cuda}; }
+  [[nodiscard]] output flat(dtype type) const { return {nullptr, type, {rows * length}, location::cuda}; }
+  [[nodiscard]] output offsets() const { return {nullptr, dtype::i32, {rows + 1}, location::cuda}; }
+};
+
+class workspaces : public backend_test {
+ protected:
+  using sized_call = std::function<void(const call_shape&)>;
+
+  /// `make_call` draws a call's options, and the least length that it takes.
+  void expect_smaller_served(const std::function<sized_call(std::int64_t& least_length)>& make_call) {
+    for (int number = 0; number < 400; ++number) {
+      const detail::scoped_gpu_description card(
+          random.pick({detail::gpu_description{132, 227 << 10}, {132, 227 << 10}, {40, 64 << 10}, {128, 99 << 10}}));
+      std::int64_t least_length = 1;
+      const sized_call call = make_call(least_length);
+      call_shape shape{any_length(1 << 18, random), 0, random.pick({1, 1, 0})};
+      shape.length = least_length - 1 + any_length((std::int64_t{1} << 29) / shape.rows, random);
+      const auto bytes_for = [&](const call_shape& given) { return explain([&] { call(given); }).workspace_bytes; };
+      check_case("case " + std::to_string(number), [&](std::uint64_t seed) {
+        random_source steps(seed);
+        // A plan is at least its own call's need, so plans that never rise on the way down cover every step.
+        for (std::size_t bytes = bytes_for(shape); shape.rows > 1 || shape.length > least_length;) {
+          const call_shape larger = shape;
+          const bool cuts_rows = shape.length == least_length || (shape.rows > 1 && steps.one_in(2));
+          std::int64_t& size = cuts_rows ? shape.rows : shape.length;
+          size = std::max(size - any_length(size / 2 + 1, steps), cuts_rows ? 1 : least_length);
+          const std::size_t needed = bytes_for(shape);
+          require(needed <= bytes, text_of(larger, bytes) + ", but " + text_of(shape, needed));
+          bytes = needed;
+        }
+      });
+    }
+  }
+
+ private:
+  static std::string text_of(const call_shape& shape, std::size_t bytes) {
+    return to_string(shape.of(dtype::f32).shape()) + " along axis " + std::to_string(shape.axis) + " plans " +
+           std::to_string(bytes) + " bytes";
+  }
+};
+
+TEST_P(workspaces, of_sorts) {
+  expect_smaller_served([&](std::int64_t&) -> sized_call {
+    return [type = random.pick(all_types), form = random.below(5)](const call_shape& s) {
+      if (form == 0) sort(s.of(type), s.of(type), {.axis = s.axis}, ctx());
+      if (form == 1) argsort(s.of(type), s.of(dtype::i64), {.axis = s.axis}, ctx());
+      if (form == 2) sort_by_key(s.of(type), s.of(dtype::f64), s.of(type), s.of(dtype::f64), {.axis = s.axis}, ctx());
+      if (form == 3) sort(s.of(type), s.of(type), {.axis = s.axis, .lengths = s.per_row(dtype::i32)}, ctx());
+      if (form == 4) argsort(s.flat(type), s.flat(dtype::i32), {.offsets = s.offsets()}, ctx());
+    };
+  });
+}
+
+TEST_P(workspaces, of_scans) {
+  expect_smaller_served([&](std::int64_t&) -> sized_call {
+    const dtype to = random.pick({dtype::f16, dtype::f32, dtype::f32, dtype::f64});
+    return [to, from = random.one_in(4) ? dtype::u8 : to, operation = random.pick({op::sum, op::sum, op::product}),
+            is_ragged = random.one_in(5)](const call_shape& s) {
+      is_ragged ? inclusive_scan(s.flat(from), s.flat(to), {.op = operation, .offsets = s.offsets()}, ctx())
+                : inclusive_scan(s.of(from), s.of(to), {.axis = s.axis, .op = operation}, ctx());
+    };
+  });
+}
+
+TEST_P(workspaces, of_top_k) {
+  expect_smaller_served([&](std::int64_t& least_length) -> sized_call {
+    const std::int64_t k = least_length = any_length(20000, random);
+    return [k, type = random.pick(all_types), has_lengths = random.one_in(5)](const call_shape& s) {
+      topk(s.of(type), k, s.of(type, k), s.of(dtype::i64, k),
+           {.axis = s.axis, .lengths = has_lengths ? s.per_row(dtype::i32) : output()}, ctx());
+    };
+  });
+}
+
+TEST_P(workspaces, of_sampling) {
+  expect_smaller_served([&](std::int64_t&) -> sized_call {
+    return [type = random.pick({dtype::f32, dtype::bf16})](call_shape s) {
+      s.axis = 1;
+      sample(s.of(type), s.per_row(dtype::f32), s.per_row(dtype::i32), {.top_p = 0.9F}, ctx());
+    };
+  });
+}
+
+TEST_P(workspaces, of_scatters) {
+  expect_smaller_served([&](std::int64_t&) -> sized_call {
+    const auto reduce = random.one_in(2) ? std::optional(op::sum) : std::nullopt;
+    return [reduce, type = random.pick({dtype::f16, dtype::i32, dtype::f64}), other = any_length(1 << 20, random),
+            varies = random.below(3)](const call_shape& s) {
+      const std::int64_t updates = varies == 0 ? other : s.length;
+      const output y = s.of(type, varies == 1 ? other : s.length);
+      scatter(y, s.of(dtype::i64, updates), s.of(type, updates), y, {.axis = s.axis, .reduce = reduce}, ctx());
+    };
+  });
+}
+
+TEST_P(workspaces, of_the_other_calls) {
+  expect_smaller_served([&](std::int64_t&) -> sized_call {
+    return [which = random.below(requested() == backend::thrust ? 3 : 4), type = random.pick(all_types)](call_shape s) {
+      const output one{nullptr, dtype::i32, {}, location::cuda};
+      if (which == 0) nonzero(s.of(type), s.of(dtype::i32), s.per_row(dtype::i32), {.axis = s.axis}, ctx());
+      if (which == 1) unique(s.flat(type), s.flat(type), one, {.inverse = s.flat(dtype::i32)}, ctx());
+      s.axis = 1;
+      const output boxes{nullptr, dtype::f32, {s.rows, s.length, 4}, location::cuda};
+      if (which == 2) nms(boxes, s.of(dtype::f32), s.of(dtype::i32, 100), s.per_row(dtype::i32), {}, ctx());
+      if (which == 3) searchsorted(call_shape{1, s.length, 1}.flat(type), s.of(type), s.of(dtype::i32), {}, ctx());
+    };
+  });
+}
+
+AXISWISE_RUN_ON(workspaces, targets({backend::thrust, backend::native, backend::mergesort}));
+
+}  // namespace
+}  // namespace axiswise::test

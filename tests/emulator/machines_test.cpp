@@ -1,0 +1,59 @@
+// Machines that are not at hand: an old driver, and two GPUs. The library looks at its machine once, so each runs in a
+// process of its own. Also what only the emulator can count.
+#include <cstdlib>
+#include <functional>
+#include <vector>
+
+#include "axiswise/axiswise.hpp"
+#include "emulator.hpp"
+#include "gpu/stream.hpp"
+#include "support/errors.hpp"
+
+namespace axiswise::test {
+namespace {
+
+void expect_on(const emulator::machine& machine, const std::function<bool()>& holds) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT((emulator::this_machine() = machine, std::_Exit(holds() ? 0 : 1)), testing::ExitedWithCode(0), "");
+}
+
+TEST(machines, an_old_driver_is_an_error_with_both_versions) {
+  expect_on({.driver_version = 12040}, [] {
+    return refuses(errc::unsupported, "driver is for CUDA 12.4 and this build for CUDA 13.0", [] { tensor<int>({2}); }) &&
+           sort(tensor<int>::from({2, 1}, {2}, location::host)).to_vector() == std::vector<int>{1, 2};
+  });
+}
+
+TEST(machines, no_driver_means_the_host) {
+  expect_on({.driver_version = 0}, [] { return default_location() == location::host; });
+}
+
+TEST(machines, a_peer_reads_a_tensor_after_its_writes) {
+  expect_on({.gpus = 2}, [] {
+    const auto stream = make_stream();
+    const auto x = tensor<int>::from({3, 1, 2}, {3});
+    keep_busy(stream.get());
+    const auto y = sort(x, {}, {.stream = stream.get()});
+    check_cuda(cudaSetDevice(1), "choose the other GPU");
+    return inclusive_scan(y).to_vector() == std::vector<int>{1, 3, 6};
+  });
+}
+
+TEST(machines, nothing_piles_up_as_streams_come_and_go) {
+  for (const bool has_pools : {true, false}) {
+    expect_on({.has_memory_pools = has_pools}, [] {
+      const auto shared = tensor<int>::from({1}, {1});
+      for (int round = 0; round < 2000; ++round) {
+        const auto stream = make_stream();
+        const auto y = sort(shared, {}, {.stream = stream.get()});
+        if (round % 2 == 0 && y.data() == nullptr) return false;
+      }
+      const bool is_bounded = emulator::live_events() < 300 && emulator::bytes_in_use() < 300 * 256;
+      release_cached_memory();
+      return is_bounded && emulator::live_events() < 5 && emulator::bytes_in_use() <= 256;
+    });
+  }
+}
+
+}  // namespace
+}  // namespace axiswise::test
