@@ -44,8 +44,8 @@ struct sample_options {
 ///
 /// Keeps the top k, renormalises, keeps the shortest prefix of the stable descending order whose mass reaches top_p,
 /// then picks the first kept token, in index order, at which the running share of the kept mass exceeds the uniform.
-/// A uniform of 1 picks the last. NaN and -inf have no mass, nor has a token under about 2^-40 as likely as the likeliest; tokens at +inf share all of
-/// it. A row with no mass gives -1.
+/// A uniform of 1 picks the last. NaN and -inf have no mass, nor has a token under about 2^-40 as likely as the
+/// likeliest; tokens at +inf share all of it. A row with no mass gives -1.
 ///
 /// A number out of range is errc::invalid_argument. A uniform or a tensor's setting out of range gives -1 for its row
 /// and errc::invalid_data: from this call on the host, and from a later one on its stream on a GPU.

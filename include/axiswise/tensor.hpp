@@ -15,7 +15,8 @@ namespace axiswise {
 namespace detail {
 
 /// Uninitialised memory for a tensor.
-std::shared_ptr<storage> allocate_storage(std::int64_t items, const item_type& item, location where, const context& ctx);
+std::shared_ptr<storage> allocate_storage(std::int64_t items, const item_type& item, location where,
+                                          const context& ctx);
 
 /// Fills a new tensor from pageable host memory, which the caller may reuse on return.
 void write_items(const input& x, const void* source, const context& ctx);

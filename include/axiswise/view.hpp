@@ -211,8 +211,8 @@ class view {
   /// Repeats along new leading axes and axes of extent 1, as NumPy does.
   [[nodiscard]] view broadcast(const dims& shape) const { return cut({geometry_.broadcast(shape), 0}); }
 
-  /// The items in row-major order. On a GPU it waits for the stream that last wrote the tensor, or for the default stream
-  /// if the memory is the caller's, and throws that stream's bad data.
+  /// The items in row-major order. On a GPU it waits for the stream that last wrote the tensor, or for the default
+  /// stream if the memory is the caller's, and throws that stream's bad data.
   template <bool PerThreadDefaultStream = context{}.per_thread_default_stream>  // one instance for each kind of file
   [[nodiscard]] std::vector<value_type> to_vector() const {
     context defaults{};
@@ -220,7 +220,9 @@ class view {
     return read(defaults, /*follows_owner=*/true);
   }
   /// The same, as a call on the context's stream.
-  [[nodiscard]] std::vector<value_type> to_vector(const context& ctx) const { return read(ctx, /*follows_owner=*/false); }
+  [[nodiscard]] std::vector<value_type> to_vector(const context& ctx) const {
+    return read(ctx, /*follows_owner=*/false);
+  }
 
  private:
   template <class U>

@@ -118,7 +118,8 @@ void check_count_type(const operand& counts, std::int64_t length) {
 void check_addresses(const operand& x, bool may_be_null) {
   const input& tensor = x.tensor;
   if (tensor.size() == 0) return;
-  if (view_access::address(tensor) == nullptr && !may_be_null) reject(x.name, " has shape ", tensor.shape(), " but null data");
+  if (view_access::address(tensor) == nullptr && !may_be_null)
+    reject(x.name, " has shape ", tensor.shape(), " but null data");
   if (reinterpret_cast<std::uintptr_t>(view_access::address(tensor)) % tensor.item().alignment != 0) {
     reject(x.name, " at ", view_access::address(tensor), " is not aligned to ", tensor.item().alignment, " bytes");
   }

@@ -60,7 +60,8 @@ template <class StrideAlong>
 erased_rows row_numbering::collapse(const input& x, std::int64_t length, const StrideAlong& stride_along) const {
   if (!x) return {};
   // Backends write only through the rows of outputs.
-  erased_rows rows{static_cast<std::byte*>(const_cast<void*>(view_access::address(x))), x.item().bytes, row_layout::packed(length)};
+  erased_rows rows{static_cast<std::byte*>(const_cast<void*>(view_access::address(x))), x.item().bytes,
+                   row_layout::packed(length)};
   if (x.size() == 0) return rows;
 
   row_layout& layout = rows.layout;

@@ -155,7 +155,8 @@ byte_span span_of(const input& x) {
 bool same_type(const item_type& a, const item_type& b) { return a.builtin == b.builtin && a.bytes == b.bytes; }
 
 bool same_items(const input& a, const input& b) {
-  if (view_access::address(a) != view_access::address(b) || !same_type(a.item(), b.item()) || a.shape() != b.shape()) return false;
+  if (view_access::address(a) != view_access::address(b) || !same_type(a.item(), b.item()) || a.shape() != b.shape())
+    return false;
   for (std::size_t axis = 0; axis < a.shape().size(); ++axis) {
     if (a.shape()[axis] > 1 && a.strides()[axis] != b.strides()[axis]) return false;
   }

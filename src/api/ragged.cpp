@@ -45,7 +45,8 @@ ragged_rows ragged_arguments::rows() const {
 
 void check_on_host(const ragged_rows& rows) {
   for (std::int64_t i = 0; i < rows.bound_count(); ++i) {
-    if (const data_fault fault = rows.fault_of(i); fault != data_fault::none) fail_for_bad_data(fault, i, rows.bound(i));
+    if (const data_fault fault = rows.fault_of(i); fault != data_fault::none)
+      fail_for_bad_data(fault, i, rows.bound(i));
   }
 }
 

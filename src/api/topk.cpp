@@ -71,7 +71,8 @@ topk_problem problem_of(const input& x, std::int64_t k, const output& values, co
 std::uint64_t last_number(const key_ordering& ordering) {
   if (ordering.type == dtype::boolean) return ordering.descending ? 0 : 1;
   std::uint64_t bits = 0;
-  with_bits_of_size(size_of(ordering.type), [&](auto zero) { bits = key_order<decltype(zero)>(ordering).last_number(); });
+  with_bits_of_size(size_of(ordering.type),
+                    [&](auto zero) { bits = key_order<decltype(zero)>(ordering).last_number(); });
   return bits;
 }
 

@@ -388,7 +388,10 @@ std::vector<scan_problem> smaller_problems(const scan_problem& problem, const gp
     narrower.x.layout = narrower.y.layout = item_numbering{narrower.rows, length, count}.layout();
   };
   // Two rows side by side get shorter tiles than three do, and so may rows that are too short to be streamed.
-  if (abreast > 2) add_side_by_side(2, problem.length);
+  if (abreast >= 2) {
+    add_side_by_side(2, problem.length);
+    add_side_by_side(2, lesser(problem.length, small_row));
+  }
   if (problem.length < sum_tiling::least_interleaved_items) {
     for (std::int64_t count = 2; count <= lesser<std::int64_t>(abreast, sum_tiling::max_columns); ++count) {
       add_side_by_side(count, lesser(problem.length, (sum_tiling::least_interleaved_items - 1) / count));

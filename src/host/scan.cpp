@@ -41,7 +41,8 @@ class scanner {
     if (threads_in_panel > 2 * panels.count()) {
       std::vector<state> totals(chunks_ * panels.max_width());
       std::vector<carry_type> carries(totals.size());
-      for (std::int64_t i = 0; i < panels.count(); ++i) scan_shared(panels[i], threads_in_panel, totals.data(), carries.data());
+      for (std::int64_t i = 0; i < panels.count(); ++i)
+        scan_shared(panels[i], threads_in_panel, totals.data(), carries.data());
     } else {
       panels.share_out([&](int /*thread*/, panel rows) noexcept { scan_alone(rows); });
     }

@@ -2,9 +2,11 @@
 // it has loaded the driver, so the driver is asked only if it is there already. A build without CUDA needs this too.
 #include <dlfcn.h>
 #include <link.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 
 #include "runtime/runtime.hpp"
 
@@ -16,6 +18,8 @@ using get_attributes = int (*)(unsigned count, const int* attributes, void** val
 constexpr int memory_type_attribute = 2;
 constexpr int is_managed_attribute = 8;
 constexpr unsigned device_memory_type = 2;
+
+const void* const heap_start = sbrk(0);
 
 unsigned long long libraries_ever_loaded() {
   unsigned long long count = 0;
@@ -44,6 +48,10 @@ get_attributes driver_function() {
 }  // namespace
 
 bool is_gpu_memory(const void* address) {
+  // Asking takes a third of a small call's time, and small tensors are mostly on the heap.
+  if (heap_start != nullptr && std::less_equal<const void*>()(heap_start, address) &&
+      std::less<const void*>()(address, sbrk(0)))
+    return false;
   const get_attributes ask = driver_function();
   unsigned type = 0;
   unsigned is_managed = 0;

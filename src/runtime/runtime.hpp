@@ -1,5 +1,6 @@
 // All that the API needs of the GPU side. runtime/cuda/ implements it; in a host-only build, no_cuda.cpp refuses it.
-// "The GPU" is the calling thread's current one, and streams are as `stream_of` gives them. Errors do not name the call: the API adds that.
+// "The GPU" is the calling thread's current one, and streams are as `stream_of` gives them. Errors do not name the
+// call: the API adds that.
 #pragma once
 
 #include <cstddef>
@@ -55,8 +56,8 @@ class profiler_range {
 int current_device();
 gpu_description describe_gpu();
 
-/// Whether a kernel queued on `stream` may use these two addresses. Memory that a graph allocates is unknown to CUDA until
-/// the graph runs, so while `stream` is being captured every address passes.
+/// Whether a kernel queued on `stream` may use these two addresses. Memory that a graph allocates is unknown to CUDA
+/// until the graph runs, so while `stream` is being captured every address passes.
 bool can_reach(const void* first, const void* last, CUstream_st* stream);
 
 /// Whether the host would fault on this address because it is GPU memory. It never starts CUDA.

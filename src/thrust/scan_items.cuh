@@ -60,7 +60,8 @@ struct scan_memory {
     if (is_outside_rows(number)) return store(problem.y, place, item_at(place));
     const std::int64_t row = ragged.present() && problem.totals.present() ? ragged.row_at(number) : place.row;
     const bool has_total = problem.totals.present() && place.position == end_of(row) - 1;
-    const Acc inclusive = has_total || !problem.exclusive ? Op::lower(combine(prefix, Op::lift(item_at(place)))) : Acc{};
+    const Acc inclusive =
+        has_total || !problem.exclusive ? Op::lower(combine(prefix, Op::lift(item_at(place)))) : Acc{};
     store(problem.y, place, problem.exclusive ? Op::lower(prefix) : inclusive);
     if (has_total) write_total(row, inclusive);
   }

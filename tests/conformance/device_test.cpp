@@ -157,7 +157,8 @@ TEST_P(device_calls, tensors_and_backend_must_be_in_one_place) {
 
 TEST_P(device_calls, host_memory_is_refused_unless_the_gpu_reaches_it) {
   std::vector<float> pageable(1 << 20);
-  if (detail::runtime::can_reach(pageable.data(), pageable.data(), nullptr)) GTEST_SKIP() << "this GPU reaches pageable memory";
+  if (detail::runtime::can_reach(pageable.data(), pageable.data(), nullptr))
+    GTEST_SKIP() << "this GPU reaches pageable memory";
   auto x = tensor<float>::from(items, {3}, location::cuda);
   const auto stray = device_view(pageable.data(), {3});
   EXPECT_TRUE(refuses(errc::invalid_argument, "sort: x", [&] { sort(stray, x); }));

@@ -26,7 +26,8 @@ std::vector<scan_case> in_every_layout() {
   }
   cases.push_back({.size = rows_of(1, 290003), .x = {arrangement::stepped}});
   cases.push_back({.size = columns_of(32, 20000), .y = {arrangement::transposed}});
-  for (const raggedness& rows : {by_offsets({64, 0, 1, 128, 63, 65, 2048, 8192, 30}), by_offsets({290003, 9, 20000}, 5, 3)}) {
+  for (const raggedness& rows :
+       {by_offsets({64, 0, 1, 128, 63, 65, 2048, 8192, 30}), by_offsets({290003, 9, 20000}, 5, 3)}) {
     cases.push_back({.size = rows.flat_size(), .ragged = rows});
   }
   return cases;
@@ -56,7 +57,8 @@ class seamless_scans : public backend_test {
           return done.result().bits(row.dense_row, row.begin + (tested.scan.reverse ? row.length - 1 - step : step));
         };
         for (std::int64_t step = 0; step < row.length; ++step) {
-          const std::uint64_t next = step + 1 < row.length ? at(exclusive, step + 1) : inclusive.totals().bits(number, 0);
+          const std::uint64_t next =
+              step + 1 < row.length ? at(exclusive, step + 1) : inclusive.totals().bits(number, 0);
           if (at(inclusive, step) != next) throw wrong_result(item_name("inclusive", number, step) + " differs");
         }
         ++number;
@@ -116,8 +118,9 @@ class float_scans : public backend_test {
     const auto columns = x.reshape({-1, 1}).broadcast({items.size(), 2});
     tensor<T> side_by_side({items.size(), 2}, where());
     inclusive_scan(columns, side_by_side, {.axis = 0, .op = operation}, ctx());
-    auto backwards = inclusive_scan(make(std::vector<T>(items.rbegin(), items.rend())),
-                                    {.op = operation, .reverse = true}, ctx()).to_vector();
+    auto backwards =
+        inclusive_scan(make(std::vector<T>(items.rbegin(), items.rend())), {.op = operation, .reverse = true}, ctx())
+            .to_vector();
     std::ranges::reverse(backwards);
     return {inclusive_scan(x, {.op = operation}, ctx()).to_vector(), side_by_side.select(1, 1).to_vector(),
             inclusive_scan(x, {.op = operation, .offsets = make<std::size_t>({0, items.size()})}, ctx()).to_vector(),
@@ -141,7 +144,8 @@ class float_scans : public backend_test {
 
 TEST_P(float_scans, a_product_overflows_only_where_the_true_one_does) {
   for (const std::size_t twos : {200, 20000}) {
-    for (const floats& y : scans_of(runs_of<float>({{1, 0}, {twos, 2}}), op::product)) EXPECT_EQ(y, floats(twos + 1, 0));
+    for (const floats& y : scans_of(runs_of<float>({{1, 0}, {twos, 2}}), op::product))
+      EXPECT_EQ(y, floats(twos + 1, 0));
   }
   for (const floats& y : scans_of(runs_of<float>({{1, 1e-37F}, {1023, 1}, {240, 2}}), op::product)) {
     EXPECT_EQ(y.back(), std::ldexp(1e-37F, 240));

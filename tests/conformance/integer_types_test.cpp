@@ -46,9 +46,8 @@ TEST_P(integer_types, cut_ragged_rows) {
               (floats{3, 1, 2, -infinity}));
 
     const auto all_ones = static_cast<I>(-1);
-    EXPECT_TRUE(is_bad_data("lengths[1] = " + std::to_string(all_ones) + " is", [&] {
-      (void)sort(x.reshape({2, 2}), {.lengths = make<I>({2, all_ones})}, ctx());
-    }));
+    EXPECT_TRUE(is_bad_data("lengths[1] = " + std::to_string(all_ones) + " is",
+                            [&] { (void)sort(x.reshape({2, 2}), {.lengths = make<I>({2, all_ones})}, ctx()); }));
   });
 }
 
@@ -67,7 +66,8 @@ TEST_P(integer_types, index_gathers_and_scatters) {
     EXPECT_EQ(static_cast<bool>(is_bad_data("position 1", wrap)), std::is_unsigned_v<I>);
     if constexpr (std::is_unsigned_v<I>) {
       const auto top_bit_set = make<I>({0, 1, static_cast<I>(-2)});
-      EXPECT_TRUE(is_bad_data("position 2", [&] { scatter(x, top_bit_set, x, y, {.negative = negative_index::skip}, ctx()); }));
+      EXPECT_TRUE(
+          is_bad_data("position 2", [&] { scatter(x, top_bit_set, x, y, {.negative = negative_index::skip}, ctx()); }));
     }
   });
 }

@@ -196,10 +196,12 @@ TEST_P(ragged, bad_offsets_are_reported_and_cause_no_stray_access) {
   const struct {
     bad_bound fault;
     const char* words;
-  } faults[] = {
-      {{0, -1}, "offsets[0] = -1 is negative"},         {{4, 1112}, "offsets[4] = 1112 is beyond"},
-      {{2, 0}, "offsets[2] = 0 is less than the offset before"}, {{2, greatest}, "offsets["},
-      {{2, -greatest - 1}, "offsets[2] = -9223372036854775808 is negative"},        {{4, (std::int64_t{1} << 32) + 1111}, "offsets[4]"}};
+  } faults[] = {{{0, -1}, "offsets[0] = -1 is negative"},
+                {{4, 1112}, "offsets[4] = 1112 is beyond"},
+                {{2, 0}, "offsets[2] = 0 is less than the offset before"},
+                {{2, greatest}, "offsets["},
+                {{2, -greatest - 1}, "offsets[2] = -9223372036854775808 is negative"},
+                {{4, (std::int64_t{1} << 32) + 1111}, "offsets[4]"}};
   for (const auto& [fault, words] : faults) {
     raggedness rows = by_offsets({1100, 3, 0, 7}, 1);
     rows.fault = fault;
@@ -221,7 +223,8 @@ TEST_P(ragged, bad_lengths_are_reported_and_cause_no_stray_access) {
     raggedness rows = by_lengths({1, 2, 3, 0, 10, 10});
     rows.fault = {4, length};
     const extents size{{2, 10, 3}, 1};
-    const std::string words = "lengths[4] = " + std::to_string(length) + (length < 0 ? " is negative" : " is longer than the axis");
+    const std::string words =
+        "lengths[4] = " + std::to_string(length) + (length < 0 ? " is negative" : " is longer than the axis");
     expect_reported(sort_case{.size = size, .keys = {arrangement::transposed}, .ragged = rows}, words);
     expect_reported(topk_case{.size = size, .k = 2, .ragged = rows}, words);
   }

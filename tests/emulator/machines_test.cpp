@@ -19,7 +19,8 @@ void expect_on(const emulator::machine& machine, const std::function<bool()>& ho
 
 TEST(machines, an_old_driver_is_an_error_with_both_versions) {
   expect_on({.driver_version = 12040}, [] {
-    return refuses(errc::unsupported, "driver is for CUDA 12.4 and this build for CUDA 13.0", [] { tensor<int>({2}); }) &&
+    return refuses(errc::unsupported, "driver is for CUDA 12.4 and this build for CUDA 13.0",
+                   [] { tensor<int>({2}); }) &&
            sort(tensor<int>::from({2, 1}, {2}, location::host)).to_vector() == std::vector<int>{1, 2};
   });
 }

@@ -156,7 +156,8 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind, cudaStream_t stream) {
   for (const auto& found : {memory().find(to), memory().find(from)}) {
-    if (found && found->bytes < bytes) return emulator::report(cudaErrorInvalidValue, "a copy runs past its allocation");
+    if (found && found->bytes < bytes)
+      return emulator::report(cudaErrorInvalidValue, "a copy runs past its allocation");
   }
   if (bytes == 0) return cudaSuccess;
   // As in CUDA, pageable memory is read, or written, before the call returns.

@@ -28,16 +28,16 @@ namespace axiswise::test {
 namespace {
 
 bool allocates(const graph& captured) {
-    std::size_t count = 0;
-    check_cuda(cudaGraphGetNodes(captured.get(), nullptr, &count), "count the graph's nodes");
-    std::vector<cudaGraphNode_t> nodes(count);
-    check_cuda(cudaGraphGetNodes(captured.get(), nodes.data(), &count), "list the graph's nodes");
-    return std::any_of(nodes.begin(), nodes.end(), [](cudaGraphNode_t node) {
-      cudaGraphNodeType type{};
-      check_cuda(cudaGraphNodeGetType(node, &type), "read a node's type");
-      return type == cudaGraphNodeTypeMemAlloc;
-    });
-  }
+  std::size_t count = 0;
+  check_cuda(cudaGraphGetNodes(captured.get(), nullptr, &count), "count the graph's nodes");
+  std::vector<cudaGraphNode_t> nodes(count);
+  check_cuda(cudaGraphGetNodes(captured.get(), nodes.data(), &count), "list the graph's nodes");
+  return std::any_of(nodes.begin(), nodes.end(), [](cudaGraphNode_t node) {
+    cudaGraphNodeType type{};
+    check_cuda(cudaGraphNodeGetType(node, &type), "read a node's type");
+    return type == cudaGraphNodeTypeMemAlloc;
+  });
+}
 
 class streams : public backend_test {
  protected:

@@ -154,8 +154,9 @@ TEST_P(tensor_order, a_result_made_in_a_capture_lasts_over_replays) {
 TEST_P(tensor_order, a_graph_keeps_its_tensors_and_follows_their_earlier_writes) {
   const auto captured_on = make_stream();
   auto y = make({0, 0, 0});
-  const graph captured(captured_on.get(),
-                       [&, late = sorted_late().view()] { inclusive_scan(late, y, {}, {.stream = captured_on.get()}); });
+  const graph captured(captured_on.get(), [&, late = sorted_late().view()] {
+    inclusive_scan(late, y, {}, {.stream = captured_on.get()});
+  });
   reuse_freed_memory();
   captured.launch();
   EXPECT_EQ(y.to_vector(), (ints{1, 3, 6}));

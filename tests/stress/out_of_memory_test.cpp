@@ -125,8 +125,8 @@ TEST_F(out_of_memory, a_returning_form_frees_the_results_that_it_had) {
   const auto row = x.slice(0, 0, 1).broadcast({long_row});
   const auto byte = try_cuda_malloc(1);
   const workspace too_small{byte.get(), 1};
-  EXPECT_TRUE(
-      refuses(errc::invalid_argument, "the workspace", [&] { (void)sort_with_indices(row, {}, {.workspace = too_small}); }));
+  EXPECT_TRUE(refuses(errc::invalid_argument, "the workspace",
+                      [&] { (void)sort_with_indices(row, {}, {.workspace = too_small}); }));
   EXPECT_EQ(pool_bytes(cudaMemPoolAttrUsedMemCurrent), used);
   EXPECT_EQ(sort(x).to_vector(), (std::vector<float>{1, 2, 3}));
 }

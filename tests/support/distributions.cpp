@@ -189,7 +189,7 @@ const char* name_of(distribution which) {
                                    "masked",
                                    "periodic_peaks",
                                    "one_stretch",
- "sparse"};
+                                   "sparse"};
   return names[static_cast<int>(which)];
 }
 

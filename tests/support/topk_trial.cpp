@@ -92,7 +92,7 @@ void topk_trial::generate(random_source& random) {
   bounds_.generate(random);
   const item_rows order = bounds_.origins(x, case_.type, case_.largest, case_.nans, size_of(case_.index_type));
   expected_values_ = first_of_each_row(permuted(x, order), bounds_.rows_of(x), case_.k,
- case_.largest ? least_bits(case_.type) : greatest_bits(case_.type));
+                                       case_.largest ? least_bits(case_.type) : greatest_bits(case_.type));
   expected_indices_ = first_of_each_row(bounds_.indices(order), bounds_.rows_of(x), case_.k, ~std::uint64_t{0});
 }
 

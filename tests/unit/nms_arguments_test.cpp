@@ -39,10 +39,12 @@ TEST_F(nms_arguments, outputs) {
   EXPECT_REJECTED("nms: counts is absent", nms(boxes, scores, selected, {}));
   EXPECT_REJECTED("nms: selected has shape [5, 2], but scores has shape [2, 3]; only the last axis may differ",
                   nms(boxes, scores, selected.transpose(0, 1), counts));
-  EXPECT_REJECTED("nms: selected is f32, but must be i32, u32, i64 or u64", nms(boxes, scores, at<float>(2, {2, 5}), counts));
+  EXPECT_REJECTED("nms: selected is f32, but must be i32, u32, i64 or u64",
+                  nms(boxes, scores, at<float>(2, {2, 5}), counts));
   EXPECT_REJECTED("nms: counts has shape [1], but shape [2, 3] without axis 1 is [2]",
                   nms(boxes, scores, selected, counts.slice(0, 0, 1)));
-  EXPECT_REJECTED("nms: counts is u8, but must be i32, u32, i64 or u64", nms(boxes, scores, selected, at<unsigned char>(3, {2})));
+  EXPECT_REJECTED("nms: counts is u8, but must be i32, u32, i64 or u64",
+                  nms(boxes, scores, selected, at<unsigned char>(3, {2})));
   EXPECT_REJECTED("nms: selected overlaps boxes", nms(boxes, scores, at<int>(0, {2, 5}), counts));
   EXPECT_REJECTED("nms: counts overlaps selected", nms(boxes, scores, selected, selected.select(1, 4)));
 }

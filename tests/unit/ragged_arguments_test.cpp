@@ -25,8 +25,10 @@ class ragged_arguments : public testing::Test {
 TEST_F(ragged_arguments, types_and_shapes) {
   EXPECT_REJECTED("sort: offsets and lengths are both given; use one",
                   sort(flat, flat, {.offsets = offsets, .lengths = lengths}));
-  EXPECT_REJECTED("sort: offsets is bool, but must be of an integer type", sort(flat, flat, {.offsets = at<bool>(1, {3})}));
-  EXPECT_REJECTED("topk: lengths is f32, but must be of an integer type", topk(matrix, 1, {.lengths = at<float>(1, {2})}));
+  EXPECT_REJECTED("sort: offsets is bool, but must be of an integer type",
+                  sort(flat, flat, {.offsets = at<bool>(1, {3})}));
+  EXPECT_REJECTED("topk: lengths is f32, but must be of an integer type",
+                  topk(matrix, 1, {.lengths = at<float>(1, {2})}));
   EXPECT_REJECTED("topk: offsets cut a tensor of rank 1, not one of shape [2, 3]",
                   topk(matrix, 1, {.offsets = offsets}));
   EXPECT_REJECTED("inclusive_scan: offsets has shape [0], but must be [rows + 1]",

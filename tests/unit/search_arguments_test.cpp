@@ -26,7 +26,8 @@ TEST_F(search_arguments, nonzero) {
                   nonzero(at<custom_item>(0, {2, 3}), indices, counts));
   EXPECT_REJECTED("nonzero: axis 2 is out of range for shape [2, 3]", nonzero(x, indices, counts, {.axis = 2}));
   EXPECT_REJECTED("nonzero: indices has shape [2, 3], but mask has shape [3]", nonzero(row, indices, counts));
-  EXPECT_REJECTED("nonzero: indices is f32, but must be i32, u32, i64 or u64", nonzero(x, at<float>(1, {2, 3}), counts));
+  EXPECT_REJECTED("nonzero: indices is f32, but must be i32, u32, i64 or u64",
+                  nonzero(x, at<float>(1, {2, 3}), counts));
   EXPECT_REJECTED("nonzero: counts has shape [2], but shape [2, 3] without axis 0 is [3]",
                   nonzero(x, indices, counts, {.axis = 0}));
   EXPECT_REJECTED("nonzero: counts is f32, but must be i32, u32, i64 or u64", nonzero(x, indices, at<float>(2, {2})));

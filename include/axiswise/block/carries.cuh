@@ -6,6 +6,8 @@
 // the last result of one sibling is, bit for bit, where the next one starts.
 #pragma once
 
+#include <type_traits>
+
 #include "axiswise/block/look_back.cuh"
 #include "axiswise/core/operators.hpp"
 
@@ -56,19 +58,6 @@ struct thread_carries {
   const state* of_tiles = nullptr;
   int tile_count = 0;
 
-  /// For a sum: adding -0 changes nothing, so a missing carry needs no test.
-  template <int Count>
-  AXISWISE_DEVICE void add_to(state (&values)[Count]) const {
-    const auto add = [&](state carry) {
-#pragma unroll
-      for (state& value : values) value = carry + value;
-    };
-    add(has[0] ? within_tile[0] : -state{0});
-    add(has[1] ? within_tile[1] : -state{0});
-#pragma unroll 1
-    for (int level = 0; level < tile_count; ++level) add(of_tiles[level]);
-  }
-
   /// The row's state after `value`, the fold of the thread's own items.
   [[nodiscard]] AXISWISE_DEVICE state after(const state& value, Op& combine) const {
     return fold_into(value, /*is_present=*/true, combine);
@@ -93,6 +82,44 @@ struct thread_carries {
   }
 };
 
+/// A sum's carries, with as many in registers as all but the longest rows have. A missing one is -0, which changes
+/// nothing.
+template <class T>
+class sum_carries {
+ public:
+  template <class Op>
+  AXISWISE_DEVICE explicit sum_carries(const thread_carries<Op>& carries)
+      : of_tiles_(carries.of_tiles), tile_count_(carries.tile_count) {
+#pragma unroll
+    for (int i = 0; i < 2; ++i) within_tile_[i] = carries.has[i] ? carries.within_tile[i] : -T{0};
+#pragma unroll
+    for (int i = 0; i < held; ++i) held_[i] = i < tile_count_ ? of_tiles_[i] : -T{0};
+  }
+
+  template <int Count>
+  AXISWISE_DEVICE void add_to(T (&values)[Count]) const {
+    const auto add = [&](T carry) {
+#pragma unroll
+      for (T& value : values) value = carry + value;
+    };
+#pragma unroll
+    for (const T carry : within_tile_) add(carry);
+    if (tile_count_ == 0) return;
+#pragma unroll
+    for (const T carry : held_) add(carry);
+#pragma unroll 1
+    for (int level = held; level < tile_count_; ++level) add(of_tiles_[level]);
+  }
+
+ private:
+  static constexpr int held = std::is_integral_v<T> ? 1 : 3;
+
+  T within_tile_[2];
+  T held_[held];
+  const T* of_tiles_;
+  int tile_count_;
+};
+
 /// Scans a thread's items with a sum. A float's carries are added to each result; an integer's, once.
 template <class T>
 class nested_sum {
@@ -101,7 +128,7 @@ class nested_sum {
   AXISWISE_DEVICE nested_sum(const thread_carries<sum_op<T>>& carries, T start, bool exclusive)
       : carries_(carries), own_(start), exclusive_(exclusive) {
     T before[] = {start};
-    carries.add_to(before);
+    carries_.add_to(before);
     last_ = before[0];
     if (!is_nested) own_ = last_;
   }
@@ -112,12 +139,13 @@ class nested_sum {
 #pragma unroll
     for (T& value : values) value = own_ += value;
     if (is_nested) carries_.add_to(values);
+    const T last = values[Count - 1];
+    if (exclusive_) {
 #pragma unroll
-    for (T& value : values) {
-      const T inclusive = value;
-      value = exclusive_ ? last_ : inclusive;
-      last_ = inclusive;
+      for (int j = Count - 1; j > 0; --j) values[j] = values[j - 1];
+      values[0] = last_;
     }
+    last_ = last;
   }
 
   /// The latest inclusive result.
@@ -126,7 +154,7 @@ class nested_sum {
  private:
   static constexpr bool is_nested = sum_op<T>::groups == grouping::nested;
 
-  const thread_carries<sum_op<T>>& carries_;
+  sum_carries<T> carries_;
   T own_;
   T last_;
   bool exclusive_;

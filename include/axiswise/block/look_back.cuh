@@ -2,8 +2,8 @@
 //
 // A row's tiles are the leaves of a tree with one child for each lane that looks back. Every tile publishes its total,
 // and the last tile under a node publishes the node's. A tile then has a carry from each of its ancestors: the fold of
-// that one's earlier siblings. Which values are combined, and in what order, depends on the tile's number alone, and no tile
-// waits for a chain of others longer than the tree is deep.
+// that one's earlier siblings. Which values are combined, and in what order, depends on the tile's number alone, and no
+// tile waits for a chain of others longer than the tree is deep.
 #pragma once
 
 #include <cstdint>
@@ -98,9 +98,9 @@ class watched_statuses {
 template <class T, class Combine, class Take>
 AXISWISE_DEVICE void look_back(tile_status<T>* statuses, const status_tree& tree, unsigned tile, const T& total,
                                Combine& combine, Take take) {
-  // Upper levels are rarely late, so two are read together and waited for in turn. More cost more in code than they
-  // save.
-  constexpr int levels_at_once = sizeof(T) <= 8 ? 2 : 1;
+  // Upper levels are rarely late, so a few are read together and waited for in turn. More cost more in code and
+  // registers than they save.
+  constexpr int levels_at_once = sizeof(T) == 4 ? 3 : sizeof(T) <= 8 ? 2 : 1;
   const int shift = tree.lanes_log2;
   const unsigned lanes = 1U << shift;
   const unsigned member = lane_id() & (lanes - 1);

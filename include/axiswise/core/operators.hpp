@@ -49,14 +49,13 @@ struct scaled_float {
   double mantissa;
   std::int64_t exponent;
 
-  /// Keeps the mantissa within 2^±400, so that two can be multiplied. Scaling is exact, so it does not matter when it
-  /// is done, and most products never need it.
-  [[nodiscard]] AXISWISE_HOST_DEVICE scaled_float in_range() const {
-    const auto biased = static_cast<std::uint32_t>(bit_cast<std::uint64_t>(mantissa) >> 52) & 0x7ff;
-    if (biased - (1023 - 400) <= 2 * 400 || biased == 0x7ff) return *this;
-    int shift = 0;
-    const double fraction = frexp(mantissa, &shift);
-    return {fraction, exponent + shift};
+  /// With a mantissa from 1 to 2 in size, unless it is 0, infinite or NaN. It must not be subnormal. Scaling is exact,
+  /// so when it is done makes no difference to a result.
+  [[nodiscard]] AXISWISE_HOST_DEVICE scaled_float normalized() const {
+    const auto bits = bit_cast<std::uint64_t>(mantissa);
+    const auto biased = static_cast<std::uint32_t>(bits >> 52) & 0x7ff;
+    const int shift = biased - 1 < 0x7fe ? static_cast<int>(biased) - 1023 : 0;
+    return {bit_cast<double>(bits - (std::uint64_t{static_cast<std::uint32_t>(shift) << 20} << 32)), exponent + shift};
   }
 };
 
@@ -68,21 +67,48 @@ struct float_product_op {
   static constexpr grouping groups = grouping::seamless;
 
   AXISWISE_HOST_DEVICE static state lift(T value) {
-    const state wide{value, 0};
-    return sizeof(T) < sizeof(double) ? wide : wide.in_range();
+    if (sizeof(T) < sizeof(double)) return {value, 0};
+    const bool is_tiny = std::fabs(value) < 0x1p-1000;
+    return state{value * (is_tiny ? 0x1p100 : 1), is_tiny ? -100 : 0}.normalized();
   }
 
-  AXISWISE_HOST_DEVICE state operator()(const state& a, const state& b) const {
-    return state{a.mantissa * b.mantissa, a.exponent + b.exponent}.in_range();
+  AXISWISE_HOST_DEVICE static state multiply(const state& a, const state& b) {
+    return {a.mantissa * b.mantissa, a.exponent + b.exponent};
   }
 
+  AXISWISE_HOST_DEVICE state operator()(const state& a, const state& b) const { return multiply(a, b).normalized(); }
+
+  /// A double takes its scale in two halves, since a result in range may have a scale that is not.
   AXISWISE_HOST_DEVICE static T lower(const state& value) {
-    if (value.exponent == 0) return static_cast<T>(value.mantissa);
-    constexpr std::int64_t beyond_any_float = 2000;
-    const auto exponent = static_cast<int>(greater(lesser(value.exponent, beyond_any_float), -beyond_any_float));
-    return static_cast<T>(ldexp(value.mantissa, exponent));
+    constexpr std::int64_t limit = sizeof(T) < sizeof(double) ? 1000 : 2000;
+    const auto exponent = static_cast<int>(greater(lesser(value.exponent, limit), -limit));
+    const auto power = [](int n) {
+      return bit_cast<double>(std::uint64_t{static_cast<std::uint32_t>(n + 1023) << 20} << 32);
+    };
+    if (sizeof(T) < sizeof(double)) return static_cast<T>(value.mantissa * power(exponent));
+    return static_cast<T>(value.mantissa * power(exponent >> 1) * power(exponent - (exponent >> 1)));
   }
 };
+
+// A product need not normalize at every step. Between two calls of `settle`, `combine_loosely` may add 4 items or 32
+// settled states. For other operators they are the plain step, and nothing.
+
+#ifdef __NVCC__
+#pragma nv_exec_check_disable
+#endif
+template <class Op, class State>
+AXISWISE_HOST_DEVICE State combine_loosely(Op& combine, const State& a, const State& b) {
+  if constexpr (std::is_same_v<State, scaled_float>) {
+    return Op::multiply(a, b);
+  } else {
+    return combine(a, b);
+  }
+}
+
+template <class State>
+AXISWISE_HOST_DEVICE void settle(State& value) {
+  if constexpr (std::is_same_v<State, scaled_float>) value = value.normalized();
+}
 
 template <class T>
 using product_op = std::conditional_t<std::is_integral_v<T>, integer_product_op<T>, float_product_op<T>>;

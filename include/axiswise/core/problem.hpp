@@ -41,9 +41,9 @@ struct topk_problem {
   std::int64_t length = 0;
   std::int64_t k = 0;
   erased_rows keys;
-  erased_rows values;     ///< rows of k items, or absent
-  erased_rows indices;    ///< rows of k items of 4 or 8 bytes, or absent; never both
-  bool in_place = false;  ///< `values` is `keys`, which it can be only if k == length
+  erased_rows values;      ///< rows of k items, or absent
+  erased_rows indices;     ///< rows of k items of 4 or 8 bytes, or absent; never both
+  bool in_place = false;   ///< `values` is `keys`, which it can be only if k == length
   std::uint64_t fill = 0;  ///< the key that pads a ragged row shorter than k
 
   /// Writes item `place` of a row's result, which was item `index` of the row.

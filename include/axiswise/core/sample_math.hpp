@@ -34,7 +34,7 @@ struct row_settings {
   data_fault fault;
   float temperature;   ///< positive and normal
   std::int64_t top_k;  ///< from 1 to the vocabulary, if that is not empty
-  float top_p;  ///< positive and normal, so the likeliest token is always kept
+  float top_p;         ///< positive and normal, so the likeliest token is always kept
   float uniform;
 };
 
@@ -45,9 +45,9 @@ AXISWISE_HOST_DEVICE row_settings settings_of_row(const sample_problem& problem,
   const float top_p = problem.top_p.of(row);
   const float uniform = problem.uniforms.of(row);
   const data_fault fault = !(temperature >= 0 && temperature <= FLT_MAX) ? data_fault::temperature
-                           : top_k < -1 ? data_fault::top_k
-                           : !(top_p >= 0 && top_p <= 1)                  ? data_fault::top_p
-                           : !(uniform >= 0 && uniform <= 1)              ? data_fault::uniform
+                           : top_k < -1                                  ? data_fault::top_k
+                           : !(top_p >= 0 && top_p <= 1)                 ? data_fault::top_p
+                           : !(uniform >= 0 && uniform <= 1)             ? data_fault::uniform
                                                                          : data_fault::none;
   const std::int64_t limit = temperature == 0 ? 1 : top_k <= 0 ? problem.length : top_k;
   return {fault, greater(temperature, FLT_MIN), lesser(limit, problem.length), greater(top_p, FLT_MIN), uniform};

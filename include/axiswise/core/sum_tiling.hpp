@@ -18,7 +18,7 @@ struct sum_tiling {
   /// Shorter rows are better taken several to a block.
   static constexpr std::int64_t least_items = 1025;
   static constexpr std::int64_t least_interleaved_items = 4096;
-  /// Rows up to this size get shorter segments.
+  /// Rows up to this size get smaller tiles.
   static constexpr std::int64_t small_row_bytes = 8 << 20;
 
   std::int64_t abreast;  ///< rows side by side in memory
@@ -67,7 +67,7 @@ struct sum_tiling {
 
  private:
   static constexpr int small_thread_bytes = 132;
-  static constexpr int large_thread_bytes = 208;  // eight blocks a multiprocessor
+  static constexpr int large_thread_bytes = 208;  // 1,024 threads a multiprocessor
 
   static std::int64_t row_bytes(const scan_problem& problem) {
     return problem.length * static_cast<std::int64_t>(problem.x.item_bytes);
@@ -75,9 +75,10 @@ struct sum_tiling {
 
   static bool fits_one_block(const scan_problem& problem) { return row_bytes(problem) <= 56 << 10; }
 
-  /// Long rows overlap better in small blocks, but interleaved ones need the lanes to look back with.
+  /// Rows of a few MiB overlap better in small blocks. Longer ones gain more from having half as many tiles to look
+  /// back over, and interleaved ones need the lanes to look back with.
   [[nodiscard]] int threads_for(const scan_problem& problem) const {
-    if (columns > 2) return max_threads;
+    if (columns > 2 || row_bytes(problem) > small_row_bytes) return max_threads;
     if (columns > 1 || !fits_one_block(problem)) return max_threads / 2;
     return 1 << ceil_log2(lesser<std::int64_t>(
                greater<std::int64_t>(ceil_div(row_bytes(problem), small_thread_bytes), 32), max_threads));
@@ -86,7 +87,7 @@ struct sum_tiling {
   /// Bytes in flight hide the look-back: three blocks of interleaved rows fill a multiprocessor's shared memory. But a
   /// row of a few MiB is over too soon for that to count, and shorter segments finish sooner.
   [[nodiscard]] int wanted_thread_bytes(const scan_problem& problem) const {
-    if (threads == max_threads || (columns == 1 && fits_one_block(problem))) return 288;
+    if (columns > 2 || (columns == 1 && fits_one_block(problem))) return 288;
     return columns == 1 && row_bytes(problem) <= small_row_bytes ? small_thread_bytes : large_thread_bytes;
   }
 

@@ -104,9 +104,8 @@ void custom_ragged_scan(const scan_problem& problem, const ragged_rows& rows, co
   if constexpr (sizeof(T) <= max_tiled_scan_bytes) {
     segmented_scan(problem, rows, {start, start}, combine_items{{}, combine}, no_conversion{}, job);
   } else {
-    for_each_number(
-        job, rows.count + problem.length,
-        scan_ragged_row_serially<item, combine_items>{{problem, start, {{}, combine}}, rows});
+    for_each_number(job, rows.count + problem.length,
+                    scan_ragged_row_serially<item, combine_items>{{problem, start, {{}, combine}}, rows});
   }
 }
 

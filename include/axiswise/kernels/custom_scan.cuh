@@ -63,8 +63,7 @@ void custom_scan(const scan_problem& problem, const Combine& combine, const T& i
     single_pass_scan(problem, {start, start}, combine_items{{}, combine}, no_conversion{}, job);
   } else {
     launch(job, serial_scan_kernel<item, combine_items>, row_grid(ceil_div(problem.rows, serial_scan_threads), 1),
-           {serial_scan_threads, 0},
-           serial_scan_parameters<item, combine_items>{problem, start, {{}, combine}});
+           {serial_scan_threads, 0}, serial_scan_parameters<item, combine_items>{problem, start, {{}, combine}});
   }
 }
 

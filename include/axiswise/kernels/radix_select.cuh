@@ -188,7 +188,8 @@ void radix_select(topk_problem problem, const key_order<Bits>& by, gpu_job& job)
   const std::int64_t blocks_per_row = ceil_div(problem.length, items_per_warp * Tuning::warps);
   const std::int64_t most_blocks =
       6 * job.gpu().multiprocessors + problem.rows * ceil_div(problem.length, most_items_per_warp * Tuning::warps);
-  auto* const counts = job.take<selection_counts>(job.count_or_most(problem.rows * blocks_per_row, most_blocks) * Tuning::warps);
+  auto* const counts =
+      job.take<selection_counts>(job.count_or_most(problem.rows * blocks_per_row, most_blocks) * Tuning::warps);
   radix_select_parameters<Bits> parameters{
       problem, by, take_zeroed<selection_state>(job, problem.rows), counts, blocks_per_row, items_per_warp, by.bits, 0};
 

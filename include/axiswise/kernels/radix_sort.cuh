@@ -50,7 +50,7 @@ struct radix_tiling {
     tiles_per_row = ceil_div(problem.length, tile_items);
     looping_blocks_per_row = lesser(tiles_per_row, ceil_div(4 * wave, problem.rows));
     most_status_tiles = greater(problem.rows * (ceil_div(row_batches, most_batches) - 1),
-                         lesser(wave, problem.rows * (row_batches / fewest_batches)));
+                                lesser(wave, problem.rows * (row_batches / fewest_batches)));
     tiles_ahead = static_cast<int>(wave * 3 / 4);
   }
 };
@@ -83,7 +83,8 @@ void radix_sort_pitched(const sort_problem& problem, const key_order<Bits>& by, 
   const int full_passes = in_place ? places : static_cast<int>(sizeof(Bits));
   const pass_buffers buffers(problem, full_passes > 1, job);
 
-  const std::int64_t status_tiles = job.count_or_most(problem.rows * (tiles.tiles_per_row - 1), tiles.most_status_tiles);
+  const std::int64_t status_tiles =
+      job.count_or_most(problem.rows * (tiles.tiles_per_row - 1), tiles.most_status_tiles);
   const radix_scratch state(problem.rows, places, status_tiles, problem.length, job);
   if (job.sizing()) return;
 

@@ -34,7 +34,7 @@ struct scan_parameters {
   status_tree tree;
   std::int64_t statuses_per_row;
   int carries_per_row;
-  int tile_bytes;                              ///< the rows' carries follow the tile
+  int tile_bytes;                             ///< the rows' carries follow the tile
   tile_status<typename Op::state>* statuses;  ///< the ticket counter is the word before
   scan_start<typename Op::item> start;
   Op combine;
@@ -97,7 +97,11 @@ class tile_scanner {
  private:
   using vector = typename shape::vector;
 
-  [[nodiscard]] AXISWISE_DEVICE state start() const { return Op::lift(p_.start.value); }
+  [[nodiscard]] AXISWISE_DEVICE state start() const {
+    state value = Op::lift(p_.start.value);
+    settle(value);
+    return value;
+  }
   [[nodiscard]] AXISWISE_DEVICE bool starts_row() const { return tile_number_ == 0 && first_ == 0; }
   [[nodiscard]] AXISWISE_DEVICE T& item(int i) const {
     return mine_[i / shape::vector_items].items[i % shape::vector_items];
@@ -105,7 +109,7 @@ class tile_scanner {
 
   /// Combines `item` into `running`, and leaves its result in its place. `shown` follows `running`, as an item.
   AXISWISE_DEVICE void step(state& running, T& shown, T& item) {
-    running = combine_(running, Op::lift(item));
+    running = combine_loosely(combine_, running, Op::lift(item));
     const T next = Op::lower(running);
     item = p_.problem.exclusive ? shown : next;
     shown = next;
@@ -131,6 +135,7 @@ class tile_scanner {
         position = 0;
         ++row;
       }
+      settle(running);
       mine_[v] = values;
     }
   }
@@ -142,7 +147,9 @@ class tile_scanner {
     const auto add_vector = [&](int v, int from) {
       const vector values = mine_[v];
 #pragma unroll
-      for (int j = from; j < shape::vector_items; ++j) fold = combine_(fold, Op::lift(values.items[j]));
+      for (int j = from; j < shape::vector_items; ++j)
+        fold = combine_loosely(combine_, fold, Op::lift(values.items[j]));
+      settle(fold);
     };
     add_vector(0, 1);
 #pragma unroll fold_unroll
@@ -175,8 +182,8 @@ class tile_scanner {
     }
 
     if (p_.tiles.length > p_.tiles.span) {
-      auto* const of_row =
-          reinterpret_cast<state*>(reinterpret_cast<std::byte*>(header + 1) + p_.tile_bytes) + row_ * p_.carries_per_row;
+      auto* const of_row = reinterpret_cast<state*>(reinterpret_cast<std::byte*>(header + 1) + p_.tile_bytes) +
+                           row_ * p_.carries_per_row;
       if (member < warp_size) {
         tile_status<state>* const statuses = p_.statuses + (tile_.first_row + row_) * p_.statuses_per_row;
         tile_carries<Op>::find(of_row, row_ < tile_.rows ? statuses : nullptr, p_.tree, tile_number_, tile_total,
@@ -214,6 +221,7 @@ class tile_scanner {
     for_each_batch(count, [&](auto& batch) {
 #pragma unroll
       for (T& item : batch) step(running, shown, item);
+      settle(running);
     });
     return shown;
   }
@@ -334,11 +342,11 @@ void single_pass_scan(const scan_problem& problem, const scan_start<typename Op:
   const status_tree tree{static_cast<unsigned>(tiles.tiles_per_row() - 1), ceil_log2(lanes)};
   const int carries_per_row = tile_carries<Op>::room_for(tree);
   const int tile_bytes = geometry.tile_bytes(geometry.threads);
-  scan_parameters<Op, Converter> parameters{problem, tiles, tree,    tree.size(), carries_per_row, tile_bytes,
-                                            nullptr, start, combine, converter};
+  scan_parameters<Op, Converter> parameters{problem,    tiles,   tree,  tree.size(), carries_per_row,
+                                            tile_bytes, nullptr, start, combine,     converter};
   const row_grid grid(tiles.row_groups(), tiles.tiles_per_row());
-  const block_shape block{geometry.threads,
-                          sizeof(scan_header<state>) + tile_bytes + sizeof(state) * carries_per_row * tiles.rows_per_tile};
+  const block_shape block{geometry.threads, sizeof(scan_header<state>) + tile_bytes +
+                                                sizeof(state) * carries_per_row * tiles.rows_per_tile};
   if (tiles.tiles_per_row() == 1) return launch(job, scan_kernel<Op, Converter>, grid, block, parameters);
 
   auto* const ticket = take_zeroed<std::uint64_t>(job, 1 + tree.size() * tiles.rows * tile_status<state>::parts);

@@ -109,13 +109,19 @@ class segment_scanner {
   }
 
   AXISWISE_DEVICE void scan() {
-    const run own = fold_items();
-    const thread_carries<Op> carries = find_carries(own);
     const bool is_irregular = warp_any(covered_.size() < items || (ends_ != 0 && p_.call.problem.totals.present()));
+    const run own = is_nested && !is_irregular ? scan_own_items() : fold_items();
+    const thread_carries<Op> carries = find_carries(own);
     if (covered_.size() <= 0) return;
 
-    running_row running = running_from(carries);
-    is_irregular ? scan_item_by_item(running, carries) : scan_vectors(running, carries);
+    if (is_irregular) {
+      scan_item_by_item(carries);
+    } else if constexpr (is_nested) {
+      add_carries(sum_carries<T>(carries));
+    } else {
+      const state before = carries.before(start(), join_.combine);
+      scan_vectors({before, starts_row_ ? p_.call.start.shown : Op::lower(before)});
+    }
     // The next thread starts from this, so it must be the result of this one's last item.
     const bool goes_on = covered_.end == items && ends_ >> (items - 1) == 0;
     if (Op::groups == grouping::seamless && goes_on && !p_.call.problem.exclusive) {
@@ -132,9 +138,8 @@ class segment_scanner {
 
   /// Where the thread is in its current row.
   struct running_row {
-    state value;  ///< for a nested sum, of the thread's own items alone
-    T shown;      ///< the latest inclusive result
-    bool takes_carries;
+    state value;
+    T shown;  ///< what an exclusive scan gives the next item
   };
 
   AXISWISE_DEVICE static std::uint64_t bits_below(int count) {
@@ -229,70 +234,83 @@ class segment_scanner {
     }
   }
 
-  AXISWISE_DEVICE running_row running_from(const thread_carries<Op>& carries) {
-    if (starts_row_) return {start(), p_.call.start.shown, false};
-    const state before = carries.before(start(), join_.combine);
-    if constexpr (is_nested) {
-      return {-state{0}, before, true};
-    } else {
-      return {before, Op::lower(before), false};
-    }
+  /// Leaves the item's result in its place, and returns its row's fold so far.
+  AXISWISE_DEVICE T step(running_row& running, T& item, bool ends_row, bool exclusive) {
+    const state next = join_.combine(running.value, Op::lift(item));
+    const T inclusive = Op::lower(next);
+    item = exclusive ? running.shown : inclusive;
+    running = ends_row ? running_row{start(), p_.call.start.shown} : running_row{next, inclusive};
+    return inclusive;
   }
 
-  /// Replaces a few items by their results, and returns the last inclusive one. Bit j of `ends` says that item j ends
-  /// its row.
-  template <int Count>
-  AXISWISE_DEVICE T step(running_row& running, const thread_carries<Op>& carries, T (&values)[Count], unsigned ends) {
-#pragma unroll
-    for (int j = 0; j < Count; ++j) {
-      const state next = join_.combine(running.value, Op::lift(values[j]));
-      values[j] = Op::lower(next);
-      running.value = (ends >> j & 1) != 0 ? start() : next;
-    }
-    if constexpr (is_nested) {
-      if (running.takes_carries) {
-        T carried[Count];
-#pragma unroll
-        for (int j = 0; j < Count; ++j) carried[j] = values[j];
-        carries.add_to(carried);
-#pragma unroll
-        for (int j = 0; j < Count; ++j) values[j] = (ends & ((1U << j) - 1)) == 0 ? carried[j] : values[j];
-        running.takes_carries = (ends & ((1U << Count) - 1)) == 0;
-      }
-    }
-    const T last = values[Count - 1];
-    if (!p_.call.problem.exclusive) return last;
-#pragma unroll
-    for (int j = 0; j < Count; ++j) {
-      const T inclusive = values[j];
-      values[j] = running.shown;
-      running.shown = (ends >> j & 1) != 0 ? p_.call.start.shown : inclusive;
-    }
-    return last;
-  }
-
-  AXISWISE_DEVICE void scan_vectors(running_row& running, const thread_carries<Op>& carries) {
+  /// Returns the fold of the last row.
+  AXISWISE_DEVICE state scan_vectors(running_row running) {
+    const auto scan_as = [&](bool exclusive) {
 #pragma unroll unroll
-    for (int v = 0; v < shape::vectors; ++v) {
+      for (int v = 0; v < shape::vectors; ++v) {
+        vector values = mine_[v];
+        const auto bits = static_cast<unsigned>(ends_ >> (v * shape::vector_items));
+#pragma unroll
+        for (int j = 0; j < shape::vector_items; ++j) step(running, values.items[j], (bits >> j & 1) != 0, exclusive);
+        mine_[v] = values;
+      }
+    };
+    // A literal saves a sum a third of its instructions.
+    unroll > 1 && !p_.call.problem.exclusive ? scan_as(false) : scan_as(p_.call.problem.exclusive);
+    return running.value;
+  }
+
+  // A nested sum scans the thread's items by themselves, and then adds the carries to those of its first row.
+
+  [[nodiscard]] AXISWISE_DEVICE running_row without_carries() const {
+    if constexpr (is_nested) {
+      if (!starts_row_) return {-T{0}, -T{0}};
+    }
+    return {start(), p_.call.start.shown};
+  }
+
+  AXISWISE_DEVICE run scan_own_items() { return {scan_vectors(without_carries()), ends_ != 0 || starts_row_}; }
+
+  AXISWISE_DEVICE void add_carries(const sum_carries<T>& carries) {
+    const int count = starts_row_ ? 0 : ends_ != 0 ? lowest_bit(ends_) + 1 : items;
+    const int whole_vectors = count / shape::vector_items;
+#pragma unroll 2
+    for (int v = 0; v < whole_vectors; ++v) {
       vector values = mine_[v];
-      step(running, carries, values.items, static_cast<unsigned>(ends_ >> (v * shape::vector_items)));
+      carries.add_to(values.items);
       mine_[v] = values;
+    }
+    if (count % shape::vector_items == 0) return;
+    vector carried = mine_[whole_vectors];
+    carries.add_to(carried.items);
+#pragma unroll
+    for (int j = 0; j < shape::vector_items; ++j) {
+      if (j < count % shape::vector_items) mine_[whole_vectors].items[j] = carried.items[j];
     }
   }
 
   /// Leaves the items outside every row as they are, and writes totals.
-  AXISWISE_DEVICE void scan_item_by_item(running_row& running, const thread_carries<Op>& carries) {
+  AXISWISE_DEVICE void scan_item_by_item(const thread_carries<Op>& carries) {
     const ragged_rows& rows = p_.call.rows;
     const bool writes_totals = ends_ != 0 && p_.call.problem.totals.present();
     // The lanes make their one long search together. After it, the next row is nearly always the right one.
     std::int64_t row = writes_totals ? rows.row_at(first_ + covered_.begin) : 0;
+    running_row running = without_carries();
+    if (!is_nested && !starts_row_) {
+      running.value = carries.before(start(), join_.combine);
+      running.shown = Op::lower(running.value);
+    }
+    bool takes_carries = !starts_row_;
 #pragma unroll 1
     for (int i = covered_.begin; i < covered_.end; ++i) {
-      const auto ends_row = static_cast<unsigned>(ends_ >> i & 1);
-      T alone[] = {item(i)};
-      const T total = step(running, carries, alone, ends_row);
-      item(i) = alone[0];
-      if (ends_row == 0 || !writes_totals) continue;
+      const bool ends_row = (ends_ >> i & 1) != 0;
+      T total = step(running, item(i), ends_row, p_.call.problem.exclusive);
+      if constexpr (is_nested) {
+        if (takes_carries) item(i) = carries.after(item(i), join_.combine);
+        if (takes_carries && ends_row) total = carries.after(total, join_.combine);
+      }
+      takes_carries = takes_carries && !ends_row;
+      if (!ends_row || !writes_totals) continue;
       row = rows.row_at(first_ + i, row);
       p_.call.write_total(row++, total);
     }
@@ -314,7 +332,10 @@ AXISWISE_DEVICE erased_rows as_single_row(const erased_rows& tensor) {
 }
 
 template <class State>
-inline constexpr int segmented_scan_blocks = sizeof(State) <= 4 ? 6 : sizeof(State) <= 8 ? 5 : sizeof(State) <= 16 ? 4 : 1;
+inline constexpr int segmented_scan_blocks = sizeof(State) <= 4    ? 6
+                                             : sizeof(State) <= 8  ? 5
+                                             : sizeof(State) <= 16 ? 4
+                                                                   : 1;
 
 template <class Op, class Converter>
 __global__ void __launch_bounds__(segmented_scan_threads, segmented_scan_blocks<typename Op::state>)

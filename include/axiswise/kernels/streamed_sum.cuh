@@ -291,8 +291,16 @@ void streamed_sum(const scan_problem& problem, const scan_start<typename Items::
   const int carries_per_row = tile_carries<sum_op<sum>>::room_for(tree);
   const auto carries_offset = static_cast<int>(sizeof(streamed_sum_header<sum>) + sizeof(packet) +
                                                problem.x.item_bytes * tiles.span() * tiles.columns);
-  streamed_sum_parameters<sum> parameters{problem, tiles, static_cast<unsigned>(groups_abreast), prefetches, tree,
-                                          tree.size(), carries_per_row, carries_offset, nullptr, start};
+  streamed_sum_parameters<sum> parameters{problem,
+                                          tiles,
+                                          static_cast<unsigned>(groups_abreast),
+                                          prefetches,
+                                          tree,
+                                          tree.size(),
+                                          carries_per_row,
+                                          carries_offset,
+                                          nullptr,
+                                          start};
   const row_grid grid(problem.rows / tiles.abreast * groups_abreast, tiles.tiles_per_row);
   const block_shape block{tiles.threads, carries_offset + sizeof(sum) * carries_per_row * tiles.columns};
   if (tiles.tiles_per_row == 1) return launch(job, streamed_sum_kernel<Items>, grid, block, parameters);

@@ -23,7 +23,7 @@ AXISWISE_DEVICE T scan_lanes(T value, int lanes, bool active, Combine& combine, 
     }
     return value;
   } else {
-    constexpr int batch = Combine::groups != grouping::nested ? 1 : sizeof(T) == 4 ? 8 : 2;  // more would spill
+    constexpr int batch = sizeof(T) == 4 ? 8 : 2;  // more would spill
     const int first = lane_id() - member;
     const int last = active ? member : 0;
     T fold = shuffle(value, first);
@@ -34,9 +34,10 @@ AXISWISE_DEVICE T scan_lanes(T value, int lanes, bool active, Combine& combine, 
       for (int j = 0; j < batch; ++j) later[j] = shuffle(value, (first + done + j) & (warp_size - 1));
 #pragma unroll
       for (int j = 0; j < batch; ++j) {
-        if (done + j <= last) fold = combine(fold, later[j]);
+        if (done + j <= last) fold = combine_loosely(combine, fold, later[j]);
       }
     }
+    settle(fold);
     return fold;
   }
 }

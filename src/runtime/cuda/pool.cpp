@@ -146,7 +146,8 @@ block_list take_and_wait(Wanted wanted) {
 
 /// Frees all of the current GPU's retired blocks, and returns whether it had any.
 bool free_all_retired(const device_state& device) {
-  const block_list blocks = take_and_wait([&](const retired_block& retired) { return retired.block.device == &device; });
+  const block_list blocks =
+      take_and_wait([&](const retired_block& retired) { return retired.block.device == &device; });
   if (blocks.empty()) return false;
   cudaStream_t stream = own_stream(own_stream_use::prompt);
   for (const retired_block& retired : blocks) {

@@ -20,7 +20,8 @@ bool is_capturing(cudaStream_t stream) {
   return status != cudaStreamCaptureStatusNone;
 }
 
-stream_identity::stream_identity(cudaStream_t stream) : device(&current_device_state()), handle(name_of_handle(stream)) {
+stream_identity::stream_identity(cudaStream_t stream)
+    : device(&current_device_state()), handle(name_of_handle(stream)) {
   if (stream == cudaStreamLegacy) stream = nullptr;
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
   check_cuda(cudaStreamGetCaptureInfo(stream, &status, &capture, &graph), "ask whether the stream is being captured");

@@ -256,7 +256,9 @@ std::shared_ptr<storage> allocate_tensor(std::size_t bytes, std::size_t alignmen
   return memory;
 }
 
-CUstream_st* wait_for_writes(const storage& memory) { return static_cast<const gpu_storage&>(memory).wait_for_writes(); }
+CUstream_st* wait_for_writes(const storage& memory) {
+  return static_cast<const gpu_storage&>(memory).wait_for_writes();
+}
 
 stream_identity last_writer_of(const storage& memory) { return static_cast<const gpu_storage&>(memory).writer(); }
 
