@@ -49,7 +49,8 @@ struct context {
   axiswise::allocator* allocator = nullptr;  ///< tensors and other scratch come from here, else from the library's pool
   /// A word that the GPU can write. If given, bad data sets it to nonzero, and no later call throws for it.
   std::int32_t* status = nullptr;
-  /// What stream 0 means. It follows the `--default-stream` option of the code that makes the context.
+  /// What stream 0 means. It follows the `--default-stream` option of the code that makes the context. Where a
+  /// program's files differ in that, make contexts with braces: the linker keeps only one default constructor.
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
   bool per_thread_default_stream = true;
 #else

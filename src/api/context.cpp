@@ -18,7 +18,7 @@ location default_location() {
 void synchronize(const context& ctx) {
   if (!detail::runtime::has_gpu()) return;
   detail::as_call("synchronize", [&] {
-    detail::runtime::wait(detail::stream_of(ctx));
+    detail::runtime::synchronize(detail::stream_of(ctx));
     detail::throw_if_reported(detail::runtime::take_reported_fault(detail::stream_of(ctx)));
   });
 }

@@ -387,6 +387,12 @@ std::vector<scan_problem> smaller_problems(const scan_problem& problem, const gp
     narrower.length = length;
     narrower.x.layout = narrower.y.layout = item_numbering{narrower.rows, length, count}.layout();
   };
+  // A slice of a few rows has gaps between its lines, and is not streamed.
+  for (std::int64_t count = 2; count < lesser<std::int64_t>(abreast, sum_tiling::max_columns); ++count) {
+    scan_problem& slice = smaller.emplace_back(problem);
+    slice.rows = problem.rows / abreast * count;
+    slice.x.layout.extent[0] = slice.y.layout.extent[0] = count;
+  }
   // Two rows side by side get shorter tiles than three do, and so may rows that are too short to be streamed.
   if (abreast >= 2) {
     add_side_by_side(2, problem.length);
@@ -411,6 +417,16 @@ std::vector<topk_problem> smaller_problems(const topk_problem& problem, const gp
 
 std::vector<sample_problem> smaller_problems(const sample_problem& problem, const gpu_description& gpu) {
   return cut_to_limits(problem, {gpu.multiprocessors / 2}, {thread_draw_max_length, fused_sample_max_length});
+}
+
+std::vector<search_problem> smaller_problems(const search_problem& problem, const gpu_description& /*gpu*/) {
+  // A tree is for one sorted row that is short beside its queries.
+  std::vector<search_problem> smaller = cut_to_limits(problem, {1}, {});
+  for (search_problem& cut : smaller) {
+    const std::int64_t longest = (cut.rows * cut.length + 1) * tree_search_max_items_per_query - 1;
+    cut.sorted_length = lesser(cut.sorted_length, longest);
+  }
+  return smaller;
 }
 
 std::vector<scatter_problem> smaller_problems(const scatter_problem& problem, const gpu_description& gpu) {

@@ -106,6 +106,7 @@ std::vector<sort_problem> smaller_problems(const sort_problem& problem, const gp
 std::vector<scan_problem> smaller_problems(const scan_problem& problem, const gpu_description& gpu);
 std::vector<topk_problem> smaller_problems(const topk_problem& problem, const gpu_description& gpu);
 std::vector<sample_problem> smaller_problems(const sample_problem& problem, const gpu_description& gpu);
+std::vector<search_problem> smaller_problems(const search_problem& problem, const gpu_description& gpu);
 std::vector<scatter_problem> smaller_problems(const scatter_problem& problem, const gpu_description& gpu);
 
 // The lengths of ragged rows are known only on the GPU, so they play no part.

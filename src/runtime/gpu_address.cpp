@@ -2,11 +2,13 @@
 // it has loaded the driver, so the driver is asked only if it is there already. A build without CUDA needs this too.
 #include <dlfcn.h>
 #include <link.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <cstdint>
 #include <functional>
+#include <mutex>
 
 #include "runtime/runtime.hpp"
 
@@ -31,11 +33,17 @@ unsigned long long libraries_ever_loaded() {
   return count;
 }
 
+/// A child would inherit the loader's lock held, if the fork came while another thread was searching.
+std::mutex searching;
+[[maybe_unused]] const int registered =
+    pthread_atfork([] { searching.lock(); }, [] { searching.unlock(); }, [] { searching.unlock(); });
+
 /// Null until the driver is loaded. Looking for it searches the disk, so that is done only after a library has come.
 get_attributes driver_function() {
   static std::atomic<get_attributes> function{nullptr};
-  static std::atomic<unsigned long long> libraries_searched{0};
+  static unsigned long long libraries_searched = 0;
   if (const get_attributes found = function) return found;
+  const std::lock_guard<std::mutex> lock(searching);
   if (const auto libraries = libraries_ever_loaded(); libraries != libraries_searched) {
     if (void* const driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD)) {
       function = reinterpret_cast<get_attributes>(dlsym(driver, "cuPointerGetAttributes"));

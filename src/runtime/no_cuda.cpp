@@ -31,6 +31,7 @@ void trim_pool() { refuse(); }
 void ordered_use::add(const std::shared_ptr<storage>&, bool) { refuse(); }
 CUstream_st* wait_for_writes(const storage&) { refuse(); }
 void check_can_wait(CUstream_st*) { refuse(); }
+void synchronize(CUstream_st*) { refuse(); }
 void wait(CUstream_st*) { refuse(); }
 void copy_and_wait(void*, const void*, std::size_t, CUstream_st*) { refuse(); }
 

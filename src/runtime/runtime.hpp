@@ -110,6 +110,8 @@ CUstream_st* wait_for_writes(const storage& memory);
 /// These refuse a stream that is being captured, and leave its capture intact.
 void check_can_wait(CUstream_st* stream);
 void wait(CUstream_st* stream);
+/// Also frees the tensors that were waiting for the stream.
+void synchronize(CUstream_st* stream);
 void copy_and_wait(void* to, const void* from, std::size_t bytes, CUstream_st* stream);
 
 /// For the kernels of a call that reads data it must check. `call` is a string literal.

@@ -38,7 +38,7 @@ class recording_allocator : public allocator {
 
 class scratch : public backend_test {
  protected:
-  using check = void (*)(trial& prepared, std::size_t planned_bytes);
+  using check = void (*)(trial& prepared, std::size_t needed_bytes);
 
   template <class Case>
   void check_with_plan(const Case& tested, check body) {
@@ -47,7 +47,13 @@ class scratch : public backend_test {
       random_source data(seed);
       prepared.generate(data);
       prepared.upload();
-      const std::size_t bytes = explain([&] { prepared.call(ctx()); }).workspace_bytes;
+      // A plan covers smaller calls too, so it is an allocator that learns what this one needs.
+      recording_allocator asked(place);
+      prepared.call({.backend = requested(), .allocator = &asked});
+      prepared.check();
+      const std::size_t bytes = asked.lent.empty() ? 0 : asked.lent[0].get().bytes;
+      require(bytes <= explain([&] { prepared.call(ctx()); }).workspace_bytes, "the call needs more than its plan");
+      prepared.upload();
       calls_with_scratch_ += bytes != 0 ? 1 : 0;
       body(prepared, bytes);
     });
@@ -96,7 +102,7 @@ class scratch : public backend_test {
   int calls_with_scratch_ = 0;
 };
 
-TEST_P(scratch, the_planned_bytes_are_enough_and_one_fewer_is_an_error) {
+TEST_P(scratch, the_needed_bytes_are_enough_and_one_fewer_is_an_error) {
   check_every_operation([](trial& prepared, std::size_t bytes) {
     guarded_workspace space(prepared.place(), bytes);
     recording_allocator unused(prepared.place());
@@ -127,7 +133,6 @@ TEST_P(scratch, an_allocator_lends_it_and_gets_it_back) {
     require(source.returned.size() == source.lent.size(), "the scratch was not given back");
     if (bytes == 0) return;
     const workspace lent = source.lent[0].get();
-    require(lent.bytes == bytes, "the allocator was asked for other than the planned bytes");
     require(source.returned[0].data == lent.data && source.returned[0].bytes == bytes, "other memory was given back");
     source.lent[0].check_guards();
   });

@@ -87,6 +87,29 @@ TEST_P(workspaces, of_scans) {
   });
 }
 
+TEST_P(workspaces, of_scans_of_a_slice) {
+  for (const dtype type : {dtype::f16, dtype::f32, dtype::f64}) {
+    for (const std::int64_t length : {300, 971, 1025, 5000, 100000}) {
+      const auto bytes_for = [&](std::int64_t columns) {
+        const output x{nullptr, type, {17, length, columns}, {40 * length, 40, 1}, location::cuda};
+        return explain([&] { inclusive_scan(x, x, {.axis = 1}, ctx()); }).workspace_bytes;
+      };
+      for (std::int64_t columns = 1; columns < 40; ++columns) EXPECT_LE(bytes_for(columns), bytes_for(40)) << columns;
+    }
+  }
+}
+
+TEST_P(workspaces, of_searches) {
+  if (requested() == backend::thrust) GTEST_SKIP() << "it refuses them";
+  expect_smaller_served([&](std::int64_t&) -> sized_call {
+    return [queries = any_length(1 << 18, random) + (1 << 17), shares = random.one_in(2)](call_shape s) {
+      s.axis = 1;
+      const output sorted = shares ? call_shape{1, s.length, 1}.flat(dtype::f32) : s.of(dtype::f32);
+      searchsorted(sorted, s.of(dtype::f32, queries), s.of(dtype::i32, queries), {}, ctx());
+    };
+  });
+}
+
 TEST_P(workspaces, of_top_k) {
   expect_smaller_served([&](std::int64_t& least_length) -> sized_call {
     const std::int64_t k = least_length = any_length(20000, random);
@@ -120,14 +143,13 @@ TEST_P(workspaces, of_scatters) {
 
 TEST_P(workspaces, of_the_other_calls) {
   expect_smaller_served([&](std::int64_t&) -> sized_call {
-    return [which = random.below(requested() == backend::thrust ? 3 : 4), type = random.pick(all_types)](call_shape s) {
+    return [which = random.below(3), type = random.pick(all_types)](call_shape s) {
       const output one{nullptr, dtype::i32, {}, location::cuda};
       if (which == 0) nonzero(s.of(type), s.of(dtype::i32), s.per_row(dtype::i32), {.axis = s.axis}, ctx());
       if (which == 1) unique(s.flat(type), s.flat(type), one, {.inverse = s.flat(dtype::i32)}, ctx());
       s.axis = 1;
       const output boxes{nullptr, dtype::f32, {s.rows, s.length, 4}, location::cuda};
       if (which == 2) nms(boxes, s.of(dtype::f32), s.of(dtype::i32, 100), s.per_row(dtype::i32), {}, ctx());
-      if (which == 3) searchsorted(call_shape{1, s.length, 1}.flat(type), s.of(type), s.of(dtype::i32), {}, ctx());
     };
   });
 }

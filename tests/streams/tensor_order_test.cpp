@@ -151,6 +151,20 @@ TEST_P(tensor_order, a_result_made_in_a_capture_lasts_over_replays) {
   }
 }
 
+TEST_P(tensor_order, the_callers_own_work_on_a_result_of_a_capture_comes_before_the_free) {
+  const auto x = make({3, 1, 2});
+  auto copy = make({0, 0, 0}, on_stream);
+  tensor<int> y;
+  graph(stream.get(), [&] { y = sort(x, {}, on_stream); }).launch();
+  synchronize(on_stream);
+  keep_busy(stream.get());
+  check_cuda(cudaMemcpyAsync(copy.data(), y.data(), 3 * sizeof(int), cudaMemcpyDefault, stream.get()), "copy");
+  y = {};
+  EXPECT_EQ(x.broadcast({2, 3}).select(1, 0).to_vector(), (ints{3, 3}));
+  reuse_freed_memory();
+  EXPECT_EQ(copy.to_vector(), sorted);
+}
+
 TEST_P(tensor_order, a_graph_keeps_its_tensors_and_follows_their_earlier_writes) {
   const auto captured_on = make_stream();
   auto y = make({0, 0, 0});

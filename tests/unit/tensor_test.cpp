@@ -2,8 +2,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <thread>
 #include <utility>
 
+#include "runtime/runtime.hpp"
 #include "support.hpp"
 
 namespace axiswise::unit {
@@ -82,6 +84,27 @@ TEST(host_calls, work_in_a_forked_child) {
   int status = -1;
   ASSERT_EQ(waitpid(child, &status, 0), child);
   EXPECT_EQ(status, 0);
+}
+
+TEST(host_calls, work_in_a_child_forked_during_another_threads_call) {
+  const auto sort_on_stack = [] {
+    int items[] = {3, 1, 2};
+    sort(host_view(items, {3}), host_view(items, {3}));
+    return items[0] == 1;
+  };
+  const std::jthread caller([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) (void)detail::runtime::is_gpu_memory(&stop);
+  });
+  for (int round = 0; round < 50; ++round) {
+    const pid_t child = fork();
+    if (child == 0) {
+      alarm(60);
+      _exit(sort_on_stack() ? 0 : 1);
+    }
+    int status = -1;
+    ASSERT_EQ(waitpid(child, &status, 0), child);
+    ASSERT_EQ(status, 0);
+  }
 }
 
 TEST(host_tensor, aligns_its_items) {

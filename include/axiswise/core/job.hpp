@@ -18,10 +18,9 @@ struct gpu_description {
 inline CUstream_st* legacy_stream() { return reinterpret_cast<CUstream_st*>(1); }
 inline CUstream_st* per_thread_stream() { return reinterpret_cast<CUstream_st*>(2); }
 
-/// A context's stream, with null for the legacy default stream and no other.
+/// A context's stream, where null can only be the legacy default stream.
 inline CUstream_st* stream_of(const context& ctx) {
-  if (ctx.stream == nullptr && ctx.per_thread_default_stream) return per_thread_stream();
-  return ctx.stream == legacy_stream() ? nullptr : ctx.stream;
+  return ctx.stream == nullptr && ctx.per_thread_default_stream ? per_thread_stream() : ctx.stream;
 }
 
 /// One call's stream, card and scratch. A launcher runs twice: first on a sizing job, which launches nothing and only

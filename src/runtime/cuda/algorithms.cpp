@@ -96,7 +96,9 @@ void unique(const choice& how, const unique_problem& problem, gpu_job& job) {
 }
 
 void searchsorted(const choice& how, const search_problem& problem, const key_ordering& ordering, gpu_job& job) {
-  native::searchsorted(how.algorithm, problem, ordering, job);
+  run_or_cover(how, problem, job, choose_search, [&](const choice& chosen, const auto& p, gpu_job& j) {
+    native::searchsorted(chosen.algorithm, p, ordering, j);
+  });
 }
 
 void nms(const choice& how, const nms_problem& problem, gpu_job& job) { sort_and_suppress(how.chosen, problem, job); }

@@ -16,6 +16,7 @@
 #include <utility>
 
 #include "axiswise/core/cuda_check.cuh"
+#include "runtime/cuda/tensor_memory.hpp"
 #include "runtime/runtime.hpp"
 
 namespace axiswise::detail::runtime {
@@ -216,10 +217,11 @@ void free_retired(cudaStream_t stream, const stream_identity& identity) {
   if (!retired_blocks::all().empty() && !identity.is_captured()) free_ready(stream, identity, /*asks=*/false);
 }
 
-void bound_retired() {
+void bound_retired(cudaStream_t stream) {
   constexpr std::size_t most_blocks = 256;
   constexpr std::size_t most_bytes = std::size_t{1} << 30;
   if (retired_blocks::all().empty()) return;
+  free_retired(stream, stream_identity(stream));
   std::size_t blocks = 0;
   std::size_t bytes = 0;
   retired_blocks::all().take([&](const retired_block& retired) {
@@ -235,7 +237,7 @@ pool_memory::pool_memory(std::size_t bytes, CUstream_st* stream) : stream_(strea
     data_ = allocate_block(bytes, stream).data;
     return;
   }
-  const std::shared_ptr<storage> cached = allocate_tensor(bytes, /*alignment=*/1, stream, /*source=*/nullptr);
+  const std::shared_ptr<storage> cached = allocate_ordered(bytes, /*alignment=*/1, stream, /*source=*/nullptr);
   cached_.emplace(stream).add(cached, /*writes=*/true);
   data_ = cached->data();
 }
@@ -244,6 +246,12 @@ pool_memory::~pool_memory() {
   if (cached_) return;
   const relaxed_capture_scope relaxed;
   succeeded(cudaFreeAsync(data_, stream_));
+}
+
+void synchronize(CUstream_st* stream) {
+  check_can_wait(stream);
+  if (!retired_blocks::all().empty()) free_retired(stream, stream_identity(stream));
+  wait(stream);
 }
 
 void trim_pool() {

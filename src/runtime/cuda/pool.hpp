@@ -41,7 +41,7 @@ void retire(retired_block retired) noexcept;
 /// Frees, in order on `stream`, the retired blocks that were waiting for it.
 void free_retired(cudaStream_t stream, const stream_identity& identity);
 
-/// Waits for the GPU if many retired blocks are waiting for streams that do not come again.
-void bound_retired();
+/// Waits for the GPU if many retired blocks are waiting for streams that do not come again, as `stream` has.
+void bound_retired(cudaStream_t stream);
 
 }  // namespace axiswise::detail::runtime

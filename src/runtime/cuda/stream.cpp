@@ -6,10 +6,13 @@
 namespace axiswise::detail::runtime {
 namespace {
 
+/// The library calls CUDA in legacy mode, and knows that stream by one name.
+cudaStream_t plain(cudaStream_t stream) { return stream == cudaStreamLegacy ? nullptr : stream; }
+
 std::uintptr_t name_of_handle(cudaStream_t stream) {
   static thread_local const char this_thread = 0;
   if (stream == cudaStreamPerThread) return reinterpret_cast<std::uintptr_t>(&this_thread);
-  return stream == cudaStreamLegacy ? 0 : reinterpret_cast<std::uintptr_t>(stream);
+  return reinterpret_cast<std::uintptr_t>(plain(stream));
 }
 
 }  // namespace
@@ -22,7 +25,7 @@ bool is_capturing(cudaStream_t stream) {
 
 stream_identity::stream_identity(cudaStream_t stream)
     : device(&current_device_state()), handle(name_of_handle(stream)) {
-  if (stream == cudaStreamLegacy) stream = nullptr;
+  stream = plain(stream);
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
   check_cuda(cudaStreamGetCaptureInfo(stream, &status, &capture, &graph), "ask whether the stream is being captured");
   if (status == cudaStreamCaptureStatusActive) return;
@@ -47,7 +50,11 @@ event::~event() {
   if (exists()) succeeded(cudaEventDestroy(handle_));
 }
 
-void event::record(cudaStream_t stream) noexcept { succeeded(cudaEventRecord(handle_, stream)); }
+void event::record(cudaStream_t stream) noexcept {
+  static std::atomic<std::uint64_t> records{0};
+  number_ = ++records;
+  succeeded(cudaEventRecord(handle_, plain(stream)));
+}
 
 bool event::has_passed() const noexcept {
   const relaxed_capture_scope relaxed;
@@ -60,7 +67,7 @@ void event::wait_on_host() const {
 }
 
 void event::wait_on(cudaStream_t stream) const {
-  if (exists()) check_cuda(cudaStreamWaitEvent(stream, handle_, 0), "order the stream after a tensor's work");
+  if (exists()) check_cuda(cudaStreamWaitEvent(plain(stream), handle_, 0), "order the stream after a tensor's work");
 }
 
 cudaStream_t own_stream(own_stream_use use) {

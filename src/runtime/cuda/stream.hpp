@@ -47,6 +47,9 @@ class event {
   /// It can fail only where the stream's work has failed too, which the next wait reports.
   void record(cudaStream_t stream) noexcept;
 
+  /// For two events of one stream, whether this one follows all that was queued before the other was to be recorded.
+  [[nodiscard]] bool covers(const event& other) const { return number_ >= other.number_; }
+
   [[nodiscard]] bool has_passed() const noexcept;
   void wait_on_host() const;
   void wait_on(cudaStream_t stream) const;
@@ -57,6 +60,7 @@ class event {
   const device_state& device_;
   int generation_ = 0;
   cudaEvent_t handle_ = nullptr;
+  std::uint64_t number_ = 0;
 };
 
 enum class own_stream_use {

@@ -44,6 +44,9 @@ class gpu_storage : public storage {
   /// A graph keeps the pool's memory alive. It cannot keep an allocator's, which might not last as long.
   [[nodiscard]] bool is_kept_by_graphs() const { return source_ == nullptr; }
 
+  /// For memory that was allocated on another stream than the caller's, before anyone else has it.
+  void set_home(const stream_identity& home) { home_ = home; }
+
   [[nodiscard]] stream_identity writer() const {
     const std::lock_guard<std::mutex> lock(mutex_);
     return writer_;
@@ -69,8 +72,15 @@ class gpu_storage : public storage {
     } else {
       std::rotate(same, same + 1, uses.end());
     }
-    uses.back().last_use = done;
-    if (writes) uses.back().last_write = done, writer_ = identity;
+    // Threads that share the stream may get here out of turn.
+    const auto advance = [&](std::shared_ptr<const event>& last) {
+      if (!last || done->covers(*last)) last = done;
+    };
+    advance(uses.back().last_use);
+    if (writes) {
+      advance(uses.back().last_write);
+      writer_ = identity;
+    }
     if (!identity.is_captured()) latest_ = identity;
     is_written_by_graph_ = is_written_by_graph_ || (writes && identity.is_captured());
   }
@@ -139,7 +149,7 @@ class gpu_storage : public storage {
 
   /// It cannot be put off, since the allocator may go next.
   void return_to_source() {
-    if (process_is_ending) return source_->deallocate(block_.data, block_.bytes, nullptr);
+    if (process_is_ending) return source_->deallocate(block_.data, block_.bytes, legacy_stream());
     const device_scope current(block_.device->ordinal);
     const bool keeps_stream = latest_.device == block_.device && is_at_hand(latest_);
     cudaStream_t stream = keeps_stream ? latest_.default_handle() : own_stream(own_stream_use::frees);
@@ -149,7 +159,7 @@ class gpu_storage : public storage {
     }
     for (const stream_use& use : uses_) use.last_use->wait_on(stream);
     const relaxed_capture_scope relaxed;
-    source_->deallocate(block_.data, block_.bytes, stream);
+    source_->deallocate(block_.data, block_.bytes, stream != nullptr ? stream : legacy_stream());
   }
 
   memory_block block_;
@@ -231,14 +241,15 @@ void ordered_use::add(const std::shared_ptr<storage>& memory, bool writes) {
   pending_->add(memory, writes);
 }
 
-std::shared_ptr<storage> allocate_tensor(std::size_t bytes, std::size_t alignment, CUstream_st* stream,
-                                         allocator* source) {
+std::shared_ptr<storage> allocate_ordered(std::size_t bytes, std::size_t alignment, cudaStream_t stream,
+                                          allocator* source) {
   const stream_identity identity(stream);
   if (identity.is_captured()) {
     // Memory that a graph allocates cannot be kept over a second replay, so this is allocated now, outside it.
     cudaStream_t outside = own_stream(own_stream_use::prompt);
-    std::shared_ptr<storage> memory = allocate_tensor(bytes, alignment, outside, /*source=*/nullptr);
+    std::shared_ptr<storage> memory = allocate_ordered(bytes, alignment, outside, /*source=*/nullptr);
     wait(outside);
+    on_gpu(memory).set_home(identity);
     keep_alive_with(identity.graph, memory);
     return memory;
   }
@@ -247,13 +258,17 @@ std::shared_ptr<storage> allocate_tensor(std::size_t bytes, std::size_t alignmen
   if (source != nullptr && bytes != 0) {
     memory = allocate_from(*source, bytes, alignment, stream, identity);
   } else {
-    free_retired(stream, identity);
-    bound_retired();
     const memory_block block = bytes == 0 ? memory_block{nullptr, 0, identity.device} : allocate_block(bytes, stream);
     memory = std::make_shared<gpu_storage>(block.data, block, nullptr, identity);
   }
   ordered_use(stream).add(memory, /*writes=*/true);
   return memory;
+}
+
+std::shared_ptr<storage> allocate_tensor(std::size_t bytes, std::size_t alignment, CUstream_st* stream,
+                                         allocator* source) {
+  bound_retired(stream);
+  return allocate_ordered(bytes, alignment, stream, source);
 }
 
 CUstream_st* wait_for_writes(const storage& memory) {
