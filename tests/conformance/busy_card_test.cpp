@@ -55,7 +55,11 @@ TEST_P(busy_card, a_top_k_block_reads_its_own_row) {
       topk_case tested = any_topk(rows_of(16, random.pick({4097, 5001, 6144})), k, random.pick(all_types), random);
       tested.data = data;
       expect_right_by("tree_select", tested);
-      EXPECT_EQ(planner(where(), requested())(tested).workspace_bytes, 0) << to_string(tested);
+      topk_trial prepared(tested, place);
+      prepared.generate(random);
+      prepared.upload();
+      const guarded_workspace too_small_for_a_level(place, 1);
+      EXPECT_NO_THROW(prepared.call({.backend = requested(), .workspace = too_small_for_a_level.get()}));
     }
   }
 }

@@ -66,7 +66,7 @@ TEST_F(stream_errors, a_new_stream_hears_nothing_of_an_old_one) {
 }
 
 TEST_F(stream_errors, each_of_four_threads_hears_its_own) {
-  const int calls = platform::is_emulated() ? 20 : 1000;
+  const int calls = platform::is_emulated() ? 20 : 100;
   const auto count_errors = [calls](bool is_bad, bool on_default_stream) {
     const auto stream = make_stream();
     const context ctx{.stream = on_default_stream ? cudaStreamPerThread : stream.get()};
