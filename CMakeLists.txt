@@ -1,13 +1,17 @@
 cmake_minimum_required(VERSION 3.25...4.1)
 
+file(STRINGS include/axiswise/version.hpp axiswise_version REGEX "^#define AXISWISE_VERSION_(MAJOR|MINOR|PATCH) ")
+string(REGEX MATCHALL "[0-9]+" axiswise_version "${axiswise_version}")
+list(JOIN axiswise_version . axiswise_version)
+
 project(axiswise
-  VERSION 0.2.0
+  VERSION ${axiswise_version}
   DESCRIPTION "Stable sort and scan along any axis of a tensor, on NVIDIA GPUs, from plain C++"
   LANGUAGES CXX)
 
 include(GNUInstallDirs)
 include(cmake/cuda.cmake)
-include(cmake/warnings.cmake)
+include(cmake/compilers.cmake)
 include(cmake/optional_parts.cmake)
 
 option(AXISWISE_BUILD_TESTS "Build the tests (needs GoogleTest)" ${PROJECT_IS_TOP_LEVEL})

@@ -6,8 +6,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "axiswise/core/half.hpp"
-#include "axiswise/core/portable.hpp"
+#include "axiswise/detail/core/half.hpp"
+#include "axiswise/detail/core/portable.hpp"
 #include "workload.hpp"
 
 namespace axiswise::bench {

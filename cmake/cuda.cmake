@@ -3,19 +3,7 @@
 # Code that every supported GPU can run, and the quickest to compile.
 set(axiswise_oldest_ptx 75-virtual)
 
-# The GPUs in this machine. Without one: Hopper code and its PTX, plus PTX for older cards.
-function(axiswise_default_architectures result)
-  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
-    RESULT_VARIABLE status OUTPUT_VARIABLE capabilities ERROR_QUIET)
-  string(REGEX MATCHALL "[0-9]+\\.[0-9]" capabilities "${capabilities}")
-  if(status EQUAL 0 AND capabilities)
-    list(REMOVE_DUPLICATES capabilities)
-    string(REPLACE "." "" architectures "${capabilities}")
-  else()
-    set(architectures ${axiswise_oldest_ptx} 90-real 90-virtual)
-  endif()
-  set(${result} "${architectures}" PARENT_SCOPE)
-endfunction()
+include(${CMAKE_CURRENT_LIST_DIR}/architectures.cmake)
 
 set(axiswise_nvcc "${CMAKE_CUDA_COMPILER}")
 if(NOT axiswise_nvcc AND NOT DEFINED ENV{CUDACXX})
@@ -49,11 +37,16 @@ endif()
 # Before enable_language, which would otherwise cache nvcc's own default.
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   axiswise_default_architectures(axiswise_architectures)
-  set(CMAKE_CUDA_ARCHITECTURES "${axiswise_architectures}" CACHE STRING "CUDA architectures")
+  set(CMAKE_CUDA_ARCHITECTURES "${axiswise_architectures}" CACHE STRING "CUDA architectures, chosen by axiswise")
+elseif(CMAKE_CUDA_COMPILER_LOADED)
+  axiswise_parent_chose_architectures(axiswise_parent_chose)
+  if(NOT axiswise_parent_chose)
+    axiswise_default_architectures(CMAKE_CUDA_ARCHITECTURES)  # for this directory; the parent's targets keep theirs
+  endif()
 endif()
 
 enable_language(CUDA)
-find_package(CUDAToolkit REQUIRED)
+find_package(CUDAToolkit 12.4 REQUIRED)
 set(CMAKE_CUDA_STANDARD 17)
 set(CMAKE_CUDA_STANDARD_REQUIRED ON)
 set(CMAKE_CUDA_EXTENSIONS OFF)

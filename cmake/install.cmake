@@ -10,8 +10,30 @@ install(EXPORT axiswise-targets NAMESPACE axiswise:: DESTINATION ${axiswise_pack
 
 configure_package_config_file(cmake/axiswise-config.cmake.in package/axiswise-config.cmake
   INSTALL_DESTINATION ${axiswise_package_dir})
-write_basic_package_version_file(package/axiswise-config-version.cmake COMPATIBILITY SameMajorVersion)
+# As the soname has it.
+write_basic_package_version_file(package/axiswise-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES
   ${PROJECT_BINARY_DIR}/package/axiswise-config.cmake
   ${PROJECT_BINARY_DIR}/package/axiswise-config-version.cmake
   DESTINATION ${axiswise_package_dir})
+
+# Its paths are relative to the file itself, so that an installation can be moved.
+file(RELATIVE_PATH axiswise_pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+set(axiswise_pc_libs "")
+if(axiswise_library_type STREQUAL "STATIC_LIBRARY")
+  if(AXISWISE_USE_CUDA)
+    set(axiswise_pc_libs "-L${CUDAToolkit_LIBRARY_DIR} -lcudart_static -lrt ")
+  endif()
+  string(APPEND axiswise_pc_libs "${OpenMP_CXX_FLAGS} -pthread -ldl")
+endif()
+configure_file(cmake/axiswise.pc.in package/axiswise.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/package/axiswise.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_PACKAGE_FILE_NAME axiswise-${PROJECT_VERSION}-${CMAKE_SYSTEM_PROCESSOR})
+  if(AXISWISE_USE_CUDA)
+    string(APPEND CPACK_PACKAGE_FILE_NAME -cuda${CUDAToolkit_VERSION_MAJOR})
+  endif()
+  include(CPack)
+endif()

@@ -4,7 +4,7 @@ function(axiswise_add_skipped_test name label dependency)
   set_tests_properties(${name} PROPERTIES LABELS ${label} SKIP_REGULAR_EXPRESSION "skipped")
 endfunction()
 
-# The test `name`, a program of its own on tests/support/gpu_program.hpp.
+# The test `name`, a program of its own on tests/harness/gpu_program.hpp.
 function(axiswise_add_gpu_program name source)
   set(program axiswise_${name}_test)
   add_executable(${program} ${source})

@@ -13,48 +13,59 @@ function(axiswise_set_test_options target)
   axiswise_set_warnings(${target})
 endfunction()
 
-file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
-list(FILTER support_sources EXCLUDE REGEX "/platform_[a-z]+\\.cpp$")
-file(GLOB suite_sources CONFIGURE_DEPENDS conformance/*_test.cpp)
+# An operation's folder holds suites (*_test.cpp), checks of its arguments that need no backend, and what they run on:
+# trials, a reference, and its entries in the registry.
+file(GLOB registry_entries CONFIGURE_DEPENDS */operations.cpp)
+list(FILTER registry_entries EXCLUDE REGEX "/custom/operations\\.cpp$")
+list(TRANSFORM registry_entries REPLACE "operations\\.cpp$" "*.cpp" OUTPUT_VARIABLE patterns)
+file(GLOB harness_sources CONFIGURE_DEPENDS ${patterns} contract/*.cpp)
+list(FILTER harness_sources EXCLUDE REGEX "/platform_[a-z]+\\.cpp$")
+set(suite_sources ${harness_sources})
+list(FILTER harness_sources EXCLUDE REGEX "_test\\.cpp$")
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*_test.cpp */arguments_test.cpp)
+list(REMOVE_ITEM suite_sources ${harness_sources} ${unit_sources})
 file(GLOB gpu_suite_sources CONFIGURE_DEPENDS gpu/*_test.cpp)
 # These call CUDA, so each program compiles them against its own.
 file(GLOB stream_sources CONFIGURE_DEPENDS streams/*_test.cpp)
-file(GLOB unit_sources CONFIGURE_DEPENDS unit/*_test.cpp)
 
-# The time goes into the library and support/. Optimising GoogleTest's macros would only double the build.
-set_source_files_properties(${suite_sources} ${gpu_suite_sources} ${unit_sources} ${stream_sources}
-  custom/custom_test.cpp emulator/machines_test.cpp   PROPERTIES COMPILE_OPTIONS -Og)
+# The time goes into the library and the trials. Optimising GoogleTest's macros would only double the build.
+set_source_files_properties(${suite_sources} ${gpu_suite_sources} ${unit_sources} ${stream_sources} ${registry_entries}
+  custom/custom_test.cpp custom/operations.cpp emulator/machines_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
 # The reference's IoU must round each product, as the library's does.
-set_source_files_properties(support/reference_nms.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+set_source_files_properties(nms/reference.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 
-add_library(axiswise_support OBJECT ${support_sources})
-axiswise_set_test_options(axiswise_support)
+function(axiswise_add_test_objects target)
+  add_library(${target} OBJECT ${ARGN})
+  axiswise_set_test_options(${target})
+endfunction()
 
-add_library(axiswise_suites OBJECT ${suite_sources})
-axiswise_set_test_options(axiswise_suites)
+axiswise_add_test_objects(axiswise_harness ${harness_sources})
+axiswise_add_test_objects(axiswise_suites ${suite_sources})
+axiswise_add_test_objects(axiswise_custom_trials custom/operations.cpp custom/trials.cpp)
+axiswise_add_test_objects(axiswise_custom_suite custom/custom_test.cpp)
+axiswise_add_test_objects(axiswise_emulated_custom_calls custom/calls_emulated.cpp)
+target_link_libraries(axiswise_emulated_custom_calls PRIVATE axiswise_emulator)
 
-add_library(axiswise_custom_suite OBJECT custom/custom_test.cpp custom/trials.cpp)
-axiswise_set_test_options(axiswise_custom_suite)
-
-add_executable(axiswise_test support/platform_real.cpp)
+add_executable(axiswise_test harness/platform_real.cpp)
 axiswise_set_test_options(axiswise_test)
-target_link_libraries(axiswise_test PRIVATE axiswise_support axiswise_suites axiswise)
-set_source_files_properties(support/platform_real.cpp PROPERTIES COMPILE_DEFINITIONS
+target_link_libraries(axiswise_test PRIVATE axiswise_harness axiswise_suites axiswise_internal)
+set_source_files_properties(harness/platform_real.cpp PROPERTIES COMPILE_DEFINITIONS
   "AXISWISE_HAS_CUDA=$<BOOL:${AXISWISE_USE_CUDA}>;AXISWISE_HAS_THRUST=$<BOOL:${AXISWISE_USE_THRUST}>")
 if(AXISWISE_USE_CUDA)
-  target_sources(axiswise_test PRIVATE ${gpu_suite_sources} ${stream_sources} gpu/huge_patterns.cu custom/calls.cu)
-  target_link_libraries(axiswise_test PRIVATE axiswise_custom_suite CUDA::cudart_static)
+  axiswise_add_test_objects(axiswise_custom_calls custom/calls.cu)
+  target_sources(axiswise_test PRIVATE ${gpu_suite_sources} ${stream_sources} gpu/huge_patterns.cu)
+  target_link_libraries(axiswise_test
+    PRIVATE axiswise_custom_trials axiswise_custom_suite axiswise_custom_calls CUDA::cudart_static)
 endif()
 
-add_executable(axiswise_emulated_test support/platform_emulated.cpp custom/calls_emulated.cpp
-  emulator/machines_test.cpp ${stream_sources})
+add_executable(axiswise_emulated_test harness/platform_emulated.cpp emulator/machines_test.cpp ${stream_sources})
 axiswise_set_test_options(axiswise_emulated_test)
-target_link_libraries(axiswise_emulated_test
-  PRIVATE axiswise_support axiswise_suites axiswise_custom_suite axiswise_emulated)
+target_link_libraries(axiswise_emulated_test PRIVATE axiswise_harness axiswise_suites axiswise_custom_trials
+  axiswise_custom_suite axiswise_emulated_custom_calls axiswise_emulated)
 
 add_executable(axiswise_unit_test ${unit_sources})
 axiswise_set_test_options(axiswise_unit_test)
-target_link_libraries(axiswise_unit_test PRIVATE axiswise GTest::gtest_main OpenMP::OpenMP_CXX)
+target_link_libraries(axiswise_unit_test PRIVATE axiswise_internal GTest::gtest_main OpenMP::OpenMP_CXX)
 
 # axiswise_add_tests(<name> <program> FILTER <gtest filter> LABELS <label>... [SHARDS <count>])
 function(axiswise_add_tests name program)

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <memory>
 
-#include "axiswise/core/cuda_check.cuh"
+#include "axiswise/detail/device/cuda_check.cuh"
 
 namespace axiswise::bench {
 

@@ -3,7 +3,8 @@
 #include <set>
 #include <string>
 
-#include "axiswise/core/limits.hpp"
+#include "axiswise/detail/indexing/tuning.hpp"
+#include "axiswise/detail/search/tuning.hpp"
 #include "suites/cases.hpp"
 
 namespace axiswise::bench {

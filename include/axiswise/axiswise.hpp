@@ -14,4 +14,5 @@
 #include "axiswise/sort.hpp"
 #include "axiswise/tensor.hpp"
 #include "axiswise/topk.hpp"
+#include "axiswise/version.hpp"
 #include "axiswise/view.hpp"

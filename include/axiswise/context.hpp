@@ -6,6 +6,8 @@
 #include <functional>
 #include <string>
 
+#include "axiswise/detail/core/export.hpp"
+
 struct CUstream_st;  // cudaStream_t is a pointer to this, so no CUDA header is needed
 
 namespace axiswise {
@@ -14,7 +16,7 @@ namespace axiswise {
 enum class location { host, cuda };
 
 /// `cuda` where there is a GPU, else `host`. Throws errc::unsupported if the GPU's driver cannot run this build.
-location default_location();
+AXISWISE_API location default_location();
 
 enum class backend {
   automatic,      ///< the dispatch table decides
@@ -26,7 +28,7 @@ enum class backend {
 };
 
 /// "automatic", "prefer_thrust", ...: the spelling that AXISWISE_BACKEND takes.
-const char* name_of(backend which);
+AXISWISE_API const char* name_of(backend which);
 
 /// A source of GPU scratch and tensors, which it must outlive. `deallocate` comes while the work is still queued, so it
 /// must free in order on the stream that it is given. For a tensor that may be another than `allocate` got.
@@ -68,13 +70,13 @@ struct plan {
 /// Runs `calls` with this thread's operations checked and dispatched but not launched. Null data pointers skip the
 /// pointer checks and get the worst case (in place, unaligned). `workspace_bytes` is enough for each operation in turn,
 /// and for the same with fewer or shorter rows; the rest describes the last. Returning forms throw here.
-plan explain(const std::function<void()>& calls);
+AXISWISE_API plan explain(const std::function<void()>& calls);
 
 /// Waits for the context's stream, then throws any bad data that its calls have met, as errc::invalid_data, and forgets
 /// it. Without a GPU there is nothing to wait for.
-void synchronize(const context& ctx = {});
+AXISWISE_API void synchronize(const context& ctx = {});
 
 /// Empties the library's pool on the current GPU.
-void release_cached_memory();
+AXISWISE_API void release_cached_memory();
 
 }  // namespace axiswise

@@ -9,11 +9,10 @@
 #include <type_traits>
 
 #include "axiswise/axiswise.hpp"
-#include "axiswise/core/custom_call.hpp"
-#include "axiswise/core/custom_host.hpp"
-#include "axiswise/kernels/custom_ragged.cuh"
-#include "axiswise/kernels/custom_scan.cuh"
-#include "axiswise/kernels/custom_sort.cuh"
+#include "axiswise/detail/scan/custom.cuh"
+#include "axiswise/detail/scan/custom_host.hpp"
+#include "axiswise/detail/sort/custom.cuh"
+#include "axiswise/detail/sort/custom_host.hpp"
 
 namespace axiswise {
 namespace detail {
@@ -35,15 +34,8 @@ using if_custom = std::enable_if_t<std::is_same_v<std::remove_const_t<From>, To>
 template <class T, bool HasPayload, class Less>
 void sort_with(const sort_arguments& arguments, const Less& less, const sort_options& options, const context& ctx) {
   custom_implementation<sort_problem> implementation;
-  implementation.on_gpu = [&](const sort_problem& problem, gpu_job& job) {
-    if (options.descending) {
-      custom_sort<T, HasPayload, true>(problem, less, job);
-    } else {
-      custom_sort<T, HasPayload, false>(problem, less, job);
-    }
-  };
-  implementation.ragged_on_gpu = [&](const sort_problem& problem, const ragged_rows& rows, gpu_job& job) {
-    custom_ragged_sort<T>(problem, rows, less, options.descending, job);
+  implementation.on_gpu = [&](const sort_problem& problem, const ragged_rows& rows, gpu_job& job) {
+    custom_sort_call<T, HasPayload, Less>{problem, rows, less, options.descending}.run(job);
   };
   if constexpr (!is_device_lambda<Less>) {
     implementation.on_host = [&](const sort_problem& problem) {
@@ -57,11 +49,8 @@ template <class T, class Combine>
 void scan_with(const scan_arguments& arguments, const Combine& combine, const T& identity, const scan_options& options,
                const context& ctx) {
   custom_implementation<scan_problem> implementation;
-  implementation.on_gpu = [&](const scan_problem& problem, gpu_job& job) {
-    custom_scan(problem, combine, identity, job);
-  };
-  implementation.ragged_on_gpu = [&](const scan_problem& problem, const ragged_rows& rows, gpu_job& job) {
-    custom_ragged_scan(problem, rows, combine, identity, job);
+  implementation.on_gpu = [&](const scan_problem& problem, const ragged_rows& rows, gpu_job& job) {
+    custom_scan_call<T, Combine>{problem, rows, {{}, combine}, bit_cast<opaque<T>>(identity)}.run(job);
   };
   if constexpr (!is_device_lambda<Combine>) {
     implementation.on_host = [&](const scan_problem& problem) { custom_scan_on_host(problem, combine, identity); };

@@ -9,6 +9,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "axiswise/detail/core/export.hpp"
+
 namespace axiswise {
 
 inline constexpr int max_rank = 8;
@@ -42,7 +44,7 @@ class dims {
   std::int64_t& operator[](std::size_t i) noexcept { return values_[i]; }
   [[nodiscard]] const std::int64_t* begin() const noexcept { return values_.data(); }
   [[nodiscard]] const std::int64_t* end() const noexcept { return values_.data() + size_; }
-  void push_back(std::int64_t value);
+  AXISWISE_API void push_back(std::int64_t value);
 
   friend bool operator==(const dims& a, const dims& b) noexcept { return a.size_ == b.size_ && a.values_ == b.values_; }
   friend bool operator!=(const dims& a, const dims& b) noexcept { return !(a == b); }
@@ -53,6 +55,6 @@ class dims {
 };
 
 /// "[32, 50]".
-std::string to_string(const dims& values);
+AXISWISE_API std::string to_string(const dims& values);
 
 }  // namespace axiswise

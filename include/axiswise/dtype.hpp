@@ -5,6 +5,8 @@
 #include <optional>
 #include <type_traits>
 
+#include "axiswise/detail/core/export.hpp"
+
 // CUDA's 16-bit floats, named here so that views of them need no CUDA header.
 struct __half;         // NOLINT(bugprone-reserved-identifier)
 struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier)
@@ -80,6 +82,6 @@ constexpr bool is_signed_integer(dtype type) {
 }
 
 /// "bool", "i8", ... "f64".
-const char* name_of(dtype type);
+AXISWISE_API const char* name_of(dtype type);
 
 }  // namespace axiswise

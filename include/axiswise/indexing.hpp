@@ -25,7 +25,7 @@ struct gather_options {
 
 /// ONNX GatherElements: y has the shape of `indices`, which is no larger than x off the axis. Broadcast indices take
 /// whole rows. An index out of range is invalid_data.
-void gather(input x, input indices, output y, const gather_options& options = {}, const context& ctx = {});
+AXISWISE_API void gather(input x, input indices, output y, const gather_options& options = {}, const context& ctx = {});
 
 struct scatter_options {
   std::int64_t axis = -1;
@@ -35,7 +35,7 @@ struct scatter_options {
 
 /// y = x, then ONNX ScatterElements, with the same bits on every run. y may be x. `indices` and `updates` have one
 /// shape, which is no larger than x's off the axis. An index out of range is invalid_data.
-void scatter(input x, input indices, input updates, output y, const scatter_options& options = {},
-             const context& ctx = {});
+AXISWISE_API void scatter(input x, input indices, input updates, output y, const scatter_options& options = {},
+                          const context& ctx = {});
 
 }  // namespace axiswise

@@ -23,7 +23,7 @@ struct nms_options {
 /// ONNX NonMaxSuppression, for f32, f16 or bf16 boxes and scores: boxes [N, 4] with scores [N], or [B, N, 4] with
 /// [B, N] or [B, C, N]. `selected` is shaped like scores with the most boxes wanted in place of N, and gets their
 /// indices, best first, padded with -1. `counts` is shaped like scores without N.
-void nms(input boxes, input scores, output selected, output counts, const nms_options& options = {},
-         const context& ctx = {});
+AXISWISE_API void nms(input boxes, input scores, output selected, output counts, const nms_options& options = {},
+                      const context& ctx = {});
 
 }  // namespace axiswise

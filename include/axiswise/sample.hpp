@@ -49,6 +49,7 @@ struct sample_options {
 ///
 /// A number out of range is errc::invalid_argument. A uniform or a tensor's setting out of range gives -1 for its row
 /// and errc::invalid_data: from this call on the host, and from a later one on its stream on a GPU.
-void sample(input logits, input uniforms, output tokens, const sample_options& options = {}, const context& ctx = {});
+AXISWISE_API void sample(input logits, input uniforms, output tokens, const sample_options& options = {},
+                         const context& ctx = {});
 
 }  // namespace axiswise

@@ -17,7 +17,7 @@ namespace axiswise {
 enum class op { sum, product, min, max, logsumexp };
 
 /// "sum", "product", ...
-const char* name_of(op operation);
+AXISWISE_API const char* name_of(op operation);
 
 struct scan_options {
   std::int64_t axis = -1;
@@ -29,10 +29,10 @@ struct scan_options {
 };
 
 /// y[i] = init, x[0], ... x[i] combined.
-void inclusive_scan(input x, output y, const scan_options& options = {}, const context& ctx = {});
+AXISWISE_API void inclusive_scan(input x, output y, const scan_options& options = {}, const context& ctx = {});
 
 /// y[i] = init, x[0], ... x[i - 1] combined.
-void exclusive_scan(input x, output y, const scan_options& options = {}, const context& ctx = {});
+AXISWISE_API void exclusive_scan(input x, output y, const scan_options& options = {}, const context& ctx = {});
 
 namespace detail {
 

@@ -15,7 +15,8 @@ struct nonzero_options {
 
 /// Per row, the positions of mask's nonzero items in order, padded with -1, and how many there are. `indices` has
 /// mask's shape, and `counts` that shape without the axis. -0 is zero, and NaN is not.
-void nonzero(input mask, output indices, output counts, const nonzero_options& options = {}, const context& ctx = {});
+AXISWISE_API void nonzero(input mask, output indices, output counts, const nonzero_options& options = {},
+                          const context& ctx = {});
 
 struct unique_options {
   bool sorted = true;   ///< false: in order of first appearance
@@ -26,7 +27,8 @@ struct unique_options {
 
 /// The distinct values of a rank-1 x, each with the bits of its first appearance. All outputs have x's size, but
 /// `num_unique`, which has one item; past that many, `values`, `first` and `counts` are left alone. `values` may be x.
-void unique(input x, output values, output num_unique, const unique_options& options = {}, const context& ctx = {});
+AXISWISE_API void unique(input x, output values, output num_unique, const unique_options& options = {},
+                         const context& ctx = {});
 
 struct search_options {
   bool right = false;  ///< the position after equal items, not before them
@@ -36,7 +38,7 @@ struct search_options {
 
 /// Where each query would go in its row of `sorted`, along the last axis. A rank-1 `sorted` serves queries of any
 /// shape; otherwise the outer shapes match.
-void searchsorted(input sorted, input queries, output positions, const search_options& options = {},
-                  const context& ctx = {});
+AXISWISE_API void searchsorted(input sorted, input queries, output positions, const search_options& options = {},
+                               const context& ctx = {});
 
 }  // namespace axiswise

@@ -28,17 +28,17 @@ struct sort_options {
   input lengths = {};
 };
 
-void sort(input x, output values, const sort_options& options = {}, const context& ctx = {});
+AXISWISE_API void sort(input x, output values, const sort_options& options = {}, const context& ctx = {});
 
 /// `indices` is i32 or i64, and counts along the axis.
-void argsort(input x, output indices, const sort_options& options = {}, const context& ctx = {});
+AXISWISE_API void argsort(input x, output indices, const sort_options& options = {}, const context& ctx = {});
 
-void sort_with_indices(input x, output values, output indices, const sort_options& options = {},
-                       const context& ctx = {});
+AXISWISE_API void sort_with_indices(input x, output values, output indices, const sort_options& options = {},
+                                    const context& ctx = {});
 
 /// `values` may have any dtype.
-void sort_by_key(input keys, input values, output sorted_keys, output sorted_values, const sort_options& options = {},
-                 const context& ctx = {});
+AXISWISE_API void sort_by_key(input keys, input values, output sorted_keys, output sorted_values,
+                              const sort_options& options = {}, const context& ctx = {});
 
 template <class T>
 struct values_and_indices {

@@ -15,17 +15,17 @@ namespace axiswise {
 namespace detail {
 
 /// Uninitialised memory for a tensor.
-std::shared_ptr<storage> allocate_storage(std::int64_t items, const item_type& item, location where,
-                                          const context& ctx);
+AXISWISE_API std::shared_ptr<storage> allocate_storage(std::int64_t items, const item_type& item, location where,
+                                                       const context& ctx);
 
 /// Fills a new tensor from pageable host memory, which the caller may reuse on return.
-void write_items(const input& x, const void* source, const context& ctx);
+AXISWISE_API void write_items(const input& x, const void* source, const context& ctx);
 
 /// Throws unless `shape` holds exactly `count` items.
-void check_item_count(std::size_t count, const dims& shape);
+AXISWISE_API void check_item_count(std::size_t count, const dims& shape);
 
 /// Throws inside `explain`, where a returning form would hand back a tensor that nothing wrote.
-void check_not_explaining(const char* call);
+AXISWISE_API void check_not_explaining(const char* call);
 
 }  // namespace detail
 

@@ -22,13 +22,13 @@ struct topk_options {
 
 /// For 0 <= k <= the length of the axis. The outputs have x's shape with k along the axis, and one of them may be
 /// absent. `indices` is i32 or i64. When k is the whole length, `values` may be exactly x.
-void topk(input x, std::int64_t k, output values, output indices, const topk_options& options = {},
-          const context& ctx = {});
+AXISWISE_API void topk(input x, std::int64_t k, output values, output indices, const topk_options& options = {},
+                       const context& ctx = {});
 
 namespace detail {
 
 /// The shape of the returning form's results. Throws as `topk` does for bad options or k.
-dims topk_result_shape(const dims& shape, std::int64_t k, const topk_options& options);
+AXISWISE_API dims topk_result_shape(const dims& shape, std::int64_t k, const topk_options& options);
 
 }  // namespace detail
 

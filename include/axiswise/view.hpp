@@ -30,19 +30,19 @@ class geometry {
  public:
   struct shifted;
 
-  geometry();  ///< shape [0]
-  explicit geometry(const dims& shape);
-  geometry(const dims& shape, const dims& strides);
+  AXISWISE_API geometry();  ///< shape [0]
+  AXISWISE_API explicit geometry(const dims& shape);
+  AXISWISE_API geometry(const dims& shape, const dims& strides);
 
   [[nodiscard]] const dims& shape() const noexcept { return shape_; }
   [[nodiscard]] const dims& strides() const noexcept { return strides_; }
   [[nodiscard]] std::int64_t size() const noexcept { return size_; }
 
-  [[nodiscard]] shifted select(std::int64_t axis, std::int64_t i) const;
-  [[nodiscard]] shifted slice(std::int64_t axis, std::int64_t begin, std::int64_t end) const;
-  [[nodiscard]] geometry transpose(std::int64_t a, std::int64_t b) const;
-  [[nodiscard]] geometry reshape(const dims& shape) const;
-  [[nodiscard]] geometry broadcast(const dims& shape) const;
+  [[nodiscard]] AXISWISE_API shifted select(std::int64_t axis, std::int64_t i) const;
+  [[nodiscard]] AXISWISE_API shifted slice(std::int64_t axis, std::int64_t begin, std::int64_t end) const;
+  [[nodiscard]] AXISWISE_API geometry transpose(std::int64_t a, std::int64_t b) const;
+  [[nodiscard]] AXISWISE_API geometry reshape(const dims& shape) const;
+  [[nodiscard]] AXISWISE_API geometry broadcast(const dims& shape) const;
 
  private:
   dims shape_;
@@ -98,8 +98,8 @@ struct view_access;
 class input {
  public:
   input() = default;
-  input(const void* data, dtype type, const dims& shape, axiswise::location where);
-  input(const void* data, dtype type, const dims& shape, const dims& strides, axiswise::location where);
+  AXISWISE_API input(const void* data, dtype type, const dims& shape, axiswise::location where);
+  AXISWISE_API input(const void* data, dtype type, const dims& shape, const dims& strides, axiswise::location where);
 
   template <class T>
   input(const view<T>& x)
@@ -120,7 +120,7 @@ class input {
     return data_;
   }
   /// Throws when absent, or made from a type that has no dtype.
-  [[nodiscard]] dtype type() const;
+  [[nodiscard]] AXISWISE_API dtype type() const;
   [[nodiscard]] const detail::item_type& item() const noexcept { return item_; }
   [[nodiscard]] const dims& shape() const noexcept { return geometry_.shape(); }
   [[nodiscard]] const dims& strides() const noexcept { return geometry_.strides(); }
@@ -167,10 +167,10 @@ struct view_access {
 
 /// Copies x's items to host memory in row-major order, after the work queued on the context's stream. With
 /// `follows_owner`, a view of a tensor waits for that tensor's streams instead.
-void read_items(const input& x, void* destination, const context& ctx, bool follows_owner);
+AXISWISE_API void read_items(const input& x, void* destination, const context& ctx, bool follows_owner);
 
 /// Throws, in the name of `call`, unless a tensor on the GPU with this number is on the thread's current one.
-void check_current_gpu(const char* call, int ordinal);
+AXISWISE_API void check_current_gpu(const char* call, int ordinal);
 
 }  // namespace detail
 

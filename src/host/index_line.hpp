@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "axiswise/core/words.hpp"
+#include "axiswise/detail/core/words.hpp"
 #include "host/line.hpp"
 #include "host/panels.hpp"
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "axiswise/core/rows.hpp"
+#include "axiswise/detail/core/rows.hpp"
 
 namespace axiswise::detail::host {
 

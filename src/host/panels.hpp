@@ -7,7 +7,7 @@
 #include <initializer_list>
 #include <numeric>
 
-#include "axiswise/core/rows.hpp"
+#include "axiswise/detail/core/rows.hpp"
 #include "host/line.hpp"
 #include "host/parallel.hpp"
 

@@ -4,20 +4,16 @@
 #include <array>
 #include <cstdint>
 
-#include "axiswise/core/ragged.hpp"
+#include "axiswise/detail/core/ragged.hpp"
 #include "host/parallel.hpp"
 
 namespace axiswise::detail::host {
 
-// One ragged row as a dense problem.
-sort_problem part_of(const sort_problem& problem, const row_extent& row);
-scan_problem part_of(const scan_problem& problem, std::int64_t number, const row_extent& row);
-
 /// The items of a dense row that come before its ragged rows, and those that come after.
-std::array<row_extent, 2> outside_rows(const ragged_rows& rows, std::int64_t dense_row);
-
-/// Writes a sort's outputs for those items.
-void copy_outside_rows(const sort_problem& problem, const ragged_rows& rows);
+inline std::array<row_extent, 2> outside_rows(const ragged_rows& rows, std::int64_t dense_row) {
+  const row_extent covered = rows.covered(dense_row);
+  return {{{dense_row, 0, covered.begin}, {dense_row, covered.end(), rows.dense_length - covered.end()}}};
+}
 
 /// Calls `work(thread, row)` for every row. Each thread's rows span about as many items.
 template <class Work>

@@ -20,7 +20,7 @@ struct bare_rank {
 };
 
 template <class Word>
-struct placed_rank {
+struct positioned_rank {
   static constexpr bool has_position = true;
   Word rank;
   Word position;

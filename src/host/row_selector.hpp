@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "axiswise/core/key_order.hpp"
+#include "axiswise/detail/core/key_order.hpp"
 #include "host/line.hpp"
 #include "host/parallel.hpp"
 #include "host/record_sort.hpp"
@@ -18,7 +18,7 @@ namespace axiswise::detail::host {
 template <class Bits>
 class row_selector {
  public:
-  using record = placed_rank<std::uint64_t>;
+  using record = positioned_rank<std::uint64_t>;
 
   row_selector(const key_ordering& ordering, std::int64_t length, std::int64_t greatest_k)
       : order_(ordering),

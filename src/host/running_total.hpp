@@ -4,7 +4,7 @@
 #include <cmath>
 #include <type_traits>
 
-#include "axiswise/core/operators.hpp"
+#include "axiswise/detail/core/operators.hpp"
 
 namespace axiswise::detail::host {
 

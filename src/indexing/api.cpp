@@ -1,13 +1,11 @@
 #include "axiswise/indexing.hpp"
 
-#include "api/bad_data.hpp"
-#include "api/checks.hpp"
-#include "api/execute.hpp"
-#include "api/layout.hpp"
-#include "api/operands.hpp"
-#include "axiswise/core/scan_ops.hpp"
-#include "host/host.hpp"
-#include "runtime/runtime.hpp"
+#include "axiswise/detail/core/arithmetic.hpp"
+#include "dispatch/execute.hpp"
+#include "indexing/backends.hpp"
+#include "tensor/checks.hpp"
+#include "tensor/layout.hpp"
+#include "tensor/operands.hpp"
 
 namespace axiswise {
 namespace detail {
@@ -15,54 +13,6 @@ namespace {
 
 constexpr const char* gather_name = "gather";
 constexpr const char* scatter_name = "scatter";
-
-template <class Problem>
-bool has_indices(const Problem& problem) {
-  return problem.rows != 0 && problem.length != 0;
-}
-
-template <class Problem>
-void check_indices_on_host(const Problem& problem) {
-  if (const auto position = host::find_index_outside(problem.indices, problem.rows, problem.length, problem.rule)) {
-    fail_for_bad_data(data_fault::index_outside, *position);
-  }
-}
-
-struct gather_operation : no_alternatives {
-  gather_problem problem;
-
-  [[nodiscard]] choice choose(const dispatch_setting& setting) const { return choose_gather(problem, setting); }
-  [[nodiscard]] bool has_work() const { return has_indices(problem); }
-
-  void run_on_host() const {
-    check_indices_on_host(problem);
-    host::gather(problem);
-  }
-
-  void run_on_gpu(const choice& /*how*/, gpu_job& job) const {
-    runtime::gather(problem, reporter_for(gather_name, job), job);
-  }
-};
-
-/// The copy takes no scratch, so a plan holds whether or not y is x.
-struct scatter_operation : no_alternatives {
-  paired_rows copy;  ///< of x to y; it has no rows if y is x
-  scatter_problem problem;
-
-  [[nodiscard]] choice choose(const dispatch_setting& setting) const { return choose_scatter(problem, setting); }
-  [[nodiscard]] bool has_work() const { return copy.rows != 0 || has_indices(problem); }
-
-  void run_on_host() const {
-    if (has_indices(problem)) check_indices_on_host(problem);
-    if (copy.rows != 0) host::copy(copy.from, copy.to, copy.rows, copy.length);
-    if (has_indices(problem)) host::scatter(problem);
-  }
-
-  void run_on_gpu(const choice& how, gpu_job& job) const {
-    if (copy.rows != 0) runtime::copy(copy.from, copy.to, copy.rows, copy.length, job);
-    if (has_indices(problem)) runtime::scatter(how, problem, reporter_for(scatter_name, job), job);
-  }
-};
 
 struct indexed_axis {
   std::size_t axis;
@@ -120,7 +70,12 @@ void check_and_gather(const operand& x, const operand& indices, const operand& y
                                numbering.rows_of(indices.tensor),
                                numbering.rows_of(y.tensor),
                                bits_of(options.fill, type)};
-  execute(gather_operation{{}, problem}, operands, ctx);
+  const auto on_host = [&] {
+    if (!problem.has_work()) return;
+    host::check_indices(problem.indices, problem.rows, problem.length, problem.rule);
+    host::gather(problem);
+  };
+  execute({gather_name, "host_gather"}, operands, ctx, on_host, [&](auto& job) { gpu::gather(problem, job); });
 }
 
 void check_reduction(op reduce, dtype type) {
@@ -153,7 +108,15 @@ void check_and_scatter(const operand& x, const operand& indices, const operand& 
                                 options.reduce};
   const bool in_place = view_access::address(x.tensor) == view_access::address(y.tensor);
   const paired_rows copy = in_place ? paired_rows{} : as_long_rows(x.tensor, y.tensor);
-  execute(scatter_operation{{}, copy, problem}, operands, ctx);
+  const auto on_host = [&] {
+    if (problem.has_work()) host::check_indices(problem.indices, problem.rows, problem.length, problem.rule);
+    if (copy.rows != 0) host::copy(copy.from, copy.to, copy.rows, copy.length);
+    if (problem.has_work()) host::scatter(problem);
+  };
+  execute({scatter_name, "host_scatter"}, operands, ctx, on_host, [&](auto& job) {
+    if (copy.rows != 0) runtime::copy(copy.from, copy.to, copy.rows, copy.length, job);
+    gpu::scatter(problem, job);
+  });
 }
 
 }  // namespace

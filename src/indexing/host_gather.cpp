@@ -5,9 +5,10 @@
 #include <optional>
 #include <vector>
 
-#include "host/host.hpp"
 #include "host/index_line.hpp"
 #include "host/panels.hpp"
+#include "indexing/backends.hpp"
+#include "tensor/bad_data.hpp"
 
 namespace axiswise::detail::host {
 namespace {
@@ -67,8 +68,7 @@ void copy(const erased_rows& from, const erased_rows& to, std::int64_t rows, std
   });
 }
 
-std::optional<std::int64_t> find_index_outside(const erased_rows& indices, std::int64_t rows, std::int64_t length,
-                                               const index_rule& rule) {
+void check_indices(const erased_rows& indices, std::int64_t rows, std::int64_t length, const index_rule& rule) {
   erased_rows distinct = indices;
   rows = drop_repeated_rows(distinct.layout, rows);
   const int threads = threads_for(rows * length, items_per_thread);
@@ -80,7 +80,7 @@ std::optional<std::int64_t> find_index_outside(const erased_rows& indices, std::
     if (i < items.count) least[thread] = std::min(least[thread], items.position_of(i));
   });
   const std::int64_t position = *std::min_element(least.begin(), least.end());
-  return position < length ? std::optional(position) : std::nullopt;
+  if (position < length) fail_for_bad_data(data_fault::index_outside, position);
 }
 
 void gather(const gather_problem& problem) {

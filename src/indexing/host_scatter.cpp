@@ -3,13 +3,12 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "axiswise/core/limits.hpp"
-#include "axiswise/core/scan_ops.hpp"
-#include "host/host.hpp"
+#include "axiswise/detail/core/arithmetic.hpp"
 #include "host/index_line.hpp"
 #include "host/panels.hpp"
 #include "host/record_sort.hpp"
 #include "host/running_total.hpp"
+#include "indexing/backends.hpp"
 
 namespace axiswise::detail::host {
 namespace {

@@ -4,25 +4,15 @@
 #include <cstdint>
 #include <limits>
 
-#include "api/checks.hpp"
-#include "api/execute.hpp"
-#include "api/layout.hpp"
-#include "api/operands.hpp"
-#include "host/host.hpp"
-#include "runtime/runtime.hpp"
+#include "dispatch/execute.hpp"
+#include "nms/backends.hpp"
+#include "tensor/checks.hpp"
+#include "tensor/layout.hpp"
+#include "tensor/operands.hpp"
 
 namespace axiswise {
 namespace detail {
 namespace {
-
-struct nms_operation : no_alternatives {
-  nms_problem problem;
-
-  [[nodiscard]] choice choose(const dispatch_setting& setting) const { return choose_nms(problem, setting); }
-  [[nodiscard]] bool has_work() const { return problem.rows != 0; }
-  void run_on_host() const { host::nms(problem); }
-  void run_on_gpu(const choice& how, gpu_job& job) const { runtime::nms(how, problem, job); }
-};
 
 void check_lists(const dims& boxes, const dims& scores) {
   if ((boxes.size() != 2 && boxes.size() != 3) || boxes[boxes.size() - 1] != 4) {
@@ -97,7 +87,12 @@ void check_and_suppress(const operand& boxes, const operand& scores, const opera
   problem.iou_threshold = options.iou_threshold;
   problem.has_score_threshold = options.score_threshold.has_value();
   problem.score_threshold = options.score_threshold.value_or(0.0F);
-  execute(nms_operation{{}, problem}, operands, ctx);
+  execute(
+      {"nms", "host_nms"}, operands, ctx,
+      [&] {
+        if (problem.has_work()) host::nms(problem);
+      },
+      [&](auto& job) { gpu::nms(problem, job); });
 }
 
 }  // namespace

@@ -1,8 +1,24 @@
-#include "axiswise/kernels/suppress.cuh"
-#include "native/native.hpp"
+#include "axiswise/detail/core/algorithm.hpp"
+#include "axiswise/detail/nms/suppress.cuh"
+#include "nms/backends.hpp"
+#include "sort/backends.hpp"
 
-namespace axiswise::detail::native {
+namespace axiswise::detail::gpu {
+namespace {
 
-void nms(const nms_problem& problem, const std::int32_t* order, gpu_job& job) { suppress(problem, order, job); }
+void sort_and_suppress(const nms_problem& problem, gpu_job& job) {
+  const std::int64_t length = problem.limit == 0 ? 0 : problem.length;
+  const erased_rows order = take_rows(job, problem.rows, length, sizeof(std::int32_t));
+  sort({{problem.rows, length, problem.scores, {}, payload_kind::indices, {}, order}, problem.score_ordering()}, job);
+  suppress(problem, order.as<const std::int32_t>(), job);
+}
 
-}  // namespace axiswise::detail::native
+constexpr algorithm<nms_problem> table[] = {
+    {"sort_and_suppress", family::composed, always, sort_and_suppress, "a sort puts the best boxes first"},
+};
+
+}  // namespace
+
+void nms(const nms_problem& problem, gpu_job& job) { dispatch(table, problem, job); }
+
+}  // namespace axiswise::detail::gpu

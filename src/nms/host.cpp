@@ -4,10 +4,10 @@
 #include <cstdint>
 #include <memory>
 
-#include "axiswise/core/key_order.hpp"
-#include "host/host.hpp"
+#include "axiswise/detail/core/key_order.hpp"
 #include "host/index_line.hpp"
 #include "host/row_selector.hpp"
+#include "nms/backends.hpp"
 
 namespace axiswise::detail::host {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <exception>
 
-#include "api/checks.hpp"
+#include "runtime/errors.hpp"
 
 namespace axiswise::detail::runtime {
 

@@ -57,4 +57,16 @@ decltype(auto) as_call(const char* call, const Body& body) {
   return naming_errors(call, body);
 }
 
+/// Throws unless the current GPU can use the first and the last of these bytes.
+inline void check_reachable(const char* name, const void* first, std::size_t bytes, CUstream_st* stream) {
+  // The length is the caller's claim, which pointer arithmetic may not take on trust.
+  const auto* last = reinterpret_cast<const void*>(  // NOLINT(performance-no-int-to-ptr)
+      reinterpret_cast<std::uintptr_t>(first) + (bytes - 1));
+  if (runtime::can_reach(first, last, stream)) return;
+  if (!runtime::can_reach(first, first, stream)) {
+    reject(name, " at ", first, " is not memory that the current GPU can reach");
+  }
+  reject(name, " spans ", bytes, " bytes from ", first, ", and ends outside memory that the current GPU can reach");
+}
+
 }  // namespace axiswise::detail

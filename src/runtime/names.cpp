@@ -4,8 +4,8 @@
 #include <cstdio>
 #include <variant>
 
-#include "api/errors.hpp"
 #include "axiswise/scan.hpp"
+#include "runtime/errors.hpp"
 
 namespace axiswise {
 namespace {

@@ -13,7 +13,6 @@ namespace {
 }  // namespace
 
 bool has_gpu() { return false; }
-bool has_thrust() { return false; }
 void check_driver() {}
 
 void profiler_range::open(const char*) noexcept {}
@@ -34,26 +33,10 @@ void check_can_wait(CUstream_st*) { refuse(); }
 void synchronize(CUstream_st*) { refuse(); }
 void wait(CUstream_st*) { refuse(); }
 void copy_and_wait(void*, const void*, std::size_t, CUstream_st*) { refuse(); }
+void copy(const erased_rows&, const erased_rows&, std::int64_t, std::int64_t, gpu_job&) { refuse(); }
 
 bad_data_reporter reporter_for(const char*, CUstream_st*) { refuse(); }
 std::optional<reported_fault> take_reported_fault(CUstream_st*) { refuse(); }
 std::optional<reported_fault> take_reported_fault(const storage&) { refuse(); }
-
-void sort(const choice&, const sort_problem&, const key_ordering&, gpu_job&) { refuse(); }
-void scan(const choice&, const scan_problem&, const scan_arithmetic&, gpu_job&) { refuse(); }
-void topk(const choice&, const topk_problem&, const key_ordering&, gpu_job&) { refuse(); }
-void sample(const choice&, const sample_problem&, const bad_data_reporter&, gpu_job&) { refuse(); }
-void gather(const gather_problem&, const bad_data_reporter&, gpu_job&) { refuse(); }
-void scatter(const choice&, const scatter_problem&, const bad_data_reporter&, gpu_job&) { refuse(); }
-void nonzero(const choice&, const nonzero_problem&, gpu_job&) { refuse(); }
-void unique(const choice&, const unique_problem&, gpu_job&) { refuse(); }
-void searchsorted(const choice&, const search_problem&, const key_ordering&, gpu_job&) { refuse(); }
-void nms(const choice&, const nms_problem&, gpu_job&) { refuse(); }
-void copy(const erased_rows&, const erased_rows&, std::int64_t, std::int64_t, gpu_job&) { refuse(); }
-
-ragged_rows check_rows(const ragged_rows&, const bad_data_reporter&, gpu_job&) { refuse(); }
-void ragged_sort(const choice&, const sort_problem&, const ragged_rows&, const key_ordering&, gpu_job&) { refuse(); }
-void ragged_scan(const choice&, const scan_problem&, const ragged_rows&, const scan_arithmetic&, gpu_job&) { refuse(); }
-void ragged_topk(const choice&, const topk_problem&, const ragged_rows&, const key_ordering&, gpu_job&) { refuse(); }
 
 }  // namespace axiswise::detail::runtime

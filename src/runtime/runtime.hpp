@@ -8,10 +8,9 @@
 #include <memory>
 #include <optional>
 
-#include "axiswise/core/bad_data.hpp"
-#include "axiswise/core/job.hpp"
-#include "axiswise/core/problem.hpp"
-#include "dispatch/table.hpp"
+#include "axiswise/detail/core/bad_data.hpp"
+#include "axiswise/detail/core/job.hpp"
+#include "axiswise/view.hpp"
 
 namespace axiswise::detail {
 
@@ -32,11 +31,30 @@ class scoped_gpu_description {
 /// The card of this thread's innermost `scoped_gpu_description`, or else the real one.
 gpu_description current_gpu_description();
 
+/// While it lives, this thread's calls are planned and not run. Scopes nest.
+class planning_scope {
+ public:
+  planning_scope();
+  planning_scope(const planning_scope&) = delete;
+  planning_scope& operator=(const planning_scope&) = delete;
+  ~planning_scope();
+
+  /// Null outside `explain`.
+  static planning_scope* innermost();
+
+  /// Describes the last call, with the most scratch of any.
+  std::optional<plan> so_far;
+
+ private:
+  planning_scope* outer_;
+};
+
+inline bool explaining() { return planning_scope::innermost() != nullptr; }
+
 namespace runtime {
 
-// These three never throw for want of a GPU. The rest then throw errc::unsupported.
+// These two never throw for want of a GPU. The rest then throw errc::unsupported.
 bool has_gpu();
-bool has_thrust();
 /// Throws if there is no GPU only because its driver cannot run this build.
 void check_driver();
 
@@ -114,6 +132,9 @@ void wait(CUstream_st* stream);
 void synchronize(CUstream_st* stream);
 void copy_and_wait(void* to, const void* from, std::size_t bytes, CUstream_st* stream);
 
+/// Between any two layouts. It takes no scratch.
+void copy(const erased_rows& from, const erased_rows& to, std::int64_t rows, std::int64_t length, gpu_job& job);
+
 /// For the kernels of a call that reads data it must check. `call` is a string literal.
 bad_data_reporter reporter_for(const char* call, CUstream_st* stream);
 
@@ -128,28 +149,6 @@ struct reported_fault {
 std::optional<reported_fault> take_reported_fault(CUstream_st* stream);
 /// The same for the stream that last wrote a tensor, which may be gone.
 std::optional<reported_fault> take_reported_fault(const storage& memory);
-
-// The algorithms. Each honours a sizing job.
-void sort(const choice& how, const sort_problem& problem, const key_ordering& ordering, gpu_job& job);
-void scan(const choice& how, const scan_problem& problem, const scan_arithmetic& arithmetic, gpu_job& job);
-void topk(const choice& how, const topk_problem& problem, const key_ordering& ordering, gpu_job& job);
-void sample(const choice& how, const sample_problem& problem, const bad_data_reporter& bad_data, gpu_job& job);
-void gather(const gather_problem& problem, const bad_data_reporter& bad_data, gpu_job& job);
-void scatter(const choice& how, const scatter_problem& problem, const bad_data_reporter& bad_data, gpu_job& job);
-void nonzero(const choice& how, const nonzero_problem& problem, gpu_job& job);
-void unique(const choice& how, const unique_problem& problem, gpu_job& job);
-void searchsorted(const choice& how, const search_problem& problem, const key_ordering& ordering, gpu_job& job);
-void nms(const choice& how, const nms_problem& problem, gpu_job& job);
-void copy(const erased_rows& from, const erased_rows& to, std::int64_t rows, std::int64_t length, gpu_job& job);
-
-/// Queues the check of offsets or lengths. Every later step of the call takes the rows that it returns.
-ragged_rows check_rows(const ragged_rows& rows, const bad_data_reporter& bad_data, gpu_job& job);
-void ragged_sort(const choice& how, const sort_problem& problem, const ragged_rows& rows, const key_ordering& ordering,
-                 gpu_job& job);
-void ragged_scan(const choice& how, const scan_problem& problem, const ragged_rows& rows,
-                 const scan_arithmetic& arithmetic, gpu_job& job);
-void ragged_topk(const choice& how, const topk_problem& problem, const ragged_rows& rows, const key_ordering& ordering,
-                 gpu_job& job);
 
 }  // namespace runtime
 }  // namespace axiswise::detail

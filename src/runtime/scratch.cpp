@@ -1,6 +1,6 @@
-#include "api/scratch.hpp"
+#include "runtime/scratch.hpp"
 
-#include "api/errors.hpp"
+#include "runtime/errors.hpp"
 
 namespace axiswise::detail {
 

@@ -6,40 +6,17 @@
 #include <type_traits>
 #include <variant>
 
-#include "api/bad_data.hpp"
-#include "api/checks.hpp"
-#include "api/execute.hpp"
-#include "api/layout.hpp"
-#include "api/operands.hpp"
-#include "axiswise/core/sample_math.hpp"
-#include "host/host.hpp"
-#include "runtime/runtime.hpp"
+#include "dispatch/execute.hpp"
+#include "sample/backends.hpp"
+#include "tensor/checks.hpp"
+#include "tensor/layout.hpp"
+#include "tensor/operands.hpp"
 
 namespace axiswise {
 namespace detail {
 namespace {
 
 constexpr const char* call_name = "sample";
-
-struct sample_operation : no_alternatives {
-  sample_problem problem;
-
-  [[nodiscard]] choice choose(const dispatch_setting& setting) const { return choose_sample(problem, setting); }
-  [[nodiscard]] bool has_work() const { return problem.rows != 0; }
-
-  /// As on a GPU, every row gets its token before a fault is thrown.
-  void run_on_host() const {
-    host::sample(problem);
-    for (std::int64_t row = 0; row < problem.rows; ++row) {
-      const data_fault fault = settings_of_row(problem, row).fault;
-      if (fault != data_fault::none) fail_for_bad_data(fault, row);
-    }
-  }
-
-  void run_on_gpu(const choice& how, gpu_job& job) const {
-    runtime::sample(how, problem, reporter_for(call_name, job), job);
-  }
-};
 
 long double as_real(const scalar& number) {
   return std::visit(
@@ -120,7 +97,12 @@ void check_and_sample(const input& logits, const input& uniforms, const output& 
   const row_numbering numbering(logits.shape(), 1);
   problem.logits = numbering.rows_of(logits);
   problem.tokens = numbering.item_per_row(tokens);
-  execute(sample_operation{{}, problem}, operands, ctx);
+  execute(
+      {call_name, "host_sample"}, operands, ctx,
+      [&] {
+        if (problem.has_work()) host::sample(problem);
+      },
+      [&](auto& job) { gpu::sample(problem, job); });
 }
 
 }  // namespace

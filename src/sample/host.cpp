@@ -3,9 +3,10 @@
 #include <cstdint>
 #include <memory>
 
-#include "axiswise/core/sample_math.hpp"
-#include "host/host.hpp"
+#include "axiswise/detail/sample/problem.hpp"
 #include "host/row_selector.hpp"
+#include "sample/backends.hpp"
+#include "tensor/bad_data.hpp"
 
 namespace axiswise::detail::host {
 namespace {
@@ -76,8 +77,8 @@ class sample_worker {
     }
     const record* const sorted = selector_.sort(heavy);
     std::uint64_t kept = 0;
-    for (std::int64_t place = 0; place < heavy; ++place) {
-      std::uint64_t& mass = candidates_[sorted[place].position].mass;
+    for (std::int64_t ordinal = 0; ordinal < heavy; ++ordinal) {
+      std::uint64_t& mass = candidates_[sorted[ordinal].position].mass;
       if (kept >= target) mass = 0;
       kept += mass;
     }
@@ -94,6 +95,10 @@ class sample_worker {
 void sample(const sample_problem& problem) {
   with_logit_bits(problem.type,
                   [&](auto zero) { share_rows<sample_worker<decltype(zero)>>(problem.rows, problem.length, problem); });
+  for (std::int64_t row = 0; row < problem.rows; ++row) {
+    const data_fault fault = settings_of_row(problem, row).fault;
+    if (fault != data_fault::none) fail_for_bad_data(fault, row);
+  }
 }
 
 }  // namespace axiswise::detail::host

@@ -1,17 +1,15 @@
 #include "axiswise/scan.hpp"
 
 #include <cstdint>
-#include <optional>
 #include <utility>
 
-#include "api/checks.hpp"
-#include "api/execute.hpp"
-#include "api/layout.hpp"
-#include "api/operands.hpp"
-#include "api/ragged.hpp"
-#include "axiswise/core/custom_call.hpp"
-#include "host/host.hpp"
-#include "runtime/runtime.hpp"
+#include "axiswise/detail/scan/custom_host.hpp"
+#include "dispatch/execute.hpp"
+#include "scan/backends.hpp"
+#include "tensor/checks.hpp"
+#include "tensor/layout.hpp"
+#include "tensor/operands.hpp"
+#include "tensor/ragged.hpp"
 
 namespace axiswise {
 namespace detail {
@@ -19,41 +17,21 @@ namespace {
 
 using custom_scan = custom_implementation<scan_problem>;
 
-struct scan_operation {
-  const char* call;
-  scan_problem problem;
-  ragged_rows rows;                           ///< absent for dense rows
-  std::optional<scan_arithmetic> arithmetic;  ///< for a built-in operator
-  const custom_scan* custom = nullptr;        ///< for any other
-
-  [[nodiscard]] choice choose(const dispatch_setting& setting) const {
-    if (custom != nullptr) check_can_run(*custom, setting.where, "operator");
-    if (rows.present()) return choose_ragged_scan(rows, arithmetic.has_value(), setting);
-    return choose_scan(problem, arithmetic, setting);
-  }
-
-  [[nodiscard]] bool has_work() const {
-    return rows.present() || (problem.rows != 0 && (problem.length != 0 || problem.totals.present()));
-  }
-
-  void run_on_host() const {
-    if (!rows.present()) return arithmetic ? host::scan(problem, *arithmetic) : custom->on_host(problem);
-    check_on_host(rows);
-    arithmetic ? host::scan(problem, rows, *arithmetic) : host::row_by_row(problem, rows, custom->on_host);
-  }
-
-  void run_on_gpu(const choice& how, gpu_job& job) const {
-    if (!rows.present())
-      return arithmetic ? runtime::scan(how, problem, *arithmetic, job) : custom->on_gpu(problem, job);
-    const ragged_rows checked = check_on_gpu(call, rows, job);
-    arithmetic ? runtime::ragged_scan(how, problem, checked, *arithmetic, job)
-               : custom->ragged_on_gpu(problem, checked, job);
-  }
-
-  /// None: a scan needs the same scratch in place as out of place.
-  template <class Visit>
-  void for_each_alternative(const Visit& /*visit*/) const {}
-};
+/// With `custom`, the call's arithmetic means nothing.
+void execute_scan(const char* name, const scan_call& call, const custom_scan* custom, const operand_list& operands,
+                  const context& ctx) {
+  check_can_run(custom, operands.where(), "operator");
+  const auto on_host = [&] {
+    check_on_host(call.ragged);
+    if (!call.has_work()) return;
+    if (custom == nullptr) return host::scan(call);
+    call.ragged.present() ? host::row_by_row(call, call.ragged, custom->on_host) : custom->on_host(call);
+  };
+  execute({name, "host_scan"}, operands, ctx, on_host, [&](auto& job) {
+    const ragged_rows checked = check_on_gpu(call.ragged, job);
+    custom == nullptr ? gpu::scan({call, call.arithmetic, checked}, job) : custom->on_gpu(call, checked, job);
+  });
+}
 
 void check_arithmetic(const scan_arithmetic& arithmetic) {
   const auto& [from, to, operation, init] = arithmetic;
@@ -111,10 +89,10 @@ void check_and_scan(const scan_arguments& arguments, const custom_scan* custom, 
   check_same_shape(y, x);
 
   check_enum("op", options.op, op::logsumexp);
-  std::optional<scan_arithmetic> arithmetic;
+  scan_arithmetic arithmetic;
   if (custom == nullptr) {
     arithmetic = scan_arithmetic{checked_dtype(x), checked_dtype(y), options.op, options.init};
-    check_arithmetic(*arithmetic);
+    check_arithmetic(arithmetic);
   } else {
     check_custom_options(x, y, options);
   }
@@ -132,7 +110,7 @@ void check_and_scan(const scan_arguments& arguments, const custom_scan* custom, 
   const scan_problem problem = problem_of(arguments.x, arguments.y, arguments.exclusive, options, axis);
   ragged_rows rows = ragged.rows();
   rows.mirrored = options.reverse;
-  execute(scan_operation{arguments.call, problem, rows, arithmetic, custom}, operands, ctx);
+  execute_scan(arguments.call, {problem, arithmetic, rows}, custom, operands, ctx);
 }
 
 void run_scan(const scan_arguments& arguments, const scan_options& options, const context& ctx,

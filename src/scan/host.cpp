@@ -7,19 +7,30 @@
 #include <cstdint>
 #include <vector>
 
-#include "axiswise/core/scan_ops.hpp"
-#include "host/host.hpp"
+#include "axiswise/detail/core/arithmetic.hpp"
 #include "host/line.hpp"
 #include "host/panels.hpp"
 #include "host/parallel.hpp"
 #include "host/ragged.hpp"
 #include "host/running_total.hpp"
-#include "host/scan_lines.hpp"
+#include "scan/backends.hpp"
+#include "scan/host_lines.hpp"
 
 namespace axiswise::detail::host {
 namespace {
 
 constexpr std::int64_t items_per_thread = 1 << 16;
+
+/// One ragged row as a dense problem.
+scan_problem part_of(const scan_problem& problem, std::int64_t number, const row_extent& row) {
+  scan_problem part = problem;
+  part.length = row.length;
+  if (row.length != 0) {
+    for (erased_rows* tensor : {&part.x, &part.y}) tensor->data = tensor->item(row.dense_row, row.begin);
+  }
+  if (part.totals.present()) part.totals.data = part.totals.item(number, 0);
+  return part;
+}
 
 template <class Acc, class Op>
 class scanner {
@@ -223,16 +234,24 @@ void scan_ragged_rows(const scan_problem& problem, const ragged_rows& rows, cons
 
 }  // namespace
 
-void scan(const scan_problem& problem, const scan_arithmetic& arithmetic) { scan(problem, {}, arithmetic); }
-
-void scan(const scan_problem& problem, const ragged_rows& rows, const scan_arithmetic& arithmetic) {
-  with_accumulator(arithmetic.output, [&](auto zero) {
+void scan(const scan_call& call) {
+  with_accumulator(call.arithmetic.output, [&](auto zero) {
     using accumulator = decltype(zero);
-    with_operator<accumulator>(arithmetic, [&](auto combine) {
-      if (rows.present()) return scan_ragged_rows<accumulator>(problem, rows, arithmetic, combine);
-      scanner<accumulator, decltype(combine)>(problem, arithmetic, combine).run();
+    with_operator<accumulator>(call.arithmetic, [&](auto combine) {
+      if (call.ragged.present()) return scan_ragged_rows<accumulator>(call, call.ragged, call.arithmetic, combine);
+      scanner<accumulator, decltype(combine)>(call, call.arithmetic, combine).run();
     });
   });
+}
+
+void row_by_row(const scan_problem& problem, const ragged_rows& rows,
+                const std::function<void(const scan_problem&)>& dense) {
+  for (std::int64_t number = 0; number < rows.count; ++number) dense(part_of(problem, number, rows.extent(number)));
+  for (const row_extent& items : outside_rows(rows, 0)) {
+    for (std::int64_t i = items.begin; i < items.end(); ++i) {
+      copy_item_bytes(problem.x.item(0, i), problem.y.item(0, i), problem.x.item_bytes);
+    }
+  }
 }
 
 }  // namespace axiswise::detail::host

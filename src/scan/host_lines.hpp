@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "axiswise/core/problem.hpp"
-#include "axiswise/core/scan_ops.hpp"
+#include "axiswise/detail/core/arithmetic.hpp"
+#include "axiswise/detail/scan/problem.hpp"
 #include "host/line.hpp"
 
 namespace axiswise::detail::host {

@@ -1,17 +1,12 @@
-#include "axiswise/kernels/segmented_scan.cuh"
-#include "native/native.hpp"
+#include "axiswise/detail/scan/segmented_scan.cuh"
+#include "scan/backends.hpp"
 
-namespace axiswise::detail::native {
+namespace axiswise::detail::gpu {
 
-void ragged_scan(const scan_problem& problem, const ragged_rows& rows, const scan_arithmetic& arithmetic,
-                 gpu_job& job) {
-  with_accumulator(arithmetic.output, [&](auto zero) {
-    using accumulator = decltype(zero);
-    with_operator<accumulator>(arithmetic, [&](auto combine) {
-      segmented_scan(problem, rows, start_of<accumulator>(arithmetic), combine,
-                     scan_converter<accumulator>(arithmetic.input, arithmetic.output), job);
-    });
+void scan_ragged_rows(const scan_call& call, gpu_job& job) {
+  with_arithmetic(call.arithmetic, [&](const auto& start, const auto& combine, const auto& converter) {
+    segmented_scan(call, call.ragged, start, combine, converter, job);
   });
 }
 
-}  // namespace axiswise::detail::native
+}  // namespace axiswise::detail::gpu

@@ -8,8 +8,8 @@
 #include <cub/device/device_scan.cuh>
 #include <cuda/std/functional>
 
-#include "thrust/scan_items.cuh"
-#include "thrust/thrust.hpp"
+#include "scan/backends.hpp"
+#include "scan/thrust_items.cuh"
 
 namespace axiswise::detail::thrust_backend {
 namespace {
@@ -107,13 +107,14 @@ void scan_with(const scan_problem& problem, const ragged_rows& rows, const scan_
 
 }  // namespace
 
-void scan(const scan_problem& problem, const ragged_rows& rows, const scan_arithmetic& arithmetic, gpu_job& job) {
+void scan(const scan_call& call, gpu_job& job) {
+  const scan_arithmetic& arithmetic = call.arithmetic;
   with_accumulator(arithmetic.output, [&](auto zero) {
     using Acc = decltype(zero);
     if constexpr (std::is_floating_point_v<Acc>) {
-      if (arithmetic.op == op::product) return scan_with(problem, rows, arithmetic, product_op<Acc>{}, job);
+      if (arithmetic.op == op::product) return scan_with(call, call.ragged, arithmetic, product_op<Acc>{}, job);
     }
-    scan_with(problem, rows, arithmetic, any_op<Acc>(arithmetic), job);
+    scan_with(call, call.ragged, arithmetic, any_op<Acc>(arithmetic), job);
   });
 }
 

@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "axiswise/core/problem.hpp"
-#include "axiswise/core/ragged.hpp"
-#include "axiswise/core/scan_ops.hpp"
+#include "axiswise/detail/core/arithmetic.hpp"
+#include "axiswise/detail/core/ragged.hpp"
+#include "axiswise/detail/scan/problem.hpp"
 #include "thrust/items.cuh"
 
 // CUB unrolls its loops over items, so a long function is called from them and not inlined dozens of times.
@@ -52,17 +52,16 @@ struct scan_memory {
   scan_converter<Acc> converter;
   Op combine;
 
-  [[nodiscard]] AXISWISE_OUTLINED Acc read(std::int64_t number) const { return item_at(place_of(number)); }
+  [[nodiscard]] AXISWISE_OUTLINED Acc read(std::int64_t number) const { return item_at(locate(number)); }
 
   /// Takes what comes before an item. Only that item is read again, and before its output is written, so y may be x.
   AXISWISE_OUTLINED void write(std::int64_t number, state prefix) const {
-    const item_place place = place_of(number);
-    if (is_outside_rows(number)) return store(problem.y, place, item_at(place));
-    const std::int64_t row = ragged.present() && problem.totals.present() ? ragged.row_at(number) : place.row;
-    const bool has_total = problem.totals.present() && place.position == end_of(row) - 1;
-    const Acc inclusive =
-        has_total || !problem.exclusive ? Op::lower(combine(prefix, Op::lift(item_at(place)))) : Acc{};
-    store(problem.y, place, problem.exclusive ? Op::lower(prefix) : inclusive);
+    const item_coordinates at = locate(number);
+    if (is_outside_rows(number)) return store(problem.y, at, item_at(at));
+    const std::int64_t row = ragged.present() && problem.totals.present() ? ragged.row_at(number) : at.row;
+    const bool has_total = problem.totals.present() && at.position == end_of(row) - 1;
+    const Acc inclusive = has_total || !problem.exclusive ? Op::lower(combine(prefix, Op::lift(item_at(at)))) : Acc{};
+    store(problem.y, at, problem.exclusive ? Op::lower(prefix) : inclusive);
     if (has_total) write_total(row, inclusive);
   }
 
@@ -81,16 +80,16 @@ struct scan_memory {
 
   AXISWISE_HOST_DEVICE void write_total(std::int64_t row, Acc total) const { store(problem.totals, {row, 0}, total); }
 
-  [[nodiscard]] AXISWISE_HOST_DEVICE item_place place_of(std::int64_t number) const {
-    return item_numbering{problem.rows, problem.length}.place(number);
+  [[nodiscard]] AXISWISE_HOST_DEVICE item_coordinates locate(std::int64_t number) const {
+    return item_numbering{problem.rows, problem.length}.locate(number);
   }
 
-  [[nodiscard]] AXISWISE_HOST_DEVICE Acc item_at(item_place place) const {
-    return converter.read(load_bits(problem.x.item(place.row, place.position), problem.x.item_bytes));
+  [[nodiscard]] AXISWISE_HOST_DEVICE Acc item_at(item_coordinates at) const {
+    return converter.read(load_bits(problem.x.item(at.row, at.position), problem.x.item_bytes));
   }
 
-  AXISWISE_HOST_DEVICE void store(const erased_rows& tensor, item_place place, Acc value) const {
-    store_bits(tensor.item(place.row, place.position), tensor.item_bytes, converter.write(value));
+  AXISWISE_HOST_DEVICE void store(const erased_rows& tensor, item_coordinates at, Acc value) const {
+    store_bits(tensor.item(at.row, at.position), tensor.item_bytes, converter.write(value));
   }
 };
 

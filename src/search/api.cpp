@@ -1,43 +1,14 @@
 #include "axiswise/search.hpp"
 
-#include "api/checks.hpp"
-#include "api/execute.hpp"
-#include "api/layout.hpp"
-#include "api/operands.hpp"
-#include "host/host.hpp"
-#include "runtime/runtime.hpp"
+#include "dispatch/execute.hpp"
+#include "search/backends.hpp"
+#include "tensor/checks.hpp"
+#include "tensor/layout.hpp"
+#include "tensor/operands.hpp"
 
 namespace axiswise {
 namespace detail {
 namespace {
-
-struct nonzero_operation : no_alternatives {
-  nonzero_problem problem;
-
-  [[nodiscard]] choice choose(const dispatch_setting& setting) const { return choose_nonzero(problem, setting); }
-  [[nodiscard]] bool has_work() const { return problem.rows != 0; }
-  void run_on_host() const { host::nonzero(problem); }
-  void run_on_gpu(const choice& how, gpu_job& job) const { runtime::nonzero(how, problem, job); }
-};
-
-struct unique_operation : no_alternatives {
-  unique_problem problem;
-
-  [[nodiscard]] choice choose(const dispatch_setting& setting) const { return choose_unique(problem, setting); }
-  [[nodiscard]] bool has_work() const { return true; }
-  void run_on_host() const { host::unique(problem); }
-  void run_on_gpu(const choice& how, gpu_job& job) const { runtime::unique(how, problem, job); }
-};
-
-struct search_operation : no_alternatives {
-  search_problem problem;
-  key_ordering ordering;
-
-  [[nodiscard]] choice choose(const dispatch_setting& setting) const { return choose_search(problem, setting); }
-  [[nodiscard]] bool has_work() const { return problem.rows != 0 && problem.length != 0; }
-  void run_on_host() const { host::searchsorted(problem, ordering); }
-  void run_on_gpu(const choice& how, gpu_job& job) const { runtime::searchsorted(how, problem, ordering, job); }
-};
 
 void check_and_list(const operand& mask, const operand& indices, const operand& counts, const nonzero_options& options,
                     const context& ctx) {
@@ -61,7 +32,12 @@ void check_and_list(const operand& mask, const operand& indices, const operand& 
                                 numbering.rows_of(mask.tensor),
                                 numbering.rows_of(indices.tensor),
                                 numbering.item_per_row(counts.tensor)};
-  execute(nonzero_operation{{}, problem}, operands, ctx);
+  execute(
+      {"nonzero", "host_nonzero"}, operands, ctx,
+      [&] {
+        if (problem.has_work()) host::nonzero(problem);
+      },
+      [&](auto& job) { gpu::nonzero(problem, job); });
 }
 
 void check_and_find_distinct(const operand& x, const operand& values, const operand& num_unique,
@@ -98,7 +74,9 @@ void check_and_find_distinct(const operand& x, const operand& values, const oper
                                numbering.rows_of(options.first),
                                numbering.rows_of(options.inverse),
                                numbering.rows_of(options.counts)};
-  execute(unique_operation{{}, problem}, operands, ctx);
+  execute(
+      {"unique", "host_unique"}, operands, ctx, [&] { host::unique(problem); },
+      [&](auto& job) { gpu::unique(problem, job); });
 }
 
 search_problem problem_of(const input& sorted, const input& queries, const input& positions, bool right) {
@@ -132,8 +110,13 @@ void check_and_search(const operand& sorted, const operand& queries, const opera
   check_count_type(positions, shape[axis]);
   operands.check_memory(ctx);
 
-  const search_problem problem = problem_of(sorted.tensor, queries.tensor, positions.tensor, options.right);
-  execute(search_operation{{}, problem, ordering}, operands, ctx);
+  const search_call call{problem_of(sorted.tensor, queries.tensor, positions.tensor, options.right), ordering};
+  execute(
+      {"searchsorted", "host_search"}, operands, ctx,
+      [&] {
+        if (call.has_work()) host::searchsorted(call);
+      },
+      [&](auto& job) { gpu::searchsorted(call, job); });
 }
 
 }  // namespace

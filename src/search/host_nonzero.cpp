@@ -1,4 +1,4 @@
-// Every position is written to the next free place, which moves on only past a nonzero item. So no branch depends on
+// Every position is written to the next free slot, which moves on only past a nonzero item. So no branch depends on
 // the mask.
 #include <algorithm>
 #include <array>
@@ -6,9 +6,9 @@
 #include <numeric>
 #include <vector>
 
-#include "host/host.hpp"
 #include "host/index_line.hpp"
 #include "host/panels.hpp"
+#include "search/backends.hpp"
 
 namespace axiswise::detail::host {
 namespace {
@@ -23,15 +23,15 @@ struct mask_line {
   bool operator[](std::int64_t i) const { return (items.load<Bits>(i) & value_bits) != 0; }
 };
 
-/// Lists the nonzero items of `positions` from `place` on, short of `end_place`. Returns the next free place.
+/// Lists the nonzero items of `positions` from `slot` on, short of `end_slot`. Returns the next free slot.
 template <class Bits>
-std::int64_t list_positions(mask_line<Bits> mask, share positions, index_line indices, std::int64_t place,
-                            std::int64_t end_place) {
-  for (std::int64_t i = positions.begin; i < positions.end && place < end_place; ++i) {
-    indices.store(place, i);
-    place += mask[i];
+std::int64_t list_positions(mask_line<Bits> mask, share positions, index_line indices, std::int64_t slot,
+                            std::int64_t end_slot) {
+  for (std::int64_t i = positions.begin; i < positions.end && slot < end_slot; ++i) {
+    indices.store(slot, i);
+    slot += mask[i];
   }
-  return place;
+  return slot;
 }
 
 template <class Bits>
@@ -48,21 +48,21 @@ template <class Bits>
 void list_shared_row(const nonzero_problem& problem, std::int64_t row, int threads) {
   const mask_line<Bits> mask{line::along(problem.mask, row), problem.value_bits()};
   const index_line indices(problem.indices, row);
-  std::vector<std::int64_t> places(threads + 1);
+  std::vector<std::int64_t> slots(threads + 1);
   for_each_share(threads, problem.length, [&](share mine) noexcept {
     std::int64_t count = 0;
     for (std::int64_t i = mine.begin; i < mine.end; ++i) count += mask[i];
-    places[mine.number + 1] = count;
+    slots[mine.number + 1] = count;
   });
-  std::partial_sum(places.begin(), places.end(), places.begin());
+  std::partial_sum(slots.begin(), slots.end(), slots.begin());
   for_each_share(threads, problem.length, [&](share mine) noexcept {
-    list_positions(mask, mine, indices, places[mine.number], places[mine.number + 1]);
-    indices.pad(std::max(mine.begin, places.back()), mine.end);
+    list_positions(mask, mine, indices, slots[mine.number], slots[mine.number + 1]);
+    indices.pad(std::max(mine.begin, slots.back()), mine.end);
   });
-  index_line(problem.counts, row).store(0, places.back());
+  index_line(problem.counts, row).store(0, slots.back());
 }
 
-/// A row's next free place is never beyond the position being read, so that position can be padded first.
+/// A row's next free slot is never beyond the position being read, so that position can be padded first.
 template <class Bits>
 void list_panel(const nonzero_problem& problem, panel rows) {
   std::array<std::int64_t, max_panel_width> counts;

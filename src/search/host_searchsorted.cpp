@@ -4,10 +4,10 @@
 #include <array>
 #include <cstdint>
 
-#include "axiswise/core/key_order.hpp"
-#include "host/host.hpp"
+#include "axiswise/detail/core/key_order.hpp"
 #include "host/index_line.hpp"
 #include "host/panels.hpp"
+#include "search/backends.hpp"
 
 namespace axiswise::detail::host {
 namespace {
@@ -40,12 +40,12 @@ void search_strip(const search_problem& problem, key_order<Bits> order, strip it
 
 }  // namespace
 
-void searchsorted(const search_problem& problem, const key_ordering& ordering) {
-  with_bits_of_size(problem.queries.item_bytes, [&](auto zero) {
-    const key_order<decltype(zero)> order(ordering);
-    share_strips(threads_for(problem.rows * problem.length, queries_per_thread), problem.rows, problem.length,
-                 {&problem.positions}, {&problem.queries, &problem.sorted},
-                 [&](int /*thread*/, strip items) noexcept { search_strip(problem, order, items); });
+void searchsorted(const search_call& call) {
+  with_bits_of_size(call.queries.item_bytes, [&](auto zero) {
+    const key_order<decltype(zero)> order(call.ordering);
+    share_strips(threads_for(call.rows * call.length, queries_per_thread), call.rows, call.length, {&call.positions},
+                 {&call.queries, &call.sorted},
+                 [&](int /*thread*/, strip items) noexcept { search_strip(call, order, items); });
   });
 }
 

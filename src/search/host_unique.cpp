@@ -4,11 +4,12 @@
 #include <cstdint>
 #include <memory>
 
-#include "axiswise/core/key_order.hpp"
-#include "host/host.hpp"
+#include "axiswise/detail/core/key_order.hpp"
 #include "host/index_line.hpp"
 #include "host/parallel.hpp"
 #include "host/record_sort.hpp"
+#include "search/backends.hpp"
+#include "sort/backends.hpp"
 
 namespace axiswise::detail::host {
 namespace {
@@ -34,7 +35,7 @@ void for_each_below(std::int64_t count, const Visit& visit) {
 template <class Bits>
 void sort_row(const erased_rows& keys, std::int64_t length, dtype type, Bits* sorted, std::int64_t* sources) {
   const payload_kind payload = sources != nullptr ? payload_kind::indices : payload_kind::none;
-  sort({1, length, keys, as_row(sorted, length), payload, {}, as_row(sources, length)}, {type});
+  sort({{1, length, keys, as_row(sorted, length), payload, {}, as_row(sources, length)}, {type}});
 }
 
 struct groups {
@@ -54,15 +55,15 @@ groups find_groups(const Bits* sorted, std::int64_t length, dtype type) {
   return found;
 }
 
-/// Each group's place in the order of first appearance.
-positions places_by_appearance(const groups& found, const std::int64_t* sources) {
+/// Each group's ordinal in the order of first appearance.
+positions ordinals_by_appearance(const groups& found, const std::int64_t* sources) {
   const auto firsts = uninitialised_array<std::int64_t>(found.count);
   const auto in_order = uninitialised_array<std::int64_t>(found.count);
   for_each_below(found.count, [&](std::int64_t group) { firsts[group] = sources[found.starts[group]]; });
   sort_row<std::uint64_t>(as_row(firsts.get(), found.count), found.count, dtype::i64, nullptr, in_order.get());
-  auto places = uninitialised_array<std::int64_t>(found.count);
-  for_each_below(found.count, [&](std::int64_t place) { places[in_order[place]] = place; });
-  return places;
+  auto ordinals = uninitialised_array<std::int64_t>(found.count);
+  for_each_below(found.count, [&](std::int64_t ordinal) { ordinals[in_order[ordinal]] = ordinal; });
+  return ordinals;
 }
 
 template <class Bits>
@@ -74,14 +75,14 @@ std::int64_t write_distinct(const unique_problem& problem) {
   sort_row(problem.x, length, problem.type, sorted.get(), sources.get());
   const groups found = find_groups(sorted.get(), length, problem.type);
   const std::int64_t* const starts = found.starts.get();
-  const positions places = problem.sorted ? nullptr : places_by_appearance(found, sources.get());
-  const auto place_of = [&](std::int64_t group) { return places ? places[group] : group; };
+  const positions ordinals = problem.sorted ? nullptr : ordinals_by_appearance(found, sources.get());
+  const auto ordinal_of = [&](std::int64_t group) { return ordinals ? ordinals[group] : group; };
 
   for_each_below(found.count, [&](std::int64_t group) {
-    const std::int64_t place = place_of(group);
-    line::along(problem.values, 0).store(place, sorted[starts[group]]);
-    if (problem.first.present()) index_line(problem.first, 0).store(place, sources[starts[group]]);
-    if (problem.counts.present()) index_line(problem.counts, 0).store(place, starts[group + 1] - starts[group]);
+    const std::int64_t ordinal = ordinal_of(group);
+    line::along(problem.values, 0).store(ordinal, sorted[starts[group]]);
+    if (problem.first.present()) index_line(problem.first, 0).store(ordinal, sources[starts[group]]);
+    if (problem.counts.present()) index_line(problem.counts, 0).store(ordinal, starts[group + 1] - starts[group]);
   });
   if (!problem.inverse.present()) return found.count;
   // Shared by items, since one group may hold most of them.
@@ -90,7 +91,7 @@ std::int64_t write_distinct(const unique_problem& problem) {
     std::int64_t group = std::upper_bound(starts, starts + found.count, mine.begin) - starts - 1;
     for (std::int64_t i = mine.begin; i < mine.end; ++i) {
       group += i == starts[group + 1];
-      inverse.store(sources[i], place_of(group));
+      inverse.store(sources[i], ordinal_of(group));
     }
   });
   return found.count;

@@ -1,13 +1,12 @@
 #include "axiswise/topk.hpp"
 
-#include "api/checks.hpp"
-#include "api/execute.hpp"
-#include "api/layout.hpp"
-#include "api/operands.hpp"
-#include "api/ragged.hpp"
-#include "axiswise/core/key_order.hpp"
-#include "host/host.hpp"
-#include "runtime/runtime.hpp"
+#include "axiswise/detail/core/key_order.hpp"
+#include "dispatch/execute.hpp"
+#include "select/backends.hpp"
+#include "tensor/checks.hpp"
+#include "tensor/layout.hpp"
+#include "tensor/operands.hpp"
+#include "tensor/ragged.hpp"
 
 namespace axiswise {
 namespace detail {
@@ -15,39 +14,12 @@ namespace {
 
 constexpr const char* call_name = "topk";
 
-struct topk_operation {
-  topk_problem problem;
-  ragged_rows rows;  ///< absent for dense rows
-  key_ordering ordering;
-
-  [[nodiscard]] choice choose(const dispatch_setting& setting) const {
-    return rows.present() ? choose_ragged_topk(rows, setting) : choose_topk(problem, setting);
-  }
-
-  [[nodiscard]] bool has_results() const { return (rows.present() ? rows.count : problem.rows) != 0 && problem.k != 0; }
-  [[nodiscard]] bool has_work() const { return has_results() || rows.bound_count() != 0; }
-
-  void run_on_host() const {
-    if (!rows.present()) return host::topk(problem, ordering);
-    check_on_host(rows);
-    if (has_results()) host::topk(problem, rows, ordering);
-  }
-
-  void run_on_gpu(const choice& how, gpu_job& job) const {
-    if (!rows.present()) return runtime::topk(how, problem, ordering, job);
-    const ragged_rows checked = check_on_gpu(call_name, rows, job);
-    if (has_results()) runtime::ragged_topk(how, problem, checked, ordering, job);
-  }
-
-  /// Null data is planned as in place, but out of place may need more.
-  template <class Visit>
-  void for_each_alternative(const Visit& visit) const {
-    if (!problem.in_place || !either_is_null(problem.keys, problem.values)) return;
-    topk_operation other = *this;
-    other.problem.in_place = false;
-    visit(other);
-  }
-};
+/// Null data is planned as in place, but may stand for a call out of place, which may need more.
+[[maybe_unused]] std::vector<topk_call> placements_of(const topk_call& call, const gpu_description& /*gpu*/) {
+  std::vector<topk_call> calls{call};
+  if (call.in_place && either_is_null(call.keys, call.values)) calls.emplace_back(call).in_place = false;
+  return calls;
+}
 
 dims checked_result_shape(dims shape, std::int64_t k, std::size_t axis, const ragged_arguments& ragged) {
   if (k < 0) reject("k = ", k, " is negative");
@@ -71,8 +43,7 @@ topk_problem problem_of(const input& x, std::int64_t k, const output& values, co
 std::uint64_t last_number(const key_ordering& ordering) {
   if (ordering.type == dtype::boolean) return ordering.descending ? 0 : 1;
   std::uint64_t bits = 0;
-  with_bits_of_size(size_of(ordering.type),
-                    [&](auto zero) { bits = key_order<decltype(zero)>(ordering).last_number(); });
+  with_key_order(ordering, [&](const auto& by) { bits = by.last_number(); });
   return bits;
 }
 
@@ -111,9 +82,18 @@ void check_and_select(const input& x, std::int64_t k, const output& values, cons
   }
   operands.check_memory(ctx);
 
-  topk_problem problem = problem_of(x, k, values, indices, ragged);
-  if (ragged.present()) problem.fill = last_number(ordering);
-  execute(topk_operation{problem, ragged.rows(), ordering}, operands, ctx);
+  topk_call call{problem_of(x, k, values, indices, ragged), ordering, ragged.rows()};
+  if (ragged.present()) call.fill = last_number(ordering);
+  const auto on_host = [&] {
+    check_on_host(call.ragged);
+    if (call.has_work()) host::topk(call);
+  };
+  execute({call_name, "host_topk"}, operands, ctx, on_host, [&](auto& job) {
+    run_or_cover(call, job, placements_of, [](topk_call placed, gpu_job& on) {
+      placed.ragged = check_on_gpu(placed.ragged, on);
+      gpu::topk(placed, on);
+    });
+  });
 }
 
 }  // namespace

@@ -2,10 +2,11 @@
 #include <cstdint>
 #include <vector>
 
-#include "axiswise/core/words.hpp"
-#include "host/host.hpp"
+#include "axiswise/detail/core/words.hpp"
 #include "host/ragged.hpp"
 #include "host/row_selector.hpp"
+#include "select/backends.hpp"
+#include "sort/backends.hpp"
 
 namespace axiswise::detail::host {
 namespace {
@@ -65,23 +66,20 @@ void select_from_ragged_rows(const topk_problem& problem, const ragged_rows& row
 
 }  // namespace
 
-void topk(const topk_problem& problem, const key_ordering& ordering) {
-  if (problem.k == problem.length) return sort(problem.as_sort(), ordering);
-  with_bits_of_size(problem.keys.item_bytes, [&](auto zero) {
-    share_rows<topk_worker<decltype(zero)>>(problem.rows, problem.length, problem, ordering);
-  });
-}
-
-void topk(const topk_problem& problem, const ragged_rows& rows, const key_ordering& ordering) {
-  if (problem.in_place) {
-    sort(problem.as_sort(), rows, ordering);
+void topk(const topk_call& call) {
+  const ragged_rows& rows = call.ragged;
+  if (rows.present() ? call.in_place : call.k == call.length) {
+    sort({call.as_sort(), call.ordering, rows});
   } else {
-    with_bits_of_size(problem.keys.item_bytes,
-                      [&](auto zero) { select_from_ragged_rows<decltype(zero)>(problem, rows, ordering); });
+    with_bits_of_size(call.keys.item_bytes, [&](auto zero) {
+      using bits = decltype(zero);
+      rows.present() ? select_from_ragged_rows<bits>(call, rows, call.ordering)
+                     : share_rows<topk_worker<bits>>(call.rows, call.length, call, call.ordering);
+    });
   }
   for (std::int64_t row = 0; row < rows.count; ++row) {
-    for (std::int64_t place = rows.extent(row).length; place < problem.k; ++place)
-      write_selected_item(problem, row, place, problem.fill, no_index);
+    for (std::int64_t position = rows.extent(row).length; position < call.k; ++position)
+      write_selected_item(call, row, position, call.fill, no_index);
   }
 }
 

@@ -1,15 +1,15 @@
 #include "axiswise/sort.hpp"
 
 #include <optional>
+#include <vector>
 
-#include "api/checks.hpp"
-#include "api/execute.hpp"
-#include "api/layout.hpp"
-#include "api/operands.hpp"
-#include "api/ragged.hpp"
-#include "axiswise/core/custom_call.hpp"
-#include "host/host.hpp"
-#include "runtime/runtime.hpp"
+#include "axiswise/detail/sort/custom_host.hpp"
+#include "dispatch/execute.hpp"
+#include "sort/backends.hpp"
+#include "tensor/checks.hpp"
+#include "tensor/layout.hpp"
+#include "tensor/operands.hpp"
+#include "tensor/ragged.hpp"
 
 namespace axiswise {
 namespace detail {
@@ -17,52 +17,39 @@ namespace {
 
 using custom_sort = custom_implementation<sort_problem>;
 
-struct sort_operation {
-  const char* call;
-  sort_problem problem;
-  ragged_rows rows;                      ///< absent for dense rows
-  std::optional<key_ordering> ordering;  ///< for the built-in order
-  const custom_sort* custom = nullptr;   ///< for any other
-
-  [[nodiscard]] choice choose(const dispatch_setting& setting) const {
-    if (custom != nullptr) check_can_run(*custom, setting.where, "comparator");
-    if (rows.present()) return choose_ragged_sort(rows, ordering.has_value(), setting);
-    return choose_sort(problem, ordering, setting);
+/// Null data is planned as in place, but may stand for a call out of place, which may need more.
+[[maybe_unused]] std::vector<sort_call> placements_of(const sort_call& call, const gpu_description& /*gpu*/) {
+  std::vector<sort_call> calls{call};
+  const auto add_out_of_place = [&](bool sort_problem::* in_place) {
+    for (sort_call other : std::vector(calls)) {
+      other.*in_place = false;
+      calls.push_back(other);
+    }
+  };
+  if (call.keys_in_place && either_is_null(call.keys, call.sorted_keys)) add_out_of_place(&sort_problem::keys_in_place);
+  if (call.values_in_place && either_is_null(call.values, call.sorted_payload)) {
+    add_out_of_place(&sort_problem::values_in_place);
   }
+  return calls;
+}
 
-  [[nodiscard]] bool has_items() const { return problem.rows != 0 && problem.length != 0; }
-  [[nodiscard]] bool has_work() const { return has_items() || rows.bound_count() != 0; }
-
-  void run_on_host() const {
-    if (!rows.present()) return ordering ? host::sort(problem, *ordering) : custom->on_host(problem);
-    check_on_host(rows);
-    if (has_items()) ordering ? host::sort(problem, rows, *ordering) : host::row_by_row(problem, rows, custom->on_host);
-  }
-
-  void run_on_gpu(const choice& how, gpu_job& job) const {
-    if (!rows.present()) return ordering ? runtime::sort(how, problem, *ordering, job) : custom->on_gpu(problem, job);
-    const ragged_rows checked = check_on_gpu(call, rows, job);
-    if (!has_items()) return;
-    ordering ? runtime::ragged_sort(how, problem, checked, *ordering, job)
-             : custom->ragged_on_gpu(problem, checked, job);
-  }
-
-  /// Null data is planned as in place, but out of place may get another algorithm, which may need more.
-  template <class Visit>
-  void for_each_alternative(const Visit& visit) const {
-    const bool keys_unknown = problem.keys_in_place && either_is_null(problem.keys, problem.sorted_keys);
-    const bool values_unknown = problem.values_in_place && either_is_null(problem.values, problem.sorted_payload);
-    const auto visit_with = [&](bool keys_in_place, bool values_in_place) {
-      sort_operation other = *this;
-      other.problem.keys_in_place = keys_in_place;
-      other.problem.values_in_place = values_in_place;
-      visit(other);
-    };
-    if (keys_unknown) visit_with(false, problem.values_in_place);
-    if (values_unknown) visit_with(problem.keys_in_place, false);
-    if (keys_unknown && values_unknown) visit_with(false, false);
-  }
-};
+/// With `custom`, the call's ordering means nothing.
+void execute_sort(const char* name, const sort_call& call, const custom_sort* custom, const operand_list& operands,
+                  const context& ctx) {
+  check_can_run(custom, operands.where(), "comparator");
+  const auto on_host = [&] {
+    check_on_host(call.ragged);
+    if (!call.has_work()) return;
+    if (custom == nullptr) return host::sort(call);
+    call.ragged.present() ? host::row_by_row(call, call.ragged, custom->on_host) : custom->on_host(call);
+  };
+  execute({name, "host_sort"}, operands, ctx, on_host, [&](auto& job) {
+    run_or_cover(call, job, placements_of, [&](sort_call placed, gpu_job& on) {
+      placed.ragged = check_on_gpu(placed.ragged, on);
+      custom == nullptr ? gpu::sort(placed, on) : custom->on_gpu(placed, placed.ragged, on);
+    });
+  });
+}
 
 /// The tensors of a sort, under the names that its call gives them.
 struct sort_operands {
@@ -94,7 +81,7 @@ void check_and_sort(const char* call, const sort_operands& tensors, const custom
   operands.reads(keys);
   const std::size_t axis = checked_axis(options.axis, keys.tensor.shape());
   check_enum("nans", options.nans, nan_order::least);
-  std::optional<key_ordering> ordering;
+  key_ordering ordering;
   if (custom == nullptr) ordering = key_ordering{checked_dtype(keys), options.descending, options.nans};
 
   const auto add_sorted = [&](const operand& sorted, const operand& source) {
@@ -119,7 +106,7 @@ void check_and_sort(const char* call, const sort_operands& tensors, const custom
 
   const operand& result = tensors.sorted_keys ? *tensors.sorted_keys : *tensors.sorted_payload;
   const row_numbering numbering = ragged.number_rows(keys.tensor, result.tensor);
-  execute(sort_operation{call, problem_of(tensors, numbering), ragged.rows(), ordering, custom}, operands, ctx);
+  execute_sort(call, {problem_of(tensors, numbering), ordering, ragged.rows()}, custom, operands, ctx);
 }
 
 void run_sort(const char* call, const sort_operands& tensors, const sort_options& options, const context& ctx,

@@ -1,38 +1,105 @@
-#include "axiswise/kernels/block_radix.cuh"
-#include "axiswise/kernels/mergesort.cuh"
-#include "axiswise/kernels/radix_and_merge.cuh"
-#include "axiswise/kernels/radix_sort.cuh"
-#include "axiswise/kernels/rank_count.cuh"
-#include "native/native.hpp"
+#include <vector>
 
-namespace axiswise::detail::native {
+#include "axiswise/detail/sort/block_radix.cuh"
+#include "axiswise/detail/sort/mergesort.cuh"
+#include "axiswise/detail/sort/onesweep.cuh"
+#include "axiswise/detail/sort/radix_and_merge.cuh"
+#include "axiswise/detail/sort/rank_count.cuh"
+#include "dispatch/smaller_calls.hpp"
+#include "sort/backends.hpp"
 
-void sort(algorithm which, const sort_problem& problem, const key_ordering& ordering, gpu_job& job) {
-  with_bits_of_size(problem.keys.item_bytes, [&](auto zero) {
-    using bits = decltype(zero);
-    const key_order<bits> by(ordering);
-    switch (which) {
-      case algorithm::rank_count:
-        return rank_count_sort(problem, by, job);
-      case algorithm::warp_network:
-        return sort_short_rows(problem, ordering, problem.length, job);
-      case algorithm::block_radix:
-        return block_radix_sort(problem, by, job);
-      case algorithm::radix_and_merge:
-        return radix_and_merge(problem, by, job);
-      case algorithm::radix:
-        return radix_sort(problem, by, job);
-      case algorithm::odd_even:
-        return odd_even_sort<bits, true>(problem, by, job);
-      default:
-        return mergesort<bits, true>(problem, by, job);
-    }
-  });
+namespace axiswise::detail::gpu {
+namespace {
+
+bool is_ragged(const sort_call& call, const gpu_description& /*gpu*/) { return call.ragged.present(); }
+
+bool suits_counting(const sort_call& call, const gpu_description& gpu) {
+  return call.rows <= gpu.multiprocessors && call.length <= rank_count_max_length;
 }
 
-// Here because the sorts have compiled its kernels already.
-void copy(const erased_rows& from, const erased_rows& to, std::int64_t rows, std::int64_t length, gpu_job& job) {
-  copy_rows(from, to, rows, length, job);
+bool suits_network(const sort_call& call, const gpu_description& gpu) {
+  // One or two radix passes by a whole block take less time than a long network in one warp.
+  const bool few_digits = call.keys.item_bytes <= 2 && call.keys.layout.step == 1;
+  if (few_digits && call.rows <= gpu.multiprocessors) return call.length <= rank_count_max_length;
+  const bool may_be_double = call.keys.item_bytes == 4 && gpu.shared_bytes_per_block >= double_network_shared_bytes &&
+                             call.rows >= double_network_rows_per_multiprocessor * gpu.multiprocessors;
+  return call.length <= (may_be_double ? 2 : 1) * warp_network_max_length;
 }
 
-}  // namespace axiswise::detail::native
+bool fits_block(const sort_call& call, const gpu_description& gpu) {
+  return call.length <= block_radix_max_length(call, gpu);
+}
+
+/// Keys of one or two digits take Onesweep no more trips through memory.
+bool suits_one_merge(const sort_call& call, const gpu_description& gpu) {
+  return call.length <= merge_ways * block_radix_max_length(call, gpu) && call.keys.item_bytes >= 4 &&
+         call.rows >= least_rows_to_merge(gpu);
+}
+
+bool suits_onesweep(const sort_call& call, const gpu_description& /*gpu*/) {
+  return call.length >= radix_least_length || call.rows <= radix_few_rows;
+}
+
+/// A row's `run`, from a launcher that is a template on the keys' width.
+#define AXISWISE_BY_KEY_WIDTH(launcher)                                              \
+  [](const sort_call& call, gpu_job& job) {                                          \
+    with_key_order(call.ordering, [&](const auto& by) { launcher(call, by, job); }); \
+  }
+
+template <class Bits>
+void by_odd_even(const sort_problem& problem, const key_order<Bits>& by, gpu_job& job) {
+  odd_even_sort<Bits, true>(problem, by, job);
+}
+
+template <class Bits>
+void by_merging(const sort_problem& problem, const key_order<Bits>& by, gpu_job& job) {
+  mergesort<Bits, true>(problem, by, job);
+}
+
+constexpr algorithm<sort_call> table[] = {
+    {"size_classes", family::native, is_ragged, sort_by_size_class,
+     "each ragged row goes to the kernel for its length, chosen on the GPU"},
+    {"sort_and_regroup", family::composed, is_ragged, sort_and_regroup,
+     "two dense sorts, by key and then by row, sort ragged rows"},
+    {"cub_radix", family::thrust,
+     [](const sort_call& call, const gpu_description& gpu) {
+       return !gpu.is_measured() && lead_over_thrust_is_small(call);
+     },
+     thrust_backend::sort,
+     "CUB is tuned for this architecture, and on Hopper the hand-written sort leads it only narrowly"},
+    {"rank_count", family::native, suits_counting, AXISWISE_BY_KEY_WIDTH(rank_count_sort),
+     "the rows are short and too few to fill the card, so only latency counts"},
+    {"warp_network", family::native, suits_network,
+     [](const sort_call& call, gpu_job& job) { sort_short_rows(call, call.length, job); },
+     "a row fits one warp's registers"},
+    {"block_radix", family::native, fits_block, AXISWISE_BY_KEY_WIDTH(block_radix_sort),
+     "a row fits one block's shared memory"},
+    {"radix_and_merge", family::native, suits_one_merge, AXISWISE_BY_KEY_WIDTH(radix_and_merge),
+     "a row fits the shared memory of a few blocks, whose runs one pass can merge"},
+    {"radix", family::native, suits_onesweep, AXISWISE_BY_KEY_WIDTH(onesweep_sort), "a row needs several blocks"},
+    {"cub_radix", family::thrust, always, thrust_backend::sort,
+     "Thrust is built in and keeps the contract for built-in keys"},
+    {"odd_even", family::mergesort,
+     [](const sort_call& call, const gpu_description&) { return call.length <= odd_even_max_length; },
+     AXISWISE_BY_KEY_WIDTH(by_odd_even), "a comparison sort of short rows"},
+    {"mergesort", family::mergesort, always, AXISWISE_BY_KEY_WIDTH(by_merging),
+     "a comparison sort of rows too long for odd-even transposition alone"},
+};
+
+std::vector<sort_call> smaller_calls(const sort_call& call, const gpu_description& gpu) {
+  if (call.ragged.present()) return {call};
+  const std::int64_t one_block = block_radix_max_length(call, gpu);
+  std::vector<sort_call> smaller = cut_to_limits(call,
+                                                 {least_rows_to_merge(gpu) - 1, radix_few_rows, gpu.multiprocessors,
+                                                  double_network_rows_per_multiprocessor * gpu.multiprocessors - 1},
+                                                 {radix_least_length - 1, one_block, merge_ways * one_block});
+  if (gpu.is_measured()) return smaller;
+  for (const sort_call& one_row : cut_to_limits(call, {1}, {small_lead_max_short_length})) smaller.push_back(one_row);
+  return smaller;
+}
+
+}  // namespace
+
+void sort(const sort_call& call, gpu_job& job) { dispatch(table, call, job, smaller_calls); }
+
+}  // namespace axiswise::detail::gpu

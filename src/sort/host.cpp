@@ -7,17 +7,38 @@
 #include <memory>
 #include <vector>
 
-#include "axiswise/core/key_order.hpp"
-#include "host/host.hpp"
+#include "axiswise/detail/core/key_order.hpp"
 #include "host/line.hpp"
 #include "host/parallel.hpp"
 #include "host/ragged.hpp"
 #include "host/record_sort.hpp"
+#include "sort/backends.hpp"
 
 namespace axiswise::detail::host {
 namespace {
 
 constexpr std::int64_t items_per_thread = 1 << 14;
+
+/// One ragged row as a dense problem.
+sort_problem part_of(const sort_problem& problem, const row_extent& row) {
+  sort_problem part = problem;
+  part.rows = 1;
+  part.length = row.length;
+  for (erased_rows* tensor : {&part.keys, &part.sorted_keys, &part.values, &part.sorted_payload}) {
+    if (tensor->present()) tensor->data = tensor->item(row.dense_row, row.begin);
+  }
+  return part;
+}
+
+void copy_outside_rows(const sort_problem& problem, const ragged_rows& rows) {
+  for (std::int64_t dense_row = 0; dense_row < problem.rows; ++dense_row) {
+    for (const row_extent& items : outside_rows(rows, dense_row)) {
+      for (std::int64_t i = items.begin; i < items.end(); ++i) {
+        write_sorted_item(problem, dense_row, i, i, rows.index_outside(i));
+      }
+    }
+  }
+}
 
 /// to[i] = from[source(i)], for items of any size.
 template <class Source>
@@ -183,18 +204,25 @@ void sort_as(const sort_problem& problem, const ragged_rows& rows, const key_ord
   if (problem.payload == payload_kind::none && !is_float(ordering.type)) {
     sort_with_records<Bits, bare_rank<Bits>>(problem, rows, ordering);
   } else if (problem.length <= std::numeric_limits<std::uint32_t>::max()) {
-    sort_with_records<Bits, placed_rank<typename key_order<Bits>::rank_type>>(problem, rows, ordering);
+    sort_with_records<Bits, positioned_rank<typename key_order<Bits>::rank_type>>(problem, rows, ordering);
   } else {
-    sort_with_records<Bits, placed_rank<std::uint64_t>>(problem, rows, ordering);
+    sort_with_records<Bits, positioned_rank<std::uint64_t>>(problem, rows, ordering);
   }
 }
 
 }  // namespace
 
-void sort(const sort_problem& problem, const key_ordering& ordering) { sort(problem, {}, ordering); }
+void sort(const sort_call& call) {
+  with_bits_of_size(call.keys.item_bytes,
+                    [&](auto bits) { sort_as<decltype(bits)>(call, call.ragged, call.ordering); });
+}
 
-void sort(const sort_problem& problem, const ragged_rows& rows, const key_ordering& ordering) {
-  with_bits_of_size(problem.keys.item_bytes, [&](auto bits) { sort_as<decltype(bits)>(problem, rows, ordering); });
+void row_by_row(const sort_problem& problem, const ragged_rows& rows,
+                const std::function<void(const sort_problem&)>& dense) {
+  for (std::int64_t number = 0; number < rows.count; ++number) {
+    if (const row_extent row = rows.extent(number); row.length != 0) dense(part_of(problem, row));
+  }
+  copy_outside_rows(problem, rows);
 }
 
 }  // namespace axiswise::detail::host

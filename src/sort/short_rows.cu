@@ -1,12 +1,10 @@
-#include "axiswise/kernels/warp_network.cuh"
-#include "native/native.hpp"
+#include "axiswise/detail/sort/warp_network.cuh"
+#include "sort/backends.hpp"
 
-namespace axiswise::detail::native {
+namespace axiswise::detail::gpu {
 
-void sort_short_rows(const sort_problem& problem, const key_ordering& ordering, std::int64_t kept, gpu_job& job) {
-  with_bits_of_size(problem.keys.item_bytes, [&](auto zero) {
-    warp_network_sort(problem, key_order<decltype(zero)>(ordering), static_cast<int>(kept), job);
-  });
+void sort_short_rows(const sort_call& call, std::int64_t kept, gpu_job& job) {
+  with_key_order(call.ordering, [&](const auto& by) { warp_network_sort(call, by, static_cast<int>(kept), job); });
 }
 
-}  // namespace axiswise::detail::native
+}  // namespace axiswise::detail::gpu

@@ -1,13 +1,13 @@
-// Sorts by way of records (sort_records.cuh). CUB's own segmented sorts wait for the GPU or take `int` sizes, and its
+// Sorts by way of records (thrust_records.cuh). CUB's own segmented sorts wait for the GPU or take `int` sizes, and its
 // order of floats is not ours.
 #include <cstddef>
 #include <cstdint>
 
-#include "axiswise/core/words.hpp"
-#include "axiswise/kernels/copy.cuh"
-#include "thrust/radix.hpp"
-#include "thrust/sort_records.cuh"
-#include "thrust/thrust.hpp"
+#include "axiswise/detail/core/words.hpp"
+#include "axiswise/detail/device/copy.cuh"
+#include "sort/backends.hpp"
+#include "sort/thrust_radix.hpp"
+#include "sort/thrust_records.cuh"
 
 namespace axiswise::detail::thrust_backend {
 namespace {
@@ -44,8 +44,7 @@ record_format format_for(const sort_problem& problem, const key_ordering& orderi
 }
 
 erased_rows copy_to_scratch(const erased_rows& from, const sort_problem& problem, gpu_job& job) {
-  const std::int64_t bytes = problem.rows * problem.length * static_cast<std::int64_t>(from.item_bytes);
-  const erased_rows copy{job.take<std::byte>(bytes), from.item_bytes, row_layout::packed(problem.length)};
+  const erased_rows copy = take_rows(job, problem.rows, problem.length, from.item_bytes);
   copy_rows(from, copy, problem.rows, problem.length, job);
   return copy;
 }
@@ -95,13 +94,13 @@ class record_sort {
 
   void sort_split() {
     auto ranks = take_double_buffer<std::uint64_t>(job_, count_);
-    auto places = take_double_buffer<std::uint64_t>(job_, count_);
-    fill(split_records{format_, ranks.current, places.current});
-    radix_sort(ranks, places, count_, {0, format_.rank_bits}, job_);
+    auto coordinates = take_double_buffer<std::uint64_t>(job_, count_);
+    fill(split_records{format_, ranks.current, coordinates.current});
+    radix_sort(ranks, coordinates, count_, {0, format_.rank_bits}, job_);
     if (format_.row_bits > 0) {
-      radix_sort(places, ranks, count_, {format_.position_bits, format_.position_bits + format_.row_bits}, job_);
+      radix_sort(coordinates, ranks, count_, {format_.position_bits, format_.position_bits + format_.row_bits}, job_);
     }
-    drain(split_records{format_, ranks.current, places.current});
+    drain(split_records{format_, ranks.current, coordinates.current});
   }
 
   template <class Records>
@@ -132,11 +131,11 @@ class record_sort {
 
 }  // namespace
 
-void sort(const sort_problem& problem, const key_ordering& ordering, gpu_job& job) {
-  if (is_flat_u32(problem, ordering)) return sort_flat_u32(problem, job);
-  const sort_problem lasting = with_lasting_inputs(problem, ordering, job);
-  with_bits_of_size(problem.keys.item_bytes,
-                    [&](auto bits) { record_sort<decltype(bits)>(lasting, ordering, job).run(); });
+void sort(const sort_call& call, gpu_job& job) {
+  if (is_flat_u32(call, call.ordering)) return sort_flat_u32(call, job);
+  const sort_problem lasting = with_lasting_inputs(call, call.ordering, job);
+  with_bits_of_size(call.keys.item_bytes,
+                    [&](auto bits) { record_sort<decltype(bits)>(lasting, call.ordering, job).run(); });
 }
 
 }  // namespace axiswise::detail::thrust_backend

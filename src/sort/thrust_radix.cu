@@ -1,4 +1,4 @@
-#include "thrust/radix.hpp"
+#include "sort/thrust_radix.hpp"
 
 #include "thrust/cub_call.cuh"
 // CUB must come after it.

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "axiswise/core/job.hpp"
+#include "axiswise/detail/core/job.hpp"
 
 namespace axiswise::detail::thrust_backend {
 

@@ -6,8 +6,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "axiswise/core/key_order.hpp"
-#include "axiswise/core/problem.hpp"
+#include "axiswise/detail/core/key_order.hpp"
+#include "axiswise/detail/sort/problem.hpp"
 #include "thrust/items.cuh"
 
 namespace axiswise::detail::thrust_backend {
@@ -36,10 +36,10 @@ struct packed_records {
   record_format format;
   Word* words;
 
-  AXISWISE_HOST_DEVICE void store(std::int64_t slot, item_place place, std::uint64_t rank) const {
+  AXISWISE_HOST_DEVICE void store(std::int64_t slot, item_coordinates at, std::uint64_t rank) const {
     // Two shifts, because a 64-bit rank would make one as wide as the word.
-    const std::uint64_t row_and_rank = (static_cast<std::uint64_t>(place.row) << (format.rank_bits - 1) << 1) | rank;
-    words[slot] = static_cast<Word>((row_and_rank << format.position_bits) | (place.position & format.position_mask()));
+    const std::uint64_t row_and_rank = (static_cast<std::uint64_t>(at.row) << (format.rank_bits - 1) << 1) | rank;
+    words[slot] = static_cast<Word>((row_and_rank << format.position_bits) | (at.position & format.position_mask()));
   }
 
   [[nodiscard]] AXISWISE_HOST_DEVICE ranked_item load(std::int64_t slot) const {
@@ -49,19 +49,19 @@ struct packed_records {
   }
 };
 
-/// Records in two words: the rank, and a place with the row above the position.
+/// Records in two words: the rank, and coordinates, with the row above the position.
 struct split_records {
   record_format format;
   std::uint64_t* ranks;
-  std::uint64_t* places;
+  std::uint64_t* coordinates;
 
-  AXISWISE_HOST_DEVICE void store(std::int64_t slot, item_place place, std::uint64_t rank) const {
+  AXISWISE_HOST_DEVICE void store(std::int64_t slot, item_coordinates at, std::uint64_t rank) const {
     ranks[slot] = rank;
-    places[slot] = (place.row << format.position_bits) | (place.position & format.position_mask());
+    coordinates[slot] = (at.row << format.position_bits) | (at.position & format.position_mask());
   }
 
   [[nodiscard]] AXISWISE_HOST_DEVICE ranked_item load(std::int64_t slot) const {
-    return {ranks[slot], static_cast<std::int64_t>(places[slot] & format.position_mask())};
+    return {ranks[slot], static_cast<std::int64_t>(coordinates[slot] & format.position_mask())};
   }
 };
 
@@ -74,8 +74,8 @@ struct write_record {
   Records records;
 
   AXISWISE_HOST_DEVICE void operator()(std::int64_t number) const {
-    const item_place place = items.place(number);
-    records.store(number, place, order.rank(keys.row<const Bits>(place.row)[place.position * keys.layout.step]));
+    const item_coordinates at = items.locate(number);
+    records.store(number, at, order.rank(keys.row<const Bits>(at.row)[at.position * keys.layout.step]));
   }
 };
 
@@ -89,18 +89,17 @@ struct write_outputs {
   Records records;
 
   AXISWISE_HOST_DEVICE void operator()(std::int64_t number) const {
-    const item_place place = items.place(number);
-    const ranked_item item = records.load(place.row * items.length + place.position);
+    const item_coordinates at = items.locate(number);
+    const ranked_item item = records.load(at.row * items.length + at.position);
     if (problem.sorted_keys.present()) {
-      problem.sorted_keys.row<Bits>(place.row)[place.position * problem.sorted_keys.layout.step] =
-          key_of(place.row, item);
+      problem.sorted_keys.row<Bits>(at.row)[at.position * problem.sorted_keys.layout.step] = key_of(at.row, item);
     }
     if (problem.payload == payload_kind::none) return;
-    std::byte* target = problem.sorted_payload.item(place.row, place.position);
+    std::byte* target = problem.sorted_payload.item(at.row, at.position);
     if (problem.payload == payload_kind::indices) {
       store_bits(target, problem.sorted_payload.item_bytes, item.position);
     } else {
-      copy_value(problem.values.item(place.row, item.position), target);
+      copy_value(problem.values.item(at.row, item.position), target);
     }
   }
 

@@ -1,8 +1,8 @@
-#include "api/bad_data.hpp"
+#include "tensor/bad_data.hpp"
 
 #include <string>
 
-#include "api/errors.hpp"
+#include "runtime/errors.hpp"
 #include "runtime/runtime.hpp"
 
 namespace axiswise::detail {
@@ -45,9 +45,10 @@ void fail_for_bad_data(data_fault fault, std::int64_t row, std::int64_t value) {
   fail(errc::invalid_data, describe(fault, row, value));
 }
 
-bad_data_reporter reporter_for(const char* call, const gpu_job& job) {
+bad_data_reporter reporter_for(const gpu_job& job) {
   if (job.sizing()) return {};
-  return job.status() != nullptr ? bad_data_reporter(job.status()) : runtime::reporter_for(call, job.stream());
+  return job.status() != nullptr ? bad_data_reporter(job.status())
+                                 : runtime::reporter_for(job.request().call, job.stream());
 }
 
 void throw_if_reported(const std::optional<runtime::reported_fault>& reported) {

@@ -1,13 +1,13 @@
-#include "api/checks.hpp"
+#include "tensor/checks.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <variant>
 
-#include "api/layout.hpp"
-#include "api/overlap.hpp"
 #include "runtime/runtime.hpp"
+#include "tensor/layout.hpp"
+#include "tensor/overlap.hpp"
 
 namespace axiswise::detail {
 namespace {
@@ -126,17 +126,6 @@ void check_addresses(const operand& x, bool may_be_null) {
   if (!fits_in_memory(tensor)) {
     reject(x.name, " with shape ", tensor.shape(), " and strides ", tensor.strides(), " lies beyond any address space");
   }
-}
-
-void check_reachable(const char* name, const void* first, std::size_t bytes, CUstream_st* stream) {
-  // The length is the caller's claim, which pointer arithmetic may not take on trust.
-  const auto* last = reinterpret_cast<const void*>(  // NOLINT(performance-no-int-to-ptr)
-      reinterpret_cast<std::uintptr_t>(first) + (bytes - 1));
-  if (runtime::can_reach(first, last, stream)) return;
-  if (!runtime::can_reach(first, first, stream)) {
-    reject(name, " at ", first, " is not memory that the current GPU can reach");
-  }
-  reject(name, " spans ", bytes, " bytes from ", first, ", and ends outside memory that the current GPU can reach");
 }
 
 void check_reachable(const operand& x, CUstream_st* stream) {

@@ -4,9 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "api/errors.hpp"
 #include "axiswise/scan.hpp"
 #include "axiswise/view.hpp"
+#include "runtime/errors.hpp"
 
 namespace axiswise::detail {
 
@@ -60,9 +60,7 @@ void check_count_type(const operand& counts, std::int64_t length);
 /// All that can be told of a tensor's memory without asking CUDA. The functions of overlap.hpp rely on it.
 void check_addresses(const operand& x, bool may_be_null);
 
-/// The current GPU can use the first and the last of these bytes.
-void check_reachable(const char* name, const void* first, std::size_t bytes, CUstream_st* stream);
-/// The same for a device view. A host view must not be of GPU memory.
+/// The current GPU can reach a device view, and a host view is not of GPU memory.
 void check_reachable(const operand& x, CUstream_st* stream);
 
 }  // namespace axiswise::detail

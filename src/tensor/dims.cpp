@@ -1,6 +1,6 @@
 #include "axiswise/dims.hpp"
 
-#include "api/errors.hpp"
+#include "runtime/errors.hpp"
 
 namespace axiswise {
 

@@ -2,21 +2,28 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <utility>
 
-#include "api/checks.hpp"
-#include "api/errors.hpp"
-#include "api/layout.hpp"
 #include "axiswise/tensor.hpp"
+#include "runtime/errors.hpp"
+#include "tensor/checks.hpp"
+#include "tensor/layout.hpp"
 
 namespace axiswise::detail {
 namespace {
 
+constexpr std::int64_t greatest = std::numeric_limits<std::int64_t>::max();
+
 std::optional<std::int64_t> product(std::int64_t a, std::int64_t b) {
-  std::int64_t result = 0;
-  if (__builtin_mul_overflow(a, b, &result)) return std::nullopt;
-  return result;
+  const auto magnitude = [](std::int64_t x) {
+    return x < 0 ? 0 - static_cast<std::uint64_t>(x) : static_cast<std::uint64_t>(x);
+  };
+  // Most sizes are small enough to spare the division.
+  const bool is_small = (magnitude(a) | magnitude(b)) >> 31 == 0;
+  if (!is_small && b != 0 && magnitude(a) > greatest / magnitude(b)) return std::nullopt;
+  return a * b;
 }
 
 /// The extents of an empty shape must multiply too: they still give its strides, and its rows along the empty axis.
@@ -49,9 +56,10 @@ void check_strides(const dims& shape, const dims& strides) {
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     const std::int64_t steps = std::max<std::int64_t>(shape[axis] - 1, 0);
     const auto reach = product(strides[axis], strides[axis] < 0 ? -steps : steps);
-    if (!reach || __builtin_add_overflow(span, *reach, &span)) {
+    if (!reach || *reach > greatest - span) {
       reject("shape ", shape, " with strides ", strides, " has offsets beyond 64 bits");
     }
+    span += *reach;
   }
 }
 

@@ -1,4 +1,4 @@
-#include "api/layout.hpp"
+#include "tensor/layout.hpp"
 
 #include <algorithm>
 #include <cstdlib>

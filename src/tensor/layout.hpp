@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "axiswise/core/rows.hpp"
+#include "axiswise/detail/core/rows.hpp"
 #include "axiswise/view.hpp"
 
 namespace axiswise::detail {

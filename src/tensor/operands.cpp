@@ -1,7 +1,6 @@
-#include "api/operands.hpp"
+#include "tensor/operands.hpp"
 
-#include "api/explain.hpp"
-#include "api/overlap.hpp"
+#include "tensor/overlap.hpp"
 
 namespace axiswise::detail {
 namespace {

@@ -4,8 +4,8 @@
 #include <array>
 #include <cstddef>
 
-#include "api/checks.hpp"
 #include "axiswise/context.hpp"
+#include "tensor/checks.hpp"
 
 namespace axiswise::detail {
 

@@ -1,4 +1,4 @@
-#include "api/overlap.hpp"
+#include "tensor/overlap.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <numeric>
 
-#include "axiswise/core/portable.hpp"
+#include "axiswise/detail/core/portable.hpp"
 
 namespace axiswise::detail {
 namespace {

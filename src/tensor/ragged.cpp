@@ -1,7 +1,6 @@
-#include "api/ragged.hpp"
+#include "tensor/ragged.hpp"
 
-#include "api/bad_data.hpp"
-#include "runtime/runtime.hpp"
+#include "tensor/bad_data.hpp"
 
 namespace axiswise::detail {
 
@@ -48,10 +47,6 @@ void check_on_host(const ragged_rows& rows) {
     if (const data_fault fault = rows.fault_of(i); fault != data_fault::none)
       fail_for_bad_data(fault, i, rows.bound(i));
   }
-}
-
-ragged_rows check_on_gpu(const char* call, const ragged_rows& rows, gpu_job& job) {
-  return runtime::check_rows(rows, reporter_for(call, job), job);
 }
 
 }  // namespace axiswise::detail

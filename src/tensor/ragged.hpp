@@ -4,10 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "api/layout.hpp"
-#include "api/operands.hpp"
-#include "axiswise/core/job.hpp"
-#include "axiswise/core/ragged.hpp"
+#include "axiswise/detail/core/ragged.hpp"
+#include "tensor/layout.hpp"
+#include "tensor/operands.hpp"
 
 namespace axiswise::detail {
 
@@ -39,8 +38,5 @@ class ragged_arguments {
 
 /// Throws the first fault.
 void check_on_host(const ragged_rows& rows);
-
-/// Queues the check, and returns the rows for the call's other kernels. `call` is a string literal.
-ragged_rows check_on_gpu(const char* call, const ragged_rows& rows, gpu_job& job);
 
 }  // namespace axiswise::detail

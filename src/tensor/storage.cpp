@@ -3,10 +3,10 @@
 #include <cstring>
 #include <new>
 
-#include "api/checks.hpp"
-#include "api/overlap.hpp"
 #include "axiswise/tensor.hpp"
 #include "runtime/runtime.hpp"
+#include "tensor/checks.hpp"
+#include "tensor/overlap.hpp"
 
 namespace axiswise::detail {
 namespace {

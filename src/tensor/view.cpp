@@ -3,10 +3,10 @@
 
 #include <cstring>
 
-#include "api/bad_data.hpp"
-#include "api/checks.hpp"
-#include "api/layout.hpp"
 #include "runtime/runtime.hpp"
+#include "tensor/bad_data.hpp"
+#include "tensor/checks.hpp"
+#include "tensor/layout.hpp"
 
 namespace axiswise {
 namespace detail {
@@ -47,7 +47,7 @@ void read_from_gpu(const input& x, std::byte* to, CUstream_st* stream) {
   // From the pool: a context's workspace is sized for its operations.
   const runtime::pool_memory memory(bytes, stream);
   const erased_rows packed{static_cast<std::byte*>(memory.data()), from.item_bytes, row_layout::packed(order.length())};
-  gpu_job job(current_gpu_description(), stream, nullptr);
+  gpu_job job({"to_vector", backend::native, current_gpu_description()}, stream, nullptr);
   runtime::copy(from, packed, order.rows(), order.length(), job);
   runtime::copy_and_wait(to, packed.data, bytes, stream);
 }

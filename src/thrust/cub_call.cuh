@@ -7,8 +7,9 @@
 #include <cstdint>
 #include <cub/config.cuh>
 
-#include "axiswise/core/cuda_check.cuh"
-#include "axiswise/core/job.hpp"
+#include "axiswise/detail/core/job.hpp"
+#include "axiswise/detail/device/cuda_check.cuh"
+#include "runtime/runtime.hpp"
 
 namespace axiswise::detail::thrust_backend {
 
@@ -18,6 +19,7 @@ namespace cub = CUB_NS_QUALIFIER;
 /// Runs a device algorithm, `call(scratch, scratch_bytes)`, on the job's scratch. A sizing job only asks how much.
 template <class Call>
 void call_cub(gpu_job& job, const char* what, Call call) {
+  if (!runtime::has_gpu()) return;  // a made-up card is being planned for, which CUB cannot be asked about
   THRUST_CUB_WRAPPED_NAMESPACE::callers_error = cudaPeekAtLastError();
   std::size_t bytes = 0;
   check_cuda(call(nullptr, bytes), what);

@@ -4,9 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "axiswise/core/portable.hpp"
-#include "axiswise/core/rows.hpp"
-#include "axiswise/kernels/for_each.cuh"
+#include "axiswise/detail/core/portable.hpp"
+#include "axiswise/detail/core/rows.hpp"
+#include "axiswise/detail/device/for_each.cuh"
 
 namespace axiswise::detail::thrust_backend {
 

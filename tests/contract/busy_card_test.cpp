@@ -2,11 +2,11 @@
 #include <cstdint>
 #include <string>
 
+#include "harness/fixture.hpp"
+#include "harness/planner.hpp"
 #include "runtime/runtime.hpp"
-#include "support/fixture.hpp"
-#include "support/planner.hpp"
-#include "support/sort_trial.hpp"
-#include "support/topk_trial.hpp"
+#include "select/topk_trial.hpp"
+#include "sort/sort_trial.hpp"
 
 namespace axiswise::test {
 namespace {

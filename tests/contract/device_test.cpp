@@ -5,18 +5,18 @@
 #include <vector>
 
 #include "axiswise/axiswise.hpp"
+#include "harness/concurrent.hpp"
+#include "harness/errors.hpp"
+#include "harness/fixture.hpp"
+#include "harness/planner.hpp"
+#include "harness/sizes.hpp"
+#include "indexing/gather_trial.hpp"
+#include "indexing/scatter_trial.hpp"
+#include "nms/nms_trial.hpp"
 #include "runtime/runtime.hpp"
-#include "support/concurrent.hpp"
-#include "support/errors.hpp"
-#include "support/fixture.hpp"
-#include "support/gather_trial.hpp"
-#include "support/nms_trial.hpp"
-#include "support/nonzero_trial.hpp"
-#include "support/planner.hpp"
-#include "support/scatter_trial.hpp"
-#include "support/search_trial.hpp"
-#include "support/sizes.hpp"
-#include "support/unique_trial.hpp"
+#include "search/nonzero_trial.hpp"
+#include "search/search_trial.hpp"
+#include "search/unique_trial.hpp"
 
 namespace axiswise::test {
 namespace {

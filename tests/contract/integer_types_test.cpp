@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "axiswise/axiswise.hpp"
-#include "support/fixture.hpp"
+#include "harness/fixture.hpp"
 
 namespace axiswise::test {
 namespace {

@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "axiswise/axiswise.hpp"
-#include "support/errors.hpp"
-#include "support/fixture.hpp"
-#include "support/items.hpp"
+#include "harness/errors.hpp"
+#include "harness/fixture.hpp"
+#include "harness/items.hpp"
 
 namespace axiswise::test {
 namespace {

@@ -5,14 +5,14 @@
 #include <vector>
 
 #include "axiswise/axiswise.hpp"
-#include "axiswise/core/limits.hpp"
+#include "axiswise/detail/sort/tuning.hpp"
+#include "harness/errors.hpp"
+#include "harness/fixture.hpp"
+#include "harness/sizes.hpp"
 #include "runtime/runtime.hpp"
-#include "support/errors.hpp"
-#include "support/fixture.hpp"
-#include "support/scan_trial.hpp"
-#include "support/sizes.hpp"
-#include "support/sort_trial.hpp"
-#include "support/topk_trial.hpp"
+#include "scan/scan_trial.hpp"
+#include "select/topk_trial.hpp"
+#include "sort/sort_trial.hpp"
 
 namespace axiswise::test {
 namespace {

@@ -2,19 +2,20 @@
 // emulator/kernel_coverage.cmake checks that none is missed.
 #include <cstdint>
 
-#include "axiswise/core/limits.hpp"
+#include "axiswise/detail/search/tuning.hpp"
+#include "axiswise/detail/sort/tuning.hpp"
+#include "harness/fixture.hpp"
+#include "indexing/gather_trial.hpp"
+#include "indexing/scatter_trial.hpp"
+#include "nms/nms_trial.hpp"
 #include "runtime/runtime.hpp"
-#include "support/fixture.hpp"
-#include "support/gather_trial.hpp"
-#include "support/nms_trial.hpp"
-#include "support/nonzero_trial.hpp"
-#include "support/sample_trial.hpp"
-#include "support/scan_trial.hpp"
-#include "support/scatter_trial.hpp"
-#include "support/search_trial.hpp"
-#include "support/sort_trial.hpp"
-#include "support/topk_trial.hpp"
-#include "support/unique_trial.hpp"
+#include "sample/sample_trial.hpp"
+#include "scan/scan_trial.hpp"
+#include "search/nonzero_trial.hpp"
+#include "search/search_trial.hpp"
+#include "search/unique_trial.hpp"
+#include "select/topk_trial.hpp"
+#include "sort/sort_trial.hpp"
 
 namespace axiswise::test {
 namespace {
@@ -149,6 +150,9 @@ TEST_P(sanitize_operators, every_scatter_kernel) {
   for (const dtype type : {dtype::i8, dtype::i64, dtype::f32, dtype::f64}) {
     for (const index_input& indices : {short_lines, long_row, whole_rows})
       expect_right(scatter_case{indices, type, op::sum});
+  }
+  for (const dtype type : {dtype::f32, dtype::f64}) {
+    for (const index_input& indices : {long_row, whole_rows}) expect_right(scatter_case{indices, type, op::product});
   }
   expect_right(scatter_case{whole_rows, dtype::f16, op::max});
   for (const index_input& indices : {long_row, whole_rows, index_input{rows_of(2, 40), 400}}) {

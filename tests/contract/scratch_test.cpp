@@ -5,18 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "axiswise/core/limits.hpp"
+#include "harness/errors.hpp"
+#include "harness/fixture.hpp"
+#include "harness/operations.hpp"
+#include "harness/planner.hpp"
+#include "harness/sizes.hpp"
 #include "runtime/runtime.hpp"
-#include "support/errors.hpp"
-#include "support/fixture.hpp"
-#include "support/gather_trial.hpp"
-#include "support/nms_trial.hpp"
-#include "support/nonzero_trial.hpp"
-#include "support/planner.hpp"
-#include "support/scatter_trial.hpp"
-#include "support/search_trial.hpp"
-#include "support/sizes.hpp"
-#include "support/unique_trial.hpp"
 
 namespace axiswise::test {
 namespace {
@@ -40,12 +34,11 @@ class scratch : public backend_test {
  protected:
   using check = void (*)(trial& prepared, std::size_t needed_bytes);
 
-  template <class Case>
-  void check_with_plan(const Case& tested, check body) {
-    check_case(to_string(tested), [&](std::uint64_t seed) {
-      typename Case::trial_type prepared(tested, place);
+  void check_with_plan(const any_case& tested, check body) {
+    check_case(tested.description(), [&](std::uint64_t seed) {
       random_source data(seed);
-      prepared.generate(data);
+      const auto owned = tested.prepare(place, data);
+      trial& prepared = *owned;
       prepared.upload();
       // A plan covers smaller calls too, so it is an allocator that learns what this one needs.
       recording_allocator asked(place);
@@ -60,42 +53,11 @@ class scratch : public backend_test {
   }
 
   void check_every_operation(check body) {
-    for (const extents& size : {rows_of(9, 50), rows_of(1, 70001), rows_of(2, 40000), columns_of(3, 20001)}) {
-      for (const sort_form form : {sort_form{sort_call::sort}, sort_form{sort_call::argsort, dtype::i64}}) {
-        sort_case tested = any_sort(size, random);
-        tested.form = form;
-        tested.keys_in_place = tested.has_sorted_keys() && random.one_in(2);
-        check_with_plan(tested, body);
-      }
-      check_with_plan(any_scan(size, random), body);
+    for (const operation& which : all_operations()) {
+      if (which.request_for(requested()) != requested()) continue;
+      for (const any_case& tested : which.examples(random)) check_with_plan(tested, body);
     }
-    for (const extents& size : {rows_of(9, 50), rows_of(1, 40000)}) {
-      for (const std::int64_t k : {std::int64_t{8}, size.length() / 16}) {
-        check_with_plan(any_topk(size, k, random.pick(all_types), random), body);
-      }
-      check_with_plan(any_sample(size.rows(), size.length(), random), body);
-    }
-    const raggedness rows = by_offsets({33000, 0, 3, 1500}, 1, 2);
-    check_with_plan(sort_case{.size = rows.flat_size(), .type = dtype::f16, .ragged = rows}, body);
-    check_with_plan(scan_case{.size = rows.flat_size(), .totals = layout{}, .ragged = rows}, body);
-    check_with_plan(topk_case{.size = rows_of(2, 2000), .k = 9, .ragged = by_lengths({1999, 4})}, body);
-    check_calls_built_on_sort_and_scan(body);
     EXPECT_GT(calls_with_scratch_, 0);
-  }
-
-  void check_calls_built_on_sort_and_scan(check body) {
-    for (const index_input& indices :
-         {index_input{rows_of(2, 1500), 400}, index_input{rows_of(1, 1500), 70000},
-          index_input{.size = columns_of(9, 200), .positions = 50, .placement = {arrangement::same_rows}}}) {
-      check_with_plan(any_scatter(indices, dtype::f32, std::nullopt, random), body);
-      check_with_plan(any_scatter(indices, dtype::i64, op::sum, random), body);
-    }
-    check_with_plan(nonzero_case{rows_of(2, 5000)}, body);
-    for (const bool sorted : {false, true}) check_with_plan(unique_case{.length = 3000, .sorted = sorted}, body);
-    check_with_plan(nms_case{.shape = {2, 200}, .classes = class_input{}}, body);
-    if (requested() != backend::native) return;
-    check_with_plan(gather_case{{rows_of(2, 100), 7}}, body);
-    check_with_plan(search_case{rows_of(1, detail::tree_search_min_queries), 40001}, body);
   }
 
  private:

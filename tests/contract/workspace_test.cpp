@@ -5,9 +5,9 @@
 #include <string>
 
 #include "axiswise/axiswise.hpp"
+#include "harness/fixture.hpp"
+#include "harness/sizes.hpp"
 #include "runtime/runtime.hpp"
-#include "support/fixture.hpp"
-#include "support/sizes.hpp"
 
 namespace axiswise::test {
 namespace {
@@ -34,8 +34,11 @@ class workspaces : public backend_test {
   /// `make_call` draws a call's options, and the least length that it takes.
   void expect_smaller_served(const std::function<sized_call(std::int64_t& least_length)>& make_call) {
     for (int number = 0; number < 400; ++number) {
-      const detail::scoped_gpu_description card(
-          random.pick({detail::gpu_description{132, 227 << 10}, {132, 227 << 10}, {40, 64 << 10}, {128, 99 << 10}}));
+      const detail::scoped_gpu_description card(random.pick({detail::gpu_description{132, 227 << 10},
+                                                             {132, 227 << 10},
+                                                             {40, 64 << 10},
+                                                             {128, 99 << 10, 89},
+                                                             {108, 163 << 10, 80}}));
       std::int64_t least_length = 1;
       const sized_call call = make_call(least_length);
       call_shape shape{any_length(1 << 18, random), 0, random.pick({1, 1, 0})};
@@ -78,7 +81,7 @@ TEST_P(workspaces, of_sorts) {
 
 TEST_P(workspaces, of_scans) {
   expect_smaller_served([&](std::int64_t&) -> sized_call {
-    const dtype to = random.pick({dtype::f16, dtype::f32, dtype::f32, dtype::f64});
+    const dtype to = random.pick({dtype::f16, dtype::f32, dtype::f32, dtype::f64, dtype::i32});
     return [to, from = random.one_in(4) ? dtype::u8 : to, operation = random.pick({op::sum, op::sum, op::product}),
             is_ragged = random.one_in(5)](const call_shape& s) {
       is_ragged ? inclusive_scan(s.flat(from), s.flat(to), {.op = operation, .offsets = s.offsets()}, ctx())
@@ -154,7 +157,7 @@ TEST_P(workspaces, of_the_other_calls) {
   });
 }
 
-AXISWISE_RUN_ON(workspaces, targets({backend::thrust, backend::native, backend::mergesort}));
+AXISWISE_RUN_ON(workspaces, targets({backend::automatic, backend::thrust, backend::native, backend::mergesort}));
 
 }  // namespace
 }  // namespace axiswise::test

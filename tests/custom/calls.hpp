@@ -8,7 +8,7 @@
 
 #include "axiswise/scan.hpp"
 #include "axiswise/sort.hpp"
-#include "support/raw_tensor.hpp"
+#include "harness/raw_tensor.hpp"
 
 namespace axiswise::test {
 

@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "custom/trials.hpp"
+#include "harness/errors.hpp"
+#include "harness/fixture.hpp"
+#include "harness/sizes.hpp"
 #include "runtime/runtime.hpp"
-#include "support/errors.hpp"
-#include "support/fixture.hpp"
-#include "support/sizes.hpp"
 
 namespace axiswise::test {
 namespace {
@@ -143,6 +143,19 @@ class custom_on_device : public backend_test {
     EXPECT_TRUE(refuses(errc::unsupported, "thrust", [&] { prepared.call({.backend = backend::thrust}); }));
   }
 };
+
+TEST_P(custom_on_device, a_plan_names_the_scan_that_runs) {
+  for (const custom_scan_call& call : custom_scan_calls()) {
+    const bool is_tiled = call.items.bytes() <= 128;
+    const raggedness rows = by_offsets({3, 5});
+    custom_scan_trial dense({.scan = call, .size = rows_of(2, 100)}, place);
+    custom_scan_trial ragged({.scan = call, .size = rows.flat_size(), .ragged = rows}, place);
+    dense.generate(random);
+    ragged.generate(random);
+    EXPECT_EQ(explain([&] { dense.call({}); }).algorithm, is_tiled ? "single_pass_scan" : "serial_scan");
+    EXPECT_EQ(explain([&] { ragged.call({}); }).algorithm, is_tiled ? "segmented_scan" : "serial_scan");
+  }
+}
 
 TEST_P(custom_on_device, thrust_refuses_and_the_hand_written_kernels_step_in) {
   custom_sort_trial sorting({custom_sort_calls()[0], rows_of(2, 100)}, place);

@@ -3,8 +3,8 @@
 #include <sstream>
 #include <utility>
 
-#include "support/reference.hpp"
-#include "support/scan_trial.hpp"
+#include "scan/scan_trial.hpp"
+#include "sort/reference.hpp"
 
 namespace axiswise::test {
 namespace {

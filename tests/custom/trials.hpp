@@ -4,8 +4,8 @@
 #include <string>
 
 #include "custom/calls.hpp"
-#include "support/sort_trial.hpp"
-#include "support/trial.hpp"
+#include "harness/trial.hpp"
+#include "sort/sort_trial.hpp"
 
 namespace axiswise::test {
 

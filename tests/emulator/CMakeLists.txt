@@ -1,6 +1,6 @@
 # The fake CUDA: its headers stand in for the toolkit's in whatever links it.
-add_library(axiswise_emulator STATIC fiber.cpp launch.cpp memory.cpp runtime.cpp scheduler.cpp streams.cpp
-  threads.cpp)
+add_library(axiswise_emulator STATIC fiber.cpp launch.cpp memory.cpp rehearsal.cpp runtime.cpp scheduler.cpp
+  streams.cpp threads.cpp)
 target_include_directories(axiswise_emulator PUBLIC include)
 target_compile_definitions(axiswise_emulator PUBLIC AXISWISE_EMULATOR)
 # Kernels reuse shared memory as several types.
@@ -9,10 +9,13 @@ target_link_libraries(axiswise_emulator PUBLIC Threads::Threads)
 axiswise_set_warnings(axiswise_emulator)
 
 # The library, with its hand-written kernels and their launchers compiled as C++ against the emulator.
-file(GLOB gpu_sources CONFIGURE_DEPENDS
-  ${PROJECT_SOURCE_DIR}/src/native/*.cu ${PROJECT_SOURCE_DIR}/src/runtime/cuda/*.cpp)
-set_source_files_properties(${gpu_sources} PROPERTIES LANGUAGE CXX)
-add_library(axiswise_emulated STATIC ${gpu_sources})
+set_source_files_properties(${axiswise_gpu_sources} PROPERTIES LANGUAGE CXX)
+add_library(axiswise_emulated STATIC ${axiswise_gpu_sources} ${PROJECT_SOURCE_DIR}/src/thrust/built_in.cpp)
+if(AXISWISE_USE_CUDA)
+  target_link_libraries(axiswise_emulated PRIVATE axiswise_api)
+else()
+  target_sources(axiswise_emulated PRIVATE ${axiswise_api_sources})  # the library's own leave the GPU out
+endif()
 target_compile_definitions(axiswise_emulated PRIVATE AXISWISE_HAS_CUDA=1 AXISWISE_HAS_THRUST=0)
 target_link_libraries(axiswise_emulated PUBLIC axiswise_core axiswise_emulator)
 axiswise_set_warnings(axiswise_emulated)

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "address_sanitizer.hpp"
-#include "axiswise/core/grid.cuh"
+#include "axiswise/detail/device/grid.cuh"
 
 namespace axiswise::detail {
 namespace {
@@ -171,6 +171,44 @@ TEST(row_grid, folds_more_rows_than_cuda_allows_in_y) {
   std::vector<int> visits(grid.rows() * grid.tiles());
   launch(gpu_job({}, nullptr, nullptr), count_visits, grid, {warp_size, 0}, visits.data());
   EXPECT_EQ(std::count(visits.begin(), visits.end(), 1), visits.size());
+}
+
+struct early_access {
+  int* word;
+  bool writes;
+  bool waits_first;
+};
+
+__global__ void access_word(row_grid /*grid*/, early_access access) {
+  if (access.waits_first) wait_for_previous_kernel();
+  if (thread_id() == 7 && access.writes) *access.word = 5;
+  if (thread_id() == 7 && !access.writes) *shared_memory<volatile int>() = *access.word;
+  wait_for_previous_kernel();
+}
+
+TEST(emulator, fails_an_overlapped_kernel_that_touches_memory_before_it_waits) {
+  void* memory = nullptr;
+  ASSERT_EQ(cudaMalloc(&memory, sizeof(int)), cudaSuccess);
+  int* const word = static_cast<int*>(memory);
+  const gpu_job job({}, nullptr, nullptr);
+  for (const bool writes : {false, true}) {
+    *word = 0;
+    const auto launch_it = [&](bool waits_first) {
+      launch_overlapped(job, access_word, row_grid(1, 3), {warp_size, sizeof(int)}, {word, writes, waits_first});
+    };
+    EXPECT_THAT([&] { launch_it(false); }, testing::ThrowsMessage<error>(HasSubstr("before it waits")));
+    launch_it(true);
+    EXPECT_EQ(*word, writes ? 5 : 0);
+    EXPECT_NO_THROW(launch(job, access_word, row_grid(1, 3), {warp_size, sizeof(int)}, {word, writes, false}));
+  }
+  EXPECT_EQ(cudaFree(memory), cudaSuccess);
+}
+
+TEST(emulator, tells_whether_the_order_of_atomics_mattered) {
+  atomic_ranks({});
+  EXPECT_TRUE(emulator::atomic_order_mattered());
+  count_handovers(64, 1, sync_block);
+  EXPECT_FALSE(emulator::atomic_order_mattered());
 }
 
 TEST(emulator, serves_several_host_threads) {

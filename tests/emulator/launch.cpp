@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "last_error.hpp"
+#include "rehearsal.hpp"
 #include "scheduler.hpp"
 #include "streams.hpp"
 
@@ -67,14 +68,16 @@ cudaError_t opt_in_to_shared_bytes(const void* kernel, int bytes) {
   return cudaSuccess;
 }
 
-cudaError_t launch(const cudaLaunchConfig_t& config, const void* kernel, std::function<void()> call) {
+cudaError_t launch(const cudaLaunchConfig_t& config, const void* kernel, std::function<void()> call,
+                   std::function<void()> rehearsal) {
   static const bool tracing = std::getenv("AXISWISE_EMULATOR_TRACE") != nullptr;
   if (tracing) std::fprintf(stderr, "%s\n", describe(config, kernel).c_str());
   if (const char* fault = find_fault(config, kernel)) {
     return report(cudaErrorInvalidConfiguration, describe(config, kernel) + ": " + fault);
   }
-  return enqueue(config.stream, [config, kernel, call = std::move(call)] {
-    const auto failure = run_grid(config, call);
+  return enqueue(config.stream, [config, kernel, call = std::move(call), rehearsal = std::move(rehearsal)] {
+    auto failure = rehearsal ? run_one_block(config, [&] { run_until_wait(rehearsal); }) : std::nullopt;
+    if (!failure) failure = run_grid(config, call);
     return failure ? report(cudaErrorLaunchFailure, describe(config, kernel) + ": " + *failure) : cudaSuccess;
   });
 }

@@ -7,7 +7,7 @@
 #include "axiswise/axiswise.hpp"
 #include "emulator.hpp"
 #include "gpu/stream.hpp"
-#include "support/errors.hpp"
+#include "harness/errors.hpp"
 
 namespace axiswise::test {
 namespace {

@@ -64,9 +64,13 @@ class scheduler {
   void configure(const settings& chosen) {
     settings_ = chosen;
     random_ = random_source(chosen.seed);
+    launch_.added_to_shared = false;
   }
 
-  std::optional<std::string> run(const cudaLaunchConfig_t& config, const std::function<void()>& kernel) {
+  [[nodiscard]] bool added_to_shared() const { return launch_.added_to_shared; }
+
+  std::optional<std::string> run(const cudaLaunchConfig_t& config, const std::function<void()>& kernel,
+                                 std::size_t blocks) {
     gridDim = {config.gridDim.x, config.gridDim.y, 1};
     blockDim = {config.blockDim.x, 1, 1};
     launch_.kernel = &kernel;
@@ -74,7 +78,7 @@ class scheduler {
     launch_.idle_rounds = 0;
     launch_.failure.clear();
     try {
-      run_blocks(config.dynamicSmemBytes);
+      run_blocks(blocks, config.dynamicSmemBytes);
       return std::nullopt;
     } catch (const launch_failure& failure) {
       slots_.clear();  // their fibers stopped in mid-kernel
@@ -83,10 +87,11 @@ class scheduler {
   }
 
  private:
-  void run_blocks(std::size_t shared_bytes) {
+  void run_blocks(std::size_t count, std::size_t shared_bytes) {
     std::vector<std::size_t> waiting(std::size_t{gridDim.x} * gridDim.y);
     std::iota(waiting.begin(), waiting.end(), std::size_t{0});
     random_.shuffle(waiting);
+    waiting.resize(count);
 
     std::vector<block*> resident(std::min<std::size_t>(settings_.resident_blocks, max_resident_threads / blockDim.x));
     while (slots_.size() < resident.size()) slots_.push_back(std::make_unique<block>());
@@ -220,7 +225,13 @@ thread_local scheduler own_scheduler;
 void configure(const settings& chosen) { own_scheduler.configure(chosen); }
 
 std::optional<std::string> run_grid(const cudaLaunchConfig_t& config, const std::function<void()>& kernel) {
-  return own_scheduler.run(config, kernel);
+  return own_scheduler.run(config, kernel, std::size_t{config.gridDim.x} * config.gridDim.y);
 }
+
+std::optional<std::string> run_one_block(const cudaLaunchConfig_t& config, const std::function<void()>& kernel) {
+  return own_scheduler.run(config, kernel, 1);
+}
+
+bool atomic_order_mattered() { return own_scheduler.added_to_shared(); }
 
 }  // namespace axiswise::emulator

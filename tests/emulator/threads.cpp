@@ -30,13 +30,6 @@ void end_turn(device_thread& self) {
   }
 }
 
-/// Abandons the launch; the scheduler never comes back to its fibers.
-[[noreturn, gnu::cold]] void fail(const char* why) {
-  running_launch->failure = "thread " + std::to_string(running->index) + " " + why;
-  running->stack.switch_to(running_launch->scheduler);
-  std::abort();
-}
-
 void run_kernels() {
   fiber::begin();
   device_thread& self = *running;
@@ -59,6 +52,15 @@ device_thread::device_thread() : stack(run_kernels) {}
 void run_turns(launch_state& launch, device_thread& first) {
   running_launch = &launch;
   start_turn(launch.scheduler, first);
+  running = nullptr;
+}
+
+device_thread* running_thread() { return running; }
+
+void fail(const char* why) {
+  running_launch->failure = "thread " + std::to_string(running->index) + " " + why;
+  running->stack.switch_to(running_launch->scheduler);
+  std::abort();
 }
 
 void* shared_memory() { return running->warp->block->shared.data(); }
@@ -93,7 +95,10 @@ void queue_for_add(const void* address) {
   device_thread& self = *running;
   if (!self.warp->block->shared.holds(address)) {
     running_launch->idle_rounds = 0;  // a ticket, perhaps: blocks that loop over tiles finish late
-  } else if (running_launch->atomics == atomic_order::by_lane) {
+    return;
+  }
+  running_launch->added_to_shared = true;
+  if (running_launch->atomics == atomic_order::by_lane) {
     self.warp->queued_for_add = true;
     wait_for_next_round(self);
   }

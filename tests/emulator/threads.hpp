@@ -2,6 +2,7 @@
 // which ends when it waits for something, and then hands over straight to the next lane.
 #pragma once
 
+#include <csetjmp>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -37,6 +38,7 @@ struct device_thread {
   fiber stack;
   std::vector<pending_copy> copies;
   std::size_t committed_batches = 0;
+  sigjmp_buf* end_of_rehearsal = nullptr;
 };
 
 struct warp {
@@ -70,10 +72,17 @@ struct launch_state {
   atomic_order atomics = atomic_order::by_lane;
   fiber scheduler;
   std::size_t idle_rounds = 0;  ///< since a block last finished or added to global memory
+  bool added_to_shared = false;
   std::string failure;
 };
 
 /// Runs `first` and the threads chained to it. They stop early if one of them sets `launch.failure`.
 void run_turns(launch_state& launch, device_thread& first);
+
+/// Null outside a kernel.
+device_thread* running_thread();
+
+/// Abandons the launch; the scheduler never comes back to its fibers.
+[[noreturn]] void fail(const char* why);
 
 }  // namespace axiswise::emulator

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "gpu/stream.hpp"
-#include "support/trial.hpp"
+#include "harness/trial.hpp"
 
 namespace axiswise::test {
 

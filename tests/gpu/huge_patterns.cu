@@ -1,6 +1,6 @@
 #include "gpu/huge_patterns.hpp"
 
-#include "axiswise/core/cuda_check.cuh"
+#include "axiswise/detail/device/cuda_check.cuh"
 
 namespace axiswise::test {
 namespace {

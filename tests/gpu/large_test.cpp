@@ -5,17 +5,17 @@
 #include <string>
 #include <vector>
 
-#include "support/fixture.hpp"
-#include "support/gather_trial.hpp"
-#include "support/nms_trial.hpp"
-#include "support/nonzero_trial.hpp"
-#include "support/sample_trial.hpp"
-#include "support/scan_trial.hpp"
-#include "support/scatter_trial.hpp"
-#include "support/search_trial.hpp"
-#include "support/sort_trial.hpp"
-#include "support/topk_trial.hpp"
-#include "support/unique_trial.hpp"
+#include "harness/fixture.hpp"
+#include "indexing/gather_trial.hpp"
+#include "indexing/scatter_trial.hpp"
+#include "nms/nms_trial.hpp"
+#include "sample/sample_trial.hpp"
+#include "scan/scan_trial.hpp"
+#include "search/nonzero_trial.hpp"
+#include "search/search_trial.hpp"
+#include "search/unique_trial.hpp"
+#include "select/topk_trial.hpp"
+#include "sort/sort_trial.hpp"
 
 namespace axiswise::test {
 namespace {

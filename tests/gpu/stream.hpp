@@ -7,7 +7,7 @@
 #include <thread>
 #include <type_traits>
 
-#include "axiswise/core/cuda_check.cuh"
+#include "axiswise/detail/device/cuda_check.cuh"
 
 namespace axiswise::test {
 

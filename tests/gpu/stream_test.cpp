@@ -10,19 +10,10 @@
 
 #include "axiswise/axiswise.hpp"
 #include "gpu/graph.hpp"
-#include "support/concurrent.hpp"
-#include "support/errors.hpp"
-#include "support/fixture.hpp"
-#include "support/gather_trial.hpp"
-#include "support/nms_trial.hpp"
-#include "support/nonzero_trial.hpp"
-#include "support/sample_trial.hpp"
-#include "support/scan_trial.hpp"
-#include "support/scatter_trial.hpp"
-#include "support/search_trial.hpp"
-#include "support/sort_trial.hpp"
-#include "support/topk_trial.hpp"
-#include "support/unique_trial.hpp"
+#include "harness/concurrent.hpp"
+#include "harness/errors.hpp"
+#include "harness/fixture.hpp"
+#include "harness/operations.hpp"
 
 namespace axiswise::test {
 namespace {
@@ -41,14 +32,13 @@ bool allocates(const graph& captured) {
 
 class streams : public backend_test {
  protected:
-  template <class Case>
-  void expect_replays(const Case& tested, scratch_source scratch) {
-    check_case(to_string(tested), [&](std::uint64_t seed) {
+  void expect_replays(const any_case& tested, scratch_source scratch) {
+    check_case(tested.description(), [&](std::uint64_t seed) {
       const auto stream = make_stream();
       const site on_stream{location::cuda, stream.get()};
       random_source data(seed);
-      typename Case::trial_type prepared(tested, on_stream);
-      prepared.generate(data);
+      const auto made = tested.prepare(on_stream, data);
+      trial& prepared = *made;
       prepared.upload();
 
       context given{.stream = stream.get(), .backend = requested()};
@@ -63,54 +53,12 @@ class streams : public backend_test {
     });
   }
 
+  /// Each replay has new data, and ragged rows' lengths in a new order.
   void expect_all_replay(scratch_source scratch) {
-    for (const extents& size : {rows_of(501, 128), rows_of(2, 3001), rows_of(1, 100003), columns_of(3, 40000)}) {
-      expect_replays(any_sort(size, dtype::f32, random), scratch);
-      expect_replays(any_sort(size, dtype::i64, random), scratch);
-      expect_replays(any_scan(size, random), scratch);
-      expect_replays(any_topk(size, any_k(64, random), dtype::f32, random), scratch);
-      expect_replays(any_topk(size, random), scratch);
-      expect_replays(sample_case{size.rows(), size.length(), dtype::f32, by_row, by_row, by_row, by_row}, scratch);
+    for (const operation& which : all_operations()) {
+      if (which.request_for(requested()) != requested()) continue;
+      for (const any_case& tested : which.examples(random)) expect_replays(tested, scratch);
     }
-    expect_replays(
-        sort_case{.size = rows_of(1, 50000), .type = dtype::u32, .form = {sort_call::sort}, .keys_in_place = true},
-        scratch);
-    expect_replays(scan_case{rows_of(1, 100003), {dtype::i32}}, scratch);
-
-    // Each replay has the lengths in a new order. The first rows have 128 items on average.
-    std::vector<std::int64_t> around_128(501);
-    for (std::int64_t i = 0; i < 501; ++i) around_128[i] = 128 + (i - 250) / 2;
-    for (const raggedness& rows : {by_offsets(around_128), by_offsets({70001, 0, 3, 5000, 40000, 900}, 5, 9)}) {
-      expect_replays(sort_case{.size = rows.flat_size(), .ragged = rows}, scratch);
-      expect_replays(topk_case{.size = rows.flat_size(), .k = 10, .ragged = rows}, scratch);
-      expect_replays(scan_case{.size = rows.flat_size(), .totals = layout{}, .ragged = rows}, scratch);
-    }
-    expect_replays(sort_case{.size = rows_of(501, 256), .ragged = by_lengths(around_128)}, scratch);
-    expect_replays(topk_case{.size = rows_of(501, 256), .k = 10, .ragged = by_lengths(around_128)}, scratch);
-    expect_calls_built_on_sort_and_scan_replay(scratch);
-  }
-
-  void expect_calls_built_on_sort_and_scan_replay(scratch_source scratch) {
-    for (const index_input& indices :
-         {index_input{rows_of(501, 20), 9}, index_input{rows_of(1, 100003), 5000},
-          index_input{rows_of(2, 3001), 100003},
-          index_input{.size = columns_of(64, 700), .positions = 90, .placement = {arrangement::same_rows}}}) {
-      expect_replays(any_scatter(indices, dtype::i64, std::nullopt, random), scratch);
-      expect_replays(any_scatter(indices, dtype::f32, op::sum, random), scratch);
-      if (requested() != backend::thrust) expect_replays(any_gather(indices, random), scratch);
-    }
-    for (const extents& size : {rows_of(501, 128), rows_of(1, 300003), columns_of(3, 40000)}) {
-      expect_replays(nonzero_case{size}, scratch);
-    }
-    for (const std::int64_t length : {900, 100003}) {
-      expect_replays(unique_case{.length = length, .data = distribution::short_mantissas}, scratch);
-      expect_replays(unique_case{.length = length, .type = dtype::i32, .span = length / 2, .sorted = false}, scratch);
-    }
-    expect_replays(nms_case{.shape = {3, 4, 700}, .rule = {.score_threshold = 0.0F}}, scratch);
-    expect_replays(nms_case{.shape = {40000}, .limit = 500, .classes = class_input{}, .packed = true}, scratch);
-    if (requested() == backend::thrust) return;
-    expect_replays(search_case{rows_of(5, 3001), 777, /*one_sorted_row=*/false}, scratch);
-    expect_replays(search_case{rows_of(1, 200003), 70001}, scratch);
   }
 };
 

@@ -1,12 +1,12 @@
-#include "support/concurrent.hpp"
+#include "harness/concurrent.hpp"
 
 #include <exception>
 #include <future>
 #include <string>
 
-#include "support/scan_trial.hpp"
-#include "support/sizes.hpp"
-#include "support/sort_trial.hpp"
+#include "harness/sizes.hpp"
+#include "scan/scan_trial.hpp"
+#include "sort/sort_trial.hpp"
 
 namespace axiswise::test {
 namespace {

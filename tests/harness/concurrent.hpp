@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "support/trial.hpp"
+#include "harness/trial.hpp"
 
 namespace axiswise::test {
 

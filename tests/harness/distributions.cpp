@@ -1,4 +1,4 @@
-#include "support/distributions.hpp"
+#include "harness/distributions.hpp"
 
 #include <array>
 #include <bit>

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 
-#include "support/items.hpp"
-#include "support/layout.hpp"
-#include "support/random.hpp"
+#include "harness/items.hpp"
+#include "harness/layout.hpp"
+#include "harness/random.hpp"
 
 namespace axiswise::test {
 

@@ -1,11 +1,11 @@
-#include "support/fixture.hpp"
+#include "harness/fixture.hpp"
 
 #include <cerrno>
 #include <cstdlib>
 #include <exception>
 
-#include "support/gpu_program.hpp"
-#include "support/platform.hpp"
+#include "harness/gpu_program.hpp"
+#include "harness/platform.hpp"
 
 namespace axiswise::test {
 namespace {

@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "axiswise/context.hpp"
-#include "support/errors.hpp"
-#include "support/random.hpp"
-#include "support/trial.hpp"
+#include "harness/errors.hpp"
+#include "harness/random.hpp"
+#include "harness/trial.hpp"
 
 namespace axiswise::test {
 

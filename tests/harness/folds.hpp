@@ -8,7 +8,7 @@
 #include <sstream>
 #include <string>
 
-#include "support/reference.hpp"
+#include "scan/reference.hpp"
 
 namespace axiswise::test {
 

@@ -1,4 +1,4 @@
-#include "support/index_tensors.hpp"
+#include "harness/index_tensors.hpp"
 
 #include <algorithm>
 #include <array>
@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "support/sizes.hpp"
+#include "harness/sizes.hpp"
 
 namespace axiswise::test {
 namespace {

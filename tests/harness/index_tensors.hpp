@@ -6,11 +6,14 @@
 #include <string>
 #include <vector>
 
-#include "support/placed_tensor.hpp"
-#include "support/random.hpp"
-#include "support/reference_operators.hpp"
+#include "harness/placed_tensor.hpp"
+#include "harness/random.hpp"
+#include "indexing/reference.hpp"
 
 namespace axiswise::test {
+
+/// A list of positions for each row.
+using position_lists = std::vector<std::vector<std::int64_t>>;
 
 inline constexpr dtype index_types[] = {dtype::i32, dtype::i64};
 inline constexpr negative_index negative_rules[] = {negative_index::error, negative_index::wrap, negative_index::skip};

@@ -1,4 +1,4 @@
-#include "support/items.hpp"
+#include "harness/items.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -1,4 +1,4 @@
-#include "support/layout.hpp"
+#include "harness/layout.hpp"
 
 #include <algorithm>
 

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "axiswise/dims.hpp"
-#include "support/random.hpp"
+#include "harness/random.hpp"
 
 namespace axiswise::test {
 

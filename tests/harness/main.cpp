@@ -6,8 +6,8 @@
 #include <cstring>
 
 #include "emulator/address_sanitizer.hpp"
-#include "support/fixture.hpp"
-#include "support/gpu_program.hpp"
+#include "harness/fixture.hpp"
+#include "harness/gpu_program.hpp"
 
 namespace {
 

@@ -1,82 +1,60 @@
-#include "stress/operations.hpp"
+#include "harness/operations.hpp"
 
 #include <algorithm>
-#include <stdexcept>
-#include <vector>
-
-#include "custom/trials.hpp"
-#include "support/gather_trial.hpp"
-#include "support/nms_trial.hpp"
-#include "support/nonzero_trial.hpp"
-#include "support/sample_trial.hpp"
-#include "support/scan_trial.hpp"
-#include "support/scatter_trial.hpp"
-#include "support/search_trial.hpp"
-#include "support/topk_trial.hpp"
-#include "support/unique_trial.hpp"
+#include <cmath>
+#include <string_view>
+#include <utility>
 
 namespace axiswise::test {
 namespace {
 
-/// Each row is cut into a half, a quarter, and so on.
+std::vector<operation>& registry() {
+  static std::vector<operation> operations;
+  return operations;
+}
+
+/// 128 on average.
+std::vector<std::int64_t> rising_lengths() {
+  std::vector<std::int64_t> lengths(501);
+  for (std::int64_t i = 0; i < 501; ++i) lengths[i] = 128 + (i - 250) / 2;
+  return lengths;
+}
+
+}  // namespace
+
+std::int64_t range::draw(random_source& random) const {
+  const double ratio = static_cast<double>(most) / static_cast<double>(least);
+  return std::llround(static_cast<double>(least) * std::pow(ratio, random.uniform()));
+}
+
+backend operation::request_for(backend wanted) const {
+  return wanted == backend::thrust && !(takes_thrust && platform::has_thrust()) ? backend::prefer_thrust : wanted;
+}
+
+registered::registered(operation added) {
+  const auto is_later = [&](const operation& other) { return std::string_view(added.name) < other.name; };
+  const auto position = std::ranges::find_if(registry(), is_later);
+  registry().insert(position, std::move(added));
+}
+
+const std::vector<operation>& all_operations() { return registry(); }
+
 raggedness halving_rows(std::int64_t rows, std::int64_t length) {
   std::vector<std::int64_t> lengths;
   for (std::int64_t part = length / 2; part > 0; part /= 2) lengths.insert(lengths.end(), rows, part);
   return by_offsets(lengths, 1, 2);
 }
 
-}  // namespace
-
-const char* name_of(operation which) {
-  constexpr const char* names[] = {"sort",        "topk",         "sample", "scan",        "ragged_sort",
-                                   "ragged_topk", "ragged_scan",  "gather", "scatter",     "nonzero",
-                                   "unique",      "searchsorted", "nms",    "custom_sort", "custom_scan"};
-  return names[static_cast<int>(which)];
+std::vector<extents> example_sizes() {
+  if (platform::is_emulated()) return {rows_of(9, 50), rows_of(1, 40001), columns_of(3, 9001)};
+  return {rows_of(501, 128), rows_of(2, 3001), rows_of(1, 100003), rows_of(2, 40000), columns_of(3, 40000)};
 }
 
-backend request_for(operation which, backend wanted) {
-  using enum operation;
-  const bool refuses = which == gather || which == searchsorted || which == custom_sort || which == custom_scan;
-  return wanted == backend::thrust && (refuses || !platform::has_thrust()) ? backend::prefer_thrust : wanted;
+std::vector<raggedness> example_offsets() {
+  if (platform::is_emulated()) return {by_offsets({33000, 0, 3, 1500}, 1, 2)};
+  return {by_offsets(rising_lengths()), by_offsets({70001, 0, 3, 5000, 40000, 900}, 5, 9)};
 }
 
-any_case plain_case(operation which, std::int64_t rows, std::int64_t length) {
-  const extents size = rows_of(rows, length);
-  const raggedness ragged = halving_rows(rows, length);
-  const std::int64_t k = std::min<std::int64_t>(50, length);
-  switch (which) {
-    case operation::sort:
-      return sort_case{.size = size, .keys_in_place = true};
-    case operation::topk:
-      return topk_case{size, k};
-    case operation::sample:
-      return sample_case{rows, length, dtype::f32, by_row, by_row, by_row, by_row};
-    case operation::scan:
-      return scan_case{.size = size, .data = distribution::small_integers, .totals = layout{}, .in_place = true};
-    case operation::ragged_sort:
-      return sort_case{.size = ragged.flat_size(), .keys_in_place = true, .ragged = ragged};
-    case operation::ragged_topk:
-      return topk_case{.size = ragged.flat_size(), .k = k, .ragged = ragged};
-    case operation::ragged_scan:
-      return scan_case{.size = ragged.flat_size(), .scan = {dtype::i32}, .in_place = true, .ragged = ragged};
-    case operation::gather:
-      return gather_case{{size, length}};
-    case operation::scatter:
-      return scatter_case{.indices = {size, length / 4}, .type = dtype::i32, .reduce = op::sum, .in_place = true};
-    case operation::nonzero:
-      return nonzero_case{size};
-    case operation::unique:
-      return unique_case{.length = size.items(), .data = distribution::short_mantissas, .in_place = true};
-    case operation::searchsorted:
-      return search_case{size, length};
-    case operation::nms:
-      return nms_case{.shape = size.shape, .limit = k};
-    case operation::custom_sort:
-      return custom_sort_case{.sort = custom_sort_calls().front(), .size = size, .in_place = true};
-    case operation::custom_scan:
-      return custom_scan_case{.scan = custom_scan_calls().front(), .size = size, .in_place = true};
-  }
-  throw std::logic_error("no such operation");
-}
+raggedness example_lengths() { return platform::is_emulated() ? by_lengths({1999, 4}) : by_lengths(rising_lengths()); }
 
 }  // namespace axiswise::test

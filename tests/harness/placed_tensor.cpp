@@ -1,4 +1,4 @@
-#include "support/placed_tensor.hpp"
+#include "harness/placed_tensor.hpp"
 
 #include <algorithm>
 #include <cstdlib>

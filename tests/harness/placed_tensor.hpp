@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "axiswise/tensor.hpp"
-#include "support/items.hpp"
-#include "support/layout.hpp"
-#include "support/platform.hpp"
-#include "support/raw_tensor.hpp"
+#include "harness/items.hpp"
+#include "harness/layout.hpp"
+#include "harness/platform.hpp"
+#include "harness/raw_tensor.hpp"
 
 namespace axiswise::test {
 

@@ -1,4 +1,4 @@
-#include "support/planner.hpp"
+#include "harness/planner.hpp"
 
 #include <algorithm>
 

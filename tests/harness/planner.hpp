@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "axiswise/tensor.hpp"
-#include "support/sample_trial.hpp"
-#include "support/scan_trial.hpp"
-#include "support/sort_trial.hpp"
-#include "support/topk_trial.hpp"
+#include "sample/sample_trial.hpp"
+#include "scan/scan_trial.hpp"
+#include "select/topk_trial.hpp"
+#include "sort/sort_trial.hpp"
 
 namespace axiswise::test {
 

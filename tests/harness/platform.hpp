@@ -3,8 +3,6 @@
 
 #include <cstdint>
 
-#include "axiswise/context.hpp"
-
 namespace axiswise::test::platform {
 
 bool is_emulated();
@@ -13,8 +11,9 @@ bool is_emulated();
 bool has_cuda();
 bool has_thrust();
 
-/// How many times to run a call with this plan: the emulator has more than one way to schedule some kernels.
-int schedule_count(const plan& planned);
+/// After a call under schedule 0: how many schedules it has. The emulator has a second, with shuffled atomics, for any
+/// call that ran a kernel with atomics in shared memory.
+int schedule_count();
 
 /// Applies to this thread's later calls.
 void use_schedule(int number, std::uint64_t seed);

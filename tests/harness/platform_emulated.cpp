@@ -1,8 +1,6 @@
-#include <string>
-
 #include "emulator.hpp"
-#include "support/platform.hpp"
-#include "support/random.hpp"
+#include "harness/platform.hpp"
+#include "harness/random.hpp"
 
 namespace axiswise::test::platform {
 
@@ -10,13 +8,7 @@ bool is_emulated() { return true; }
 bool has_cuda() { return true; }
 bool has_thrust() { return false; }
 
-// Radix kernels have a fast path for atomics served in lane order, and a fallback for any other.
-int schedule_count(const plan& planned) {
-  return planned.algorithm.find("radix") != std::string::npos || planned.algorithm == "tree_select" ||
-                 planned.algorithm == "size_classes"
-             ? 2
-             : 1;
-}
+int schedule_count() { return emulator::atomic_order_mattered() ? 2 : 1; }
 
 void use_schedule(int number, std::uint64_t seed) {
   random_source random(seed + number);

@@ -1,11 +1,11 @@
-#include "support/platform.hpp"
+#include "harness/platform.hpp"
 
 namespace axiswise::test::platform {
 
 bool is_emulated() { return false; }
 bool has_cuda() { return AXISWISE_HAS_CUDA != 0; }
 bool has_thrust() { return AXISWISE_HAS_THRUST != 0; }
-int schedule_count(const plan&) { return 1; }
+int schedule_count() { return 1; }
 void use_schedule(int, std::uint64_t) {}
 
 }  // namespace axiswise::test::platform

@@ -1,4 +1,4 @@
-#include "support/ragged.hpp"
+#include "harness/ragged.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -6,8 +6,8 @@
 #include <sstream>
 #include <utility>
 
-#include "support/reference.hpp"
-#include "support/scan_trial.hpp"
+#include "scan/scan_trial.hpp"
+#include "sort/reference.hpp"
 
 namespace axiswise::test {
 

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "axiswise/sort.hpp"
-#include "support/placed_tensor.hpp"
-#include "support/random.hpp"
+#include "harness/placed_tensor.hpp"
+#include "harness/random.hpp"
 
 namespace axiswise::test {
 

@@ -1,4 +1,4 @@
-#include "support/sizes.hpp"
+#include "harness/sizes.hpp"
 
 #include <cmath>
 #include <set>

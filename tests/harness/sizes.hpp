@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "support/layout.hpp"
-#include "support/random.hpp"
+#include "harness/layout.hpp"
+#include "harness/random.hpp"
 
 namespace axiswise::test {
 

@@ -1,4 +1,4 @@
-#include "support/trial.hpp"
+#include "harness/trial.hpp"
 
 #include <exception>
 #include <optional>
@@ -71,7 +71,7 @@ plan run(trial& prepared, backend requested, scratch_source scratch, std::uint64
   context ctx{.stream = prepared.place().stream, .backend = requested};
   plan planned = explain([&] { prepared.call(ctx); });
   check_backend(planned, requested, prepared.place().where);
-  for (int schedule = 0; schedule < platform::schedule_count(planned); ++schedule) {
+  for (int schedule = 0; schedule == 0 || schedule < platform::schedule_count(); ++schedule) {
     try {
       platform::use_schedule(schedule, seed);
       std::optional<guarded_workspace> space;

@@ -6,10 +6,10 @@
 #include <optional>
 
 #include "axiswise/context.hpp"
-#include "support/placed_tensor.hpp"
-#include "support/platform.hpp"
-#include "support/ragged.hpp"
-#include "support/random.hpp"
+#include "harness/placed_tensor.hpp"
+#include "harness/platform.hpp"
+#include "harness/ragged.hpp"
+#include "harness/random.hpp"
 
 namespace axiswise::test {
 

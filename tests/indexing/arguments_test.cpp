@@ -2,7 +2,7 @@
 #include <cmath>
 #include <limits>
 
-#include "support.hpp"
+#include "unit/support.hpp"
 
 namespace axiswise::unit {
 namespace {

@@ -1,9 +1,9 @@
 // Gather on every backend, against a plain loop. Each test sweeps one thing and leaves the rest to chance.
 #include <cstdint>
 
-#include "support/fixture.hpp"
-#include "support/gather_trial.hpp"
-#include "support/sizes.hpp"
+#include "harness/fixture.hpp"
+#include "harness/sizes.hpp"
+#include "indexing/gather_trial.hpp"
 
 namespace axiswise::test {
 namespace {

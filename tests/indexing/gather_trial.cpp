@@ -1,6 +1,6 @@
-#include "support/gather_trial.hpp"
+#include "indexing/gather_trial.hpp"
 
-#include "support/distributions.hpp"
+#include "harness/distributions.hpp"
 
 namespace axiswise::test {
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "support/index_tensors.hpp"
-#include "support/trial.hpp"
+#include "harness/index_tensors.hpp"
+#include "harness/trial.hpp"
 
 namespace axiswise::test {
 

@@ -4,8 +4,9 @@
 #include <utility>
 #include <vector>
 
-#include "support/folds.hpp"
-#include "support/reference_operators.hpp"
+#include "harness/folds.hpp"
+#include "indexing/reference.hpp"
+#include "sort/reference.hpp"
 
 namespace axiswise::test {
 namespace {

@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "harness/fixture.hpp"
+#include "harness/planner.hpp"
+#include "harness/sizes.hpp"
+#include "indexing/scatter_trial.hpp"
 #include "runtime/runtime.hpp"
-#include "support/fixture.hpp"
-#include "support/planner.hpp"
-#include "support/scatter_trial.hpp"
-#include "support/sizes.hpp"
 
 namespace axiswise::test {
 namespace {

@@ -1,6 +1,6 @@
-#include "support/scatter_trial.hpp"
+#include "indexing/scatter_trial.hpp"
 
-#include "support/scan_trial.hpp"
+#include "scan/scan_trial.hpp"
 
 namespace axiswise::test {
 namespace {

@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 
-#include "support/distributions.hpp"
-#include "support/index_tensors.hpp"
-#include "support/trial.hpp"
+#include "harness/distributions.hpp"
+#include "harness/index_tensors.hpp"
+#include "harness/trial.hpp"
 
 namespace axiswise::test {
 

@@ -1,4 +1,4 @@
-# The suites join the conformance suites' two programs, and so run on the host, the emulator and a GPU.
+# The suites join the operations' suites in their two programs, and so run on the host, the emulator and a GPU.
 function(axiswise_add_interop_suite name source)
   add_library(axiswise_${name}_suite OBJECT ${source})
   axiswise_set_test_options(axiswise_${name}_suite)

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "axiswise/axiswise.hpp"
-#include "support/gpu_program.hpp"
+#include "harness/gpu_program.hpp"
 
 namespace axiswise::test {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "axiswise/axiswise.hpp"
 #include "axiswise/interop/dlpack.hpp"
+#include "harness/fixture.hpp"
 #include "interop/dl_tensor.hpp"
-#include "support/fixture.hpp"
 
 namespace axiswise::test {
 namespace {

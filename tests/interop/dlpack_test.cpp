@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "axiswise/axiswise.hpp"
+#include "harness/errors.hpp"
+#include "harness/fixture.hpp"
 #include "interop/dl_tensor.hpp"
-#include "support/errors.hpp"
-#include "support/fixture.hpp"
 
 namespace axiswise::test {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "axiswise/axiswise.hpp"
 #include "axiswise/interop/std.hpp"
-#include "support/fixture.hpp"
+#include "harness/fixture.hpp"
 
 #ifdef AXISWISE_TEST_KOKKOS_MDSPAN
 #include <experimental/mdarray>

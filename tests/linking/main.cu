@@ -10,9 +10,9 @@
 #include <vector>
 
 #include "axiswise/axiswise.hpp"
-#include "axiswise/core/cuda_check.cuh"
+#include "axiswise/detail/device/cuda_check.cuh"
+#include "harness/gpu_program.hpp"
 #include "linking/object.hpp"
-#include "support/gpu_program.hpp"
 
 namespace axiswise::test {
 namespace {

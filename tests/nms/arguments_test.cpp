@@ -1,7 +1,7 @@
 // The argument errors of nms, with their messages, and the forms that its arguments may take.
 #include <cmath>
 
-#include "support.hpp"
+#include "unit/support.hpp"
 
 namespace axiswise::unit {
 namespace {

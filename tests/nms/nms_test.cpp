@@ -3,10 +3,10 @@
 #include <cstdint>
 #include <limits>
 
-#include "support/fixture.hpp"
-#include "support/nms_trial.hpp"
-#include "support/planner.hpp"
-#include "support/sizes.hpp"
+#include "harness/fixture.hpp"
+#include "harness/planner.hpp"
+#include "harness/sizes.hpp"
+#include "nms/nms_trial.hpp"
 
 namespace axiswise::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "support/nms_trial.hpp"
+#include "nms/nms_trial.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -6,8 +6,9 @@
 #include <utility>
 #include <vector>
 
-#include "support/scan_trial.hpp"
-#include "support/sizes.hpp"
+#include "harness/sizes.hpp"
+#include "scan/scan_trial.hpp"
+#include "sort/reference.hpp"
 
 namespace axiswise::test {
 namespace {

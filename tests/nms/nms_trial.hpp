@@ -4,10 +4,11 @@
 #include <optional>
 #include <string>
 
-#include "support/distributions.hpp"
-#include "support/index_tensors.hpp"
-#include "support/scenes.hpp"
-#include "support/trial.hpp"
+#include "harness/distributions.hpp"
+#include "harness/index_tensors.hpp"
+#include "harness/trial.hpp"
+#include "nms/reference.hpp"
+#include "nms/scenes.hpp"
 
 namespace axiswise::test {
 

@@ -3,7 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "support/reference_operators.hpp"
+#include "nms/reference.hpp"
+#include "sort/reference.hpp"
 
 namespace axiswise::test {
 namespace {

@@ -1,9 +1,9 @@
-#include "support/scenes.hpp"
+#include "nms/scenes.hpp"
 
 #include <limits>
 #include <utility>
 
-#include "support/sizes.hpp"
+#include "harness/sizes.hpp"
 
 namespace axiswise::test {
 namespace {

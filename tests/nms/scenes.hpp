@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "axiswise/nms.hpp"
-#include "support/random.hpp"
+#include "harness/random.hpp"
 
 namespace axiswise::test {
 

@@ -5,7 +5,8 @@
 #include <numeric>
 #include <vector>
 
-#include "support/reference.hpp"
+#include "harness/items.hpp"
+#include "sample/reference.hpp"
 
 namespace axiswise::test {
 

@@ -8,12 +8,12 @@
 #include <vector>
 
 #include "axiswise/axiswise.hpp"
+#include "harness/errors.hpp"
+#include "harness/fixture.hpp"
+#include "harness/planner.hpp"
+#include "harness/sizes.hpp"
 #include "runtime/runtime.hpp"
-#include "support/errors.hpp"
-#include "support/fixture.hpp"
-#include "support/planner.hpp"
-#include "support/sample_trial.hpp"
-#include "support/sizes.hpp"
+#include "sample/sample_trial.hpp"
 
 namespace axiswise::test {
 namespace {

@@ -1,10 +1,10 @@
-#include "support/sample_trial.hpp"
+#include "sample/sample_trial.hpp"
 
 #include <cstring>
 #include <limits>
 #include <sstream>
 
-#include "support/topk_trial.hpp"
+#include "select/topk_trial.hpp"
 
 namespace axiswise::test {
 namespace {

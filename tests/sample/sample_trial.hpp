@@ -6,9 +6,10 @@
 #include <vector>
 
 #include "axiswise/sample.hpp"
-#include "support/distributions.hpp"
-#include "support/reference.hpp"
-#include "support/trial.hpp"
+#include "harness/distributions.hpp"
+#include "harness/items.hpp"
+#include "harness/trial.hpp"
+#include "sample/reference.hpp"
 
 namespace axiswise::test {
 

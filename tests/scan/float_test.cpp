@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "axiswise/axiswise.hpp"
-#include "support/fixture.hpp"
-#include "support/scan_trial.hpp"
+#include "harness/fixture.hpp"
+#include "scan/scan_trial.hpp"
 
 namespace axiswise::test {
 namespace {

@@ -1,7 +1,7 @@
 #include <cstdint>
 
-#include "support/folds.hpp"
-#include "support/reference.hpp"
+#include "harness/folds.hpp"
+#include "scan/reference.hpp"
 
 namespace axiswise::test {
 namespace {

@@ -6,10 +6,10 @@
 #include <string>
 #include <utility>
 
-#include "support/fixture.hpp"
-#include "support/planner.hpp"
-#include "support/scan_trial.hpp"
-#include "support/sizes.hpp"
+#include "harness/fixture.hpp"
+#include "harness/planner.hpp"
+#include "harness/sizes.hpp"
+#include "scan/scan_trial.hpp"
 
 namespace axiswise::test {
 namespace {

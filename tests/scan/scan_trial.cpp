@@ -1,4 +1,4 @@
-#include "support/scan_trial.hpp"
+#include "scan/scan_trial.hpp"
 
 #include <sstream>
 

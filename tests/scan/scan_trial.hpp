@@ -5,9 +5,9 @@
 #include <utility>
 #include <vector>
 
-#include "support/distributions.hpp"
-#include "support/reference.hpp"
-#include "support/trial.hpp"
+#include "harness/distributions.hpp"
+#include "harness/trial.hpp"
+#include "scan/reference.hpp"
 
 namespace axiswise::test {
 

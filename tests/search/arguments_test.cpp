@@ -1,6 +1,6 @@
 // The argument errors of nonzero, unique and searchsorted, with their messages, and the forms that their arguments may
 // take.
-#include "support.hpp"
+#include "unit/support.hpp"
 
 namespace axiswise::unit {
 namespace {

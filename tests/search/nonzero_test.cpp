@@ -1,9 +1,9 @@
 // nonzero on every backend, against a plain loop. Each test sweeps one thing and leaves the rest to chance.
 #include <cstdint>
 
-#include "support/fixture.hpp"
-#include "support/nonzero_trial.hpp"
-#include "support/sizes.hpp"
+#include "harness/fixture.hpp"
+#include "harness/sizes.hpp"
+#include "search/nonzero_trial.hpp"
 
 namespace axiswise::test {
 namespace {

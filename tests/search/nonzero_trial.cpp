@@ -1,10 +1,10 @@
-#include "support/nonzero_trial.hpp"
+#include "search/nonzero_trial.hpp"
 
 #include <utility>
 
 #include "axiswise/search.hpp"
-#include "support/scan_trial.hpp"
-#include "support/sizes.hpp"
+#include "harness/sizes.hpp"
+#include "scan/scan_trial.hpp"
 
 namespace axiswise::test {
 

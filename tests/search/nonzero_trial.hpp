@@ -3,9 +3,10 @@
 #include <cstdint>
 #include <string>
 
-#include "support/distributions.hpp"
-#include "support/index_tensors.hpp"
-#include "support/trial.hpp"
+#include "harness/distributions.hpp"
+#include "harness/index_tensors.hpp"
+#include "harness/trial.hpp"
+#include "search/reference.hpp"
 
 namespace axiswise::test {
 

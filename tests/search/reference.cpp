@@ -2,7 +2,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "support/reference_operators.hpp"
+#include "search/reference.hpp"
 
 namespace axiswise::test {
 

@@ -1,9 +1,9 @@
-#include "support/search_trial.hpp"
+#include "search/search_trial.hpp"
 
 #include <utility>
 
 #include "axiswise/search.hpp"
-#include "support/sizes.hpp"
+#include "harness/sizes.hpp"
 
 namespace axiswise::test {
 namespace {

@@ -4,12 +4,12 @@
 #include <set>
 #include <string>
 
-#include "axiswise/core/limits.hpp"
+#include "axiswise/detail/search/tuning.hpp"
+#include "harness/fixture.hpp"
+#include "harness/planner.hpp"
+#include "harness/sizes.hpp"
 #include "runtime/runtime.hpp"
-#include "support/fixture.hpp"
-#include "support/planner.hpp"
-#include "support/search_trial.hpp"
-#include "support/sizes.hpp"
+#include "search/search_trial.hpp"
 
 namespace axiswise::test {
 namespace {

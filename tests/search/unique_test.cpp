@@ -2,10 +2,10 @@
 #include <cstdint>
 #include <optional>
 
-#include "support/fixture.hpp"
-#include "support/planner.hpp"
-#include "support/sizes.hpp"
-#include "support/unique_trial.hpp"
+#include "harness/fixture.hpp"
+#include "harness/planner.hpp"
+#include "harness/sizes.hpp"
+#include "search/unique_trial.hpp"
 
 namespace axiswise::test {
 namespace {

@@ -1,7 +1,7 @@
-#include "support/unique_trial.hpp"
+#include "search/unique_trial.hpp"
 
 #include "axiswise/search.hpp"
-#include "support/sizes.hpp"
+#include "harness/sizes.hpp"
 
 namespace axiswise::test {
 namespace {

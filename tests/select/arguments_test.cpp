@@ -3,7 +3,7 @@
 #include <limits>
 #include <type_traits>
 
-#include "support.hpp"
+#include "unit/support.hpp"
 
 namespace axiswise::unit {
 namespace {

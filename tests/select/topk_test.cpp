@@ -5,11 +5,11 @@
 #include <functional>
 #include <set>
 
+#include "harness/fixture.hpp"
+#include "harness/planner.hpp"
+#include "harness/sizes.hpp"
 #include "runtime/runtime.hpp"
-#include "support/fixture.hpp"
-#include "support/planner.hpp"
-#include "support/sizes.hpp"
-#include "support/topk_trial.hpp"
+#include "select/topk_trial.hpp"
 
 namespace axiswise::test {
 namespace {

@@ -1,10 +1,10 @@
-#include "support/topk_trial.hpp"
+#include "select/topk_trial.hpp"
 
 #include <algorithm>
 #include <cstring>
 #include <sstream>
 
-#include "support/reference.hpp"
+#include "sort/reference.hpp"
 
 namespace axiswise::test {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 
 #include "axiswise/topk.hpp"
-#include "support/distributions.hpp"
-#include "support/trial.hpp"
+#include "harness/distributions.hpp"
+#include "harness/trial.hpp"
 
 namespace axiswise::test {
 

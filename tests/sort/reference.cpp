@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "support/reference.hpp"
+#include "sort/reference.hpp"
 
 namespace axiswise::test {
 namespace {

@@ -3,10 +3,10 @@
 #include <functional>
 #include <vector>
 
-#include "support/fixture.hpp"
-#include "support/planner.hpp"
-#include "support/sizes.hpp"
-#include "support/sort_trial.hpp"
+#include "harness/fixture.hpp"
+#include "harness/planner.hpp"
+#include "harness/sizes.hpp"
+#include "sort/sort_trial.hpp"
 
 namespace axiswise::test {
 namespace {

@@ -1,9 +1,9 @@
-#include "support/sort_trial.hpp"
+#include "sort/sort_trial.hpp"
 
 #include <sstream>
 #include <utility>
 
-#include "support/reference.hpp"
+#include "sort/reference.hpp"
 
 namespace axiswise::test {
 

@@ -3,8 +3,8 @@
 #include <string>
 
 #include "axiswise/sort.hpp"
-#include "support/distributions.hpp"
-#include "support/trial.hpp"
+#include "harness/distributions.hpp"
+#include "harness/trial.hpp"
 
 namespace axiswise::test {
 

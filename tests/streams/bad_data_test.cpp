@@ -5,7 +5,7 @@
 
 #include "axiswise/axiswise.hpp"
 #include "gpu/graph.hpp"
-#include "support/fixture.hpp"
+#include "harness/fixture.hpp"
 
 namespace axiswise::test {
 namespace {

@@ -8,8 +8,8 @@
 
 #include "axiswise/axiswise.hpp"
 #include "gpu/graph.hpp"
+#include "harness/fixture.hpp"
 #include "runtime/cuda/device.hpp"
-#include "support/fixture.hpp"
 
 namespace axiswise::test {
 namespace {

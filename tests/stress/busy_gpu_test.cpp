@@ -6,10 +6,10 @@
 #include <iterator>
 
 #include "gpu/stream.hpp"
+#include "harness/concurrent.hpp"
+#include "harness/fixture.hpp"
+#include "harness/operations.hpp"
 #include "stress/occupy.hpp"
-#include "stress/operations.hpp"
-#include "support/concurrent.hpp"
-#include "support/fixture.hpp"
 
 namespace axiswise::test {
 namespace {
@@ -51,11 +51,11 @@ class busy_gpu : public gpu_test {
     const site place{location::cuda, stream.get()};
     std::int64_t number = std::int64_t{1000} * thread;
     for (const extents& size : {rows_of(300, 100), rows_of(3, 20001), rows_of(1, long_row)}) {
-      for (std::size_t i = 0; i < std::size(all_operations); ++i) {
+      for (std::size_t i = 0; i < all_operations().size(); ++i) {
         // Pairs of threads make the same call at about the same time, and the pairs different ones.
-        const operation which = all_operations[(i + thread / 2) % std::size(all_operations)];
-        const target requested{location::cuda, request_for(which, backends[thread / 2 % std::size(backends)])};
-        const any_case tested = plain_case(which, size.rows(), size.length());
+        const operation& which = all_operations()[(i + thread / 2) % all_operations().size()];
+        const target requested{location::cuda, which.request_for(backends[thread / 2 % std::size(backends)])};
+        const any_case tested = which.plain(size.rows(), size.length());
         check_case(number++, to_string(requested) + ": " + tested.description(), [&](std::uint64_t seed) {
           random_source data(seed);
           const auto prepared = tested.prepare(place, data);

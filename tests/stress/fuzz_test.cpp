@@ -11,16 +11,15 @@
 #include <mutex>
 #include <optional>
 #include <set>
-#include <stdexcept>
 #include <string>
 #include <thread>
 #include <vector>
 
 #include "gpu/stream.hpp"
+#include "harness/concurrent.hpp"
+#include "harness/fixture.hpp"
+#include "harness/random_problems.hpp"
 #include "runtime/runtime.hpp"
-#include "stress/random_problems.hpp"
-#include "support/concurrent.hpp"
-#include "support/fixture.hpp"
 
 namespace axiswise::test {
 namespace {
@@ -96,7 +95,8 @@ class fuzzer : public case_test {
     while (workers.wait_for(std::chrono::seconds(5)) != std::future_status::ready) state.print_running();
     workers.get();
     state.print_counts();
-    if (!only && !most_items_ && end >= usual_problems && !HasFailure()) expect_every_algorithm(where, state);
+    if (!only && !most_items_ && end >= usual_problems && !HasFailure() && where == location::cuda)
+      expect_every_algorithm(state);
   }
 
  private:
@@ -124,16 +124,18 @@ class fuzzer : public case_test {
     // Fewer multiprocessors or threads bring the limits of a full machine down to small problems.
     const int processors = drawn.pick({1, 2, 3, 7});
     const bool is_small_card = drawn.one_in(4);
+    const int capability = drawn.pick({80, 90, 90});
 
     const bool on_gpu = place.where == location::cuda;
-    const backend requested = on_gpu ? request_for(problem.which, wanted) : automatic;
+    const backend requested = on_gpu ? problem.which.request_for(wanted) : automatic;
     std::string setting = to_string(target{place.where, requested});
     omp_set_num_threads(on_gpu ? 1 : processors);
     std::optional<detail::scoped_gpu_description> card;
     if (on_gpu && is_small_card) {
       // Shared memory stays as it is: a kernel's limit on it holds for all threads.
-      card.emplace(detail::gpu_description{processors, detail::current_gpu_description().shared_bytes_per_block});
-      setting += " on " + std::to_string(processors) + " multiprocessors";
+      card.emplace(
+          detail::gpu_description{processors, detail::current_gpu_description().shared_bytes_per_block, capability});
+      setting += " on " + std::to_string(processors) + " multiprocessors of sm_" + std::to_string(capability);
     }
 
     check_case(number, setting + ": " + problem.tested.description(), [&](std::uint64_t /*seed*/) {
@@ -144,21 +146,11 @@ class fuzzer : public case_test {
     });
   }
 
-  static void expect_every_algorithm(location where, const progress& state) {
-    for (const std::string& name : algorithm_names()) {
-      const bool is_built_in = platform::has_thrust() || !name.starts_with("cub_");
-      if (name.starts_with("host_") != (where == location::host) || !is_built_in) continue;
+  /// The build reads the names from the tables.
+  static void expect_every_algorithm(const progress& state) {
+    for (const std::string name : {AXISWISE_ALGORITHM_NAMES}) {
+      if (!platform::has_thrust() && name.starts_with("cub_")) continue;
       EXPECT_TRUE(state.has_passed(name)) << "no problem reached " << name;
-    }
-  }
-
-  /// The table has no count of them, but refuses to name one past the last.
-  static std::vector<std::string> algorithm_names() {
-    std::vector<std::string> names;
-    try {
-      for (;;) names.emplace_back(name_of(static_cast<detail::algorithm>(names.size())));
-    } catch (const std::out_of_range&) {
-      return names;
     }
   }
 

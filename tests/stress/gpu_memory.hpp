@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "gpu/stream.hpp"
+#include "harness/placed_tensor.hpp"
 #include "runtime/cuda/device.hpp"
-#include "support/placed_tensor.hpp"
 
 namespace axiswise::test {
 

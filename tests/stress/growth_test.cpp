@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "axiswise/axiswise.hpp"
+#include "harness/fixture.hpp"
+#include "harness/sizes.hpp"
 #include "stress/gpu_memory.hpp"
-#include "support/fixture.hpp"
-#include "support/sizes.hpp"
 
 namespace axiswise::test {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "axiswise/core/cuda_check.cuh"
+#include "axiswise/detail/device/cuda_check.cuh"
 #include "runtime/runtime.hpp"
 
 namespace axiswise::test {

@@ -10,9 +10,9 @@
 #include <vector>
 
 #include "axiswise/axiswise.hpp"
+#include "harness/fixture.hpp"
+#include "harness/operations.hpp"
 #include "stress/gpu_memory.hpp"
-#include "stress/operations.hpp"
-#include "support/fixture.hpp"
 
 namespace axiswise::test {
 namespace {
@@ -43,17 +43,17 @@ class out_of_memory : public gpu_test {
     if (IsSkipped() || HasFailure()) return;
     // Tensors from the pool would leave it room for scratch.
     memory_ = std::make_unique<gpu_arena>(256 * mebibyte);
-    for (const operation which : all_operations) {
-      const any_case tested = plain_case(which, 1, long_row);
+    for (const operation& which : all_operations()) {
+      const any_case tested = which.plain(1, long_row);
       const site place{.where = location::cuda, .own_memory = memory_.get()};
-      calls_.push_back({which, tested.description(), tested.prepare(place, random)});
+      calls_.push_back({&which, tested.description(), tested.prepare(place, random)});
     }
   }
 
   void for_each_call(const call_check& check) {
     for (const auto& call : calls_) {
       for (const backend wanted : {backend::native, backend::thrust, backend::mergesort}) {
-        const context ctx{.backend = request_for(call.which, wanted)};
+        const context ctx{.backend = call.which->request_for(wanted)};
         check_case(name_of(ctx.backend) + (": " + call.description), [&](std::uint64_t /*seed*/) {
           call.prepared->upload();
           check(*call.prepared, ctx, explain([&] { call.prepared->call(ctx); }).workspace_bytes != 0);
@@ -81,7 +81,7 @@ class out_of_memory : public gpu_test {
 
  private:
   struct prepared_call {
-    operation which;
+    const operation* which;
     std::string description;
     std::unique_ptr<trial> prepared;
   };

@@ -15,10 +15,10 @@
 
 #include "axiswise/axiswise.hpp"
 #include "gpu/graph.hpp"
+#include "harness/errors.hpp"
+#include "harness/fixture.hpp"
+#include "harness/operations.hpp"
 #include "stress/gpu_memory.hpp"
-#include "stress/operations.hpp"
-#include "support/errors.hpp"
-#include "support/fixture.hpp"
 
 namespace axiswise::test {
 namespace {
@@ -46,7 +46,7 @@ TEST_F(processes, each_test_that_needs_its_own_passes_and_exits_cleanly) {
       children.emplace_back(test, start_process_for(test));
     }
   }
-  EXPECT_GT(children.size(), std::size(all_operations));
+  EXPECT_GT(children.size(), all_operations().size());
   for (const auto& [test, child] : children) {
     int status = 0;
     ASSERT_EQ(waitpid(child, &status, 0), child);
@@ -64,21 +64,20 @@ class alone_test : public case_test {
 };
 
 struct first_call {
-  operation which;
+  const operation* which;
   backend requested;
 };
 
 std::ostream& operator<<(std::ostream& out, const first_call& call) {
-  return out << name_of(call.which) << '_' << name_of(call.requested);
+  return out << call.which->name << '_' << name_of(call.requested);
 }
 
-/// CUB has its own set-up, for its sort and for each of its scans.
+/// CUB has a set-up of its own, so Thrust gets first calls too.
 std::vector<first_call> first_calls() {
   std::vector<first_call> calls;
-  for (const operation which : all_operations) calls.push_back({which, backend::native});
-  if (!platform::has_thrust()) return calls;
-  for (const operation which : {operation::sort, operation::scan, operation::ragged_scan}) {
-    calls.push_back({which, backend::thrust});
+  for (const operation& which : all_operations()) {
+    calls.push_back({&which, backend::native});
+    if (which.request_for(backend::thrust) == backend::thrust) calls.push_back({&which, backend::thrust});
   }
   return calls;
 }
@@ -87,7 +86,7 @@ class alone_first_call : public alone_test, public testing::WithParamInterface<f
 
 // Inside the capture the library finds the GPU, makes its pool and its record of bad data, and loads its kernels.
 TEST_P(alone_first_call, is_captured_and_replays_100_times) {
-  const any_case tested = plain_case(GetParam().which, 1, long_row);
+  const any_case tested = GetParam().which->plain(1, long_row);
   check_case(tested.description(), [&](std::uint64_t seed) {
     const auto stream = make_stream();
     gpu_arena memory(std::size_t{32} << 20);

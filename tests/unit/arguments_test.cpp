@@ -4,8 +4,9 @@
 #include <new>
 #include <stdexcept>
 
-#include "api/errors.hpp"
-#include "axiswise/core/custom_call.hpp"
+#include "axiswise/detail/scan/custom_host.hpp"
+#include "axiswise/detail/sort/custom_host.hpp"
+#include "runtime/errors.hpp"
 #include "support.hpp"
 
 namespace axiswise::unit {

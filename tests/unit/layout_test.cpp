@@ -3,9 +3,10 @@
 #include <array>
 #include <set>
 
-#include "api/layout.hpp"
-#include "axiswise/core/custom_call.hpp"
+#include "axiswise/detail/scan/custom_host.hpp"
+#include "axiswise/detail/sort/custom_host.hpp"
 #include "support.hpp"
+#include "tensor/layout.hpp"
 
 namespace axiswise::unit {
 namespace {

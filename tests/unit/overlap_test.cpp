@@ -1,4 +1,4 @@
-#include "api/overlap.hpp"
+#include "tensor/overlap.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,5 +1,5 @@
 // The choice of scratch, as far as it goes without a GPU.
-#include "api/scratch.hpp"
+#include "runtime/scratch.hpp"
 
 #include <array>
 #include <stdexcept>

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "axiswise/core/cuda_check.cuh"
+#include "axiswise/detail/device/cuda_check.cuh"
 #include "runtime/cuda/stream.hpp"
 #include "runtime/runtime.hpp"
 
@@ -30,6 +30,8 @@ cudaError_t read_attributes(int ordinal, device_state& state) {
   state.ordinal = ordinal;
   state.description.multiprocessors = read(cudaDevAttrMultiProcessorCount);
   state.description.shared_bytes_per_block = static_cast<std::size_t>(read(cudaDevAttrMaxSharedMemoryPerBlockOptin));
+  state.description.compute_capability =
+      10 * read(cudaDevAttrComputeCapabilityMajor) + read(cudaDevAttrComputeCapabilityMinor);
   state.reaches_pageable_memory = read(cudaDevAttrPageableMemoryAccess) != 0;
   state.has_memory_pools = read(cudaDevAttrMemoryPoolsSupported) != 0;
   return status;

@@ -8,8 +8,8 @@
 #include <cstdint>
 #include <mutex>
 
-#include "axiswise/core/bad_data.hpp"
-#include "axiswise/core/job.hpp"
+#include "axiswise/detail/core/bad_data.hpp"
+#include "axiswise/detail/core/job.hpp"
 
 namespace axiswise::detail::runtime {
 

@@ -15,7 +15,7 @@
 #include <string>
 #include <utility>
 
-#include "axiswise/core/cuda_check.cuh"
+#include "axiswise/detail/device/cuda_check.cuh"
 #include "runtime/cuda/tensor_memory.hpp"
 #include "runtime/runtime.hpp"
 

@@ -1,6 +1,6 @@
 #include "runtime/cuda/stream.hpp"
 
-#include "axiswise/core/cuda_check.cuh"
+#include "axiswise/detail/device/cuda_check.cuh"
 #include "runtime/runtime.hpp"
 
 namespace axiswise::detail::runtime {

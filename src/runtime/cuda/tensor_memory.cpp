@@ -14,7 +14,7 @@
 #include <utility>
 #include <vector>
 
-#include "axiswise/core/cuda_check.cuh"
+#include "axiswise/detail/device/cuda_check.cuh"
 #include "runtime/allocator_memory.hpp"
 #include "runtime/cuda/pool.hpp"
 #include "runtime/runtime.hpp"

@@ -27,6 +27,8 @@ enum cudaError_t {
 };
 
 enum cudaDeviceAttr {
+  cudaDevAttrComputeCapabilityMajor,
+  cudaDevAttrComputeCapabilityMinor,
   cudaDevAttrMultiProcessorCount,
   cudaDevAttrPageableMemoryAccess,
   cudaDevAttrMaxSharedMemoryPerBlockOptin,
@@ -88,7 +90,6 @@ struct cudaFuncAttributes {
   int ptxVersion;
 };
 
-// Launches run one after another, so attributes change nothing.
 enum cudaLaunchAttributeID { cudaLaunchAttributeProgrammaticStreamSerialization };
 
 struct cudaLaunchAttribute {
@@ -165,7 +166,18 @@ cudaError_t cudaMemsetAsync(void* data, int value, std::size_t bytes, cudaStream
 namespace axiswise::emulator {
 
 cudaError_t opt_in_to_shared_bytes(const void* kernel, int bytes);
-cudaError_t launch(const cudaLaunchConfig_t& config, const void* kernel, std::function<void()> call);
+/// `rehearsal` is empty unless the launch may overlap the one before.
+cudaError_t launch(const cudaLaunchConfig_t& config, const void* kernel, std::function<void()> call,
+                   std::function<void()> rehearsal);
+
+/// Changes each word that points into GPU memory into an address that faults.
+void forbid_pointers(void* argument, std::size_t bytes);
+
+template <class T>
+T with_forbidden_pointers(T argument) {
+  forbid_pointers(&argument, sizeof(T));
+  return argument;
+}
 
 }  // namespace axiswise::emulator
 
@@ -176,14 +188,18 @@ cudaError_t cudaFuncSetAttribute(void (*kernel)(Parameters...), cudaFuncAttribut
 
 template <class... Parameters>
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, void (* /*kernel*/)(Parameters...)) {
-  *attributes = {};
+  *attributes = {90};
   return cudaSuccess;
 }
 
 template <class... Parameters, class... Arguments>
 cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...),
                                const Arguments&... arguments) {
-  return axiswise::emulator::launch(*config, reinterpret_cast<const void*>(kernel), [=] { kernel(arguments...); });
+  const auto call_with = [kernel](const auto&... given) -> std::function<void()> { return [=] { kernel(given...); }; };
+  const bool overlaps = config->numAttrs != 0 && config->attrs->val.programmaticStreamSerializationAllowed != 0;
+  return axiswise::emulator::launch(
+      *config, reinterpret_cast<const void*>(kernel), call_with(arguments...),
+      overlaps ? call_with(axiswise::emulator::with_forbidden_pointers(arguments)...) : nullptr);
 }
 
 // NOLINTEND(readability-identifier-naming)

@@ -5,6 +5,8 @@
 // with cudaErrorLaunchFailure, whose string says why. Memory is sequentially consistent, so a missing fence goes
 // unseen.
 //
+// A launch that may overlap the one before is first rehearsed: one block runs up to its wait, with pointers that fault.
+//
 // With AXISWISE_EMULATOR_TRACE set, each launch prints its shape and the address that `nm` gives its kernel.
 #pragma once
 
@@ -49,6 +51,11 @@ struct settings {
 
 /// Applies to the calling host thread's later launches. The same settings and launches give the same schedules.
 void configure(const settings& chosen);
+
+/// Whether this host thread's launches have added to shared memory since it was last configured.
+bool atomic_order_mattered();
+
+void wait_for_previous_kernel();
 
 /// The running block's dynamic shared memory.
 void* shared_memory();

@@ -1,5 +1,5 @@
-// The arithmetic of built-in scans, shared by every backend. There are four accumulators (u32, u64, f32, f64); items
-// are converted on their way in and out.
+// The arithmetic of built-in scans and scatters, shared by every backend. There are four accumulators (u32, u64, f32,
+// f64); items are converted on their way in and out.
 #pragma once
 
 #include <cstdint>
@@ -7,12 +7,21 @@
 #include <type_traits>
 #include <variant>
 
-#include "axiswise/core/half.hpp"
-#include "axiswise/core/operators.hpp"
-#include "axiswise/core/portable.hpp"
-#include "axiswise/core/problem.hpp"
+#include "axiswise/detail/core/half.hpp"
+#include "axiswise/detail/core/operators.hpp"
+#include "axiswise/detail/core/portable.hpp"
+#include "axiswise/detail/core/words.hpp"
+#include "axiswise/scan.hpp"
 
 namespace axiswise::detail {
+
+/// The arithmetic of a scan of built-in types.
+struct scan_arithmetic {
+  dtype input = dtype::f32;
+  dtype output = dtype::f32;
+  axiswise::op op = axiswise::op::sum;
+  scalar init;  ///< absent, or for an integer output a value that the output's type holds
+};
 
 /// Converts the bits of an input item to the accumulator, and the accumulator to the bits of an output item.
 template <class Acc>
@@ -205,6 +214,17 @@ void with_operator(const scan_arithmetic& arithmetic, F&& f) {
   } else if constexpr (std::is_floating_point_v<Acc>) {
     f(logsumexp_op<Acc>{});
   }
+}
+
+/// Calls `f(start, operator, converter)`, each for the arithmetic's accumulator.
+template <class F>
+void with_arithmetic(const scan_arithmetic& arithmetic, F&& f) {
+  with_accumulator(arithmetic.output, [&](auto zero) {
+    using Acc = decltype(zero);
+    with_operator<Acc>(arithmetic, [&](auto combine) {
+      f(start_of<Acc>(arithmetic), combine, scan_converter<Acc>(arithmetic.input, arithmetic.output));
+    });
+  });
 }
 
 }  // namespace axiswise::detail

@@ -3,11 +3,11 @@
 
 #include <cstdint>
 
-#include "axiswise/core/portable.hpp"
+#include "axiswise/detail/core/portable.hpp"
 
 namespace axiswise::detail {
 
-/// What is wrong with a row. src/api/bad_data.cpp has the wording of each.
+/// What is wrong with a row. src/tensor/bad_data.cpp has the wording of each.
 enum class data_fault : std::uint8_t {
   none,
   temperature,

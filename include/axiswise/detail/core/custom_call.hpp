@@ -4,40 +4,25 @@
 
 #include <functional>
 
-#include "axiswise/core/job.hpp"
-#include "axiswise/core/problem.hpp"
-#include "axiswise/core/ragged.hpp"
+#include "axiswise/detail/core/job.hpp"
+#include "axiswise/detail/core/ragged.hpp"
 
 namespace axiswise::detail {
 
-/// The tensors of any of the four sorts. Those a call does not have are absent.
-struct sort_arguments {
-  const char* call = "";
-  input keys;
-  output sorted_keys;
-  payload_kind payload = payload_kind::none;
-  input values;
-  output sorted_payload;
-};
-
-struct scan_arguments {
-  const char* call = "";
-  input x;
-  output y;
-  bool exclusive = false;
-};
-
 template <class Problem>
 struct custom_implementation {
-  std::function<void(const Problem&, gpu_job&)> on_gpu;
-  std::function<void(const Problem&)> on_host;  ///< empty when the caller's function exists only on the GPU
-  std::function<void(const Problem&, const ragged_rows&, gpu_job&)> ragged_on_gpu = {};
+  std::function<void(const Problem&, const ragged_rows&, gpu_job&)> on_gpu;
+  std::function<void(const Problem&)> on_host;  ///< for dense rows; empty if the function exists only on the GPU
 };
 
-void run_custom_sort(const sort_arguments& arguments, const custom_implementation<sort_problem>& implementation,
-                     const sort_options& options, const context& ctx);
-
-void run_custom_scan(const scan_arguments& arguments, const custom_implementation<scan_problem>& implementation,
-                     const scan_options& options, const context& ctx);
+/// Calls a caller's function from host code. nvcc would otherwise refuse a `__device__` function here even in a
+/// program that only ever passes device views.
+#ifdef __NVCC__
+#pragma nv_exec_check_disable
+#endif
+template <class Result, class F, class T>
+AXISWISE_HOST_DEVICE Result call_on_host(F& f, const T& a, const T& b) {
+  return static_cast<Result>(f(a, b));
+}
 
 }  // namespace axiswise::detail

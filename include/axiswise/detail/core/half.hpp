@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "axiswise/core/portable.hpp"
+#include "axiswise/detail/core/portable.hpp"
 
 #ifdef __CUDACC__
 #include <cuda_bf16.h>

@@ -2,12 +2,12 @@
 
 #include <cstdint>
 
-#include "axiswise/core/job.hpp"
-#include "axiswise/core/rows.hpp"
+#include "axiswise/detail/core/job.hpp"
+#include "axiswise/detail/core/rows.hpp"
 
 namespace axiswise::detail {
 
-struct item_place {
+struct item_coordinates {
   std::int64_t row;
   std::int64_t position;
 };
@@ -16,7 +16,7 @@ struct item_place {
 struct item_numbering {
   std::int64_t rows;
   std::int64_t length;
-  std::int64_t abreast = 1;  ///< this many rows, which divides `rows`, take turns at each position
+  std::int64_t interleave = 1;  ///< how many rows lie side by side in memory; it divides `rows`
 
   /// Consecutive numbers are neighbours in this layout.
   static item_numbering following(const row_layout& layout, std::int64_t rows, std::int64_t length) {
@@ -26,22 +26,22 @@ struct item_numbering {
 
   [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t count() const { return rows * length; }
 
-  [[nodiscard]] AXISWISE_HOST_DEVICE item_place place(std::int64_t number) const {
+  [[nodiscard]] AXISWISE_HOST_DEVICE item_coordinates locate(std::int64_t number) const {
     if (rows == 1) return {0, number};
-    const std::int64_t turn = abreast == 1 ? number : quotient(number, abreast);
-    const std::int64_t group = abreast == rows ? 0 : quotient(turn, length);
-    return {number + (group - turn) * abreast, turn - group * length};
+    const std::int64_t turn = interleave == 1 ? number : quotient(number, interleave);
+    const std::int64_t group = interleave == rows ? 0 : quotient(turn, length);
+    return {number + (group - turn) * interleave, turn - group * length};
   }
 
-  [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t number(const item_place& at) const {
-    if (abreast == 1) return at.row * length + at.position;
-    return at.row + (quotient(at.row, abreast) * (length - 1) + at.position) * abreast;
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t number(const item_coordinates& at) const {
+    if (interleave == 1) return at.row * length + at.position;
+    return at.row + (quotient(at.row, interleave) * (length - 1) + at.position) * interleave;
   }
 
   /// The layout in which each item lies at its number.
   [[nodiscard]] row_layout layout() const {
-    if (abreast == 1) return row_layout::packed(length);
-    return {length > 1 ? abreast : 1, abreast == rows ? 1 : 2, {abreast}, {1, length * abreast}};
+    if (interleave == 1) return row_layout::packed(length);
+    return {length > 1 ? interleave : 1, interleave == rows ? 1 : 2, {interleave}, {1, length * interleave}};
   }
 
   [[nodiscard]] erased_rows take_rows(gpu_job& job, std::size_t item_bytes) const {

@@ -4,14 +4,41 @@
 #include <cstdint>
 
 #include "axiswise/context.hpp"
-#include "axiswise/core/rows.hpp"
+#include "axiswise/detail/core/rows.hpp"
 
 namespace axiswise::detail {
 
-/// What the dispatch table and the launchers know of a card.
+/// What the dispatch tables and the launchers know of a card.
 struct gpu_description {
   int multiprocessors = 0;
   std::size_t shared_bytes_per_block = 0;  ///< the most a kernel may opt in to
+  int compute_capability = 90;             ///< 10 * major + minor
+
+  /// Whether the hand-written kernels have been timed against Thrust on this architecture. Only Hopper has.
+  [[nodiscard]] bool is_measured() const { return compute_capability / 10 == 9; }
+};
+
+/// Whose kernels an algorithm runs, which decides the backends that may choose it.
+enum class family {
+  native,
+  thrust,
+  mergesort,
+  composed,  ///< those of a sort or scan that it calls, which is chosen for the same backend
+};
+
+/// The algorithm that a call ran, for `explain`.
+struct choice {
+  const char* algorithm = nullptr;
+  const char* reason = nullptr;
+  family kind = family::composed;
+};
+
+/// What all the jobs of one call share.
+struct gpu_request {
+  const char* call;  ///< a string literal
+  /// Never `host`. In a build without Thrust, only `native` or `mergesort`.
+  axiswise::backend backend;
+  gpu_description gpu;
 };
 
 // cudaStreamLegacy and cudaStreamPerThread, for code without CUDA's headers.
@@ -30,19 +57,20 @@ class gpu_job {
   static constexpr std::size_t scratch_alignment = 256;
 
   /// A sizing job. If it `covers_smaller`, it counts enough for the same call with fewer or shorter rows too.
-  explicit gpu_job(const gpu_description& gpu, bool covers_smaller = false)
-      : gpu_(gpu), covers_smaller_(covers_smaller) {}
+  explicit gpu_job(const gpu_request& request, bool covers_smaller = false)
+      : request_(request), covers_smaller_(covers_smaller) {}
 
   /// A job that launches. `scratch` has the `scratch_bytes()` of the sizing job, at any alignment.
-  gpu_job(const gpu_description& gpu, CUstream_st* stream, void* scratch, std::int32_t* status = nullptr)
-      : gpu_(gpu),
+  gpu_job(const gpu_request& request, CUstream_st* stream, void* scratch, std::int32_t* status = nullptr)
+      : request_(request),
         stream_(stream != nullptr ? stream : legacy_stream()),
         status_(status),
         scratch_(static_cast<std::byte*>(scratch) +
                  (0 - reinterpret_cast<std::uintptr_t>(scratch)) % scratch_alignment),
         sizing_(false) {}
 
-  [[nodiscard]] const gpu_description& gpu() const { return gpu_; }
+  [[nodiscard]] const gpu_request& request() const { return request_; }
+  [[nodiscard]] const gpu_description& gpu() const { return request_.gpu; }
   /// Never null, which would mean another stream in a file built with `--default-stream per-thread`.
   [[nodiscard]] CUstream_st* stream() const { return stream_; }
   [[nodiscard]] std::int32_t* status() const { return status_; }
@@ -64,8 +92,16 @@ class gpu_job {
     return covers_smaller_ ? most : count;
   }
 
+  /// The call's own algorithm is noted first. If that is composed, the first of its steps that is not gives the family.
+  void note(const choice& made) {
+    if (chosen_.algorithm == nullptr) chosen_ = made;
+    if (chosen_.kind == family::composed) chosen_.kind = made.kind;
+  }
+  [[nodiscard]] const choice& chosen() const { return chosen_; }
+
  private:
-  gpu_description gpu_;
+  gpu_request request_;
+  choice chosen_;
   CUstream_st* stream_ = nullptr;
   std::int32_t* status_ = nullptr;
   std::byte* scratch_ = nullptr;

@@ -4,10 +4,17 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "axiswise/core/portable.hpp"
-#include "axiswise/core/problem.hpp"
+#include "axiswise/detail/core/portable.hpp"
+#include "axiswise/sort.hpp"
 
 namespace axiswise::detail {
+
+/// The order of built-in keys.
+struct key_ordering {
+  dtype type = dtype::f32;
+  bool descending = false;
+  nan_order nans = nan_order::greatest;
+};
 
 /// Ranks keys of one width. Type, direction and NaN order are run-time values, so one kernel serves them all.
 ///
@@ -101,5 +108,11 @@ class any_key_order {
   key_order<std::uint64_t> by_;
   int spare_bits_;
 };
+
+/// Calls f with the `key_order` for the width of these keys.
+template <class F>
+void with_key_order(const key_ordering& ordering, F&& f) {
+  with_bits_of_size(size_of(ordering.type), [&](auto zero) { f(key_order<decltype(zero)>(ordering)); });
+}
 
 }  // namespace axiswise::detail

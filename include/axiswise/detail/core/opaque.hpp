@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "axiswise/core/portable.hpp"
+#include "axiswise/detail/core/portable.hpp"
 
 namespace axiswise::detail {
 

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "axiswise/core/portable.hpp"
+#include "axiswise/detail/core/portable.hpp"
 
 namespace axiswise::detail {
 

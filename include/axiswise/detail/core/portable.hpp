@@ -14,6 +14,8 @@
 
 namespace axiswise::detail {
 
+inline constexpr int warp_size = 32;
+
 /// The unsigned integer of 1, 2, 4 or 8 bytes.
 template <std::size_t Bytes>
 using bits_of_size = std::conditional_t<

@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "axiswise/core/bad_data.hpp"
-#include "axiswise/core/problem.hpp"
+#include "axiswise/detail/core/bad_data.hpp"
+#include "axiswise/detail/core/rows.hpp"
 
 namespace axiswise::detail {
 
@@ -37,13 +37,13 @@ struct ragged_rows {
   [[nodiscard]] std::int64_t bound_count() const { return by_offsets ? count + 1 : count; }
 
   /// Where bound i lies in `bounds`.
-  [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t place_of(std::int64_t i) const {
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t offset_of_bound(std::int64_t i) const {
     return by_offsets ? i * bounds.layout.stride[0] : bounds.layout.offset(i);
   }
 
   /// A u64 of 2^63 or more comes back negative.
   [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t bound(std::int64_t i) const {
-    return sign_extended(load_bits(bounds.data, bounds.item_bytes, place_of(i)), sign_bit);
+    return sign_extended(load_bits(bounds.data, bounds.item_bytes, offset_of_bound(i)), sign_bit);
   }
 
   /// `before` is the bound before, or for the first, itself.
@@ -105,37 +105,5 @@ struct ragged_rows {
     return {0, begin, offset(last) - begin};
   }
 };
-
-/// Copies an item of any size, in the widest words that both addresses allow.
-AXISWISE_HOST_DEVICE void copy_item_bytes(const std::byte* from, std::byte* to, std::size_t bytes) {
-  if (from == to) return;
-  const std::uintptr_t bits = reinterpret_cast<std::uintptr_t>(from) | reinterpret_cast<std::uintptr_t>(to) | bytes | 8;
-  const std::size_t word_bytes = bits & (0 - bits);
-#ifdef __CUDA_ARCH__
-#pragma unroll 1
-#endif
-  for (std::size_t done = 0; done < bytes; done += word_bytes) {
-    store_bits(to + done, word_bytes, 0, load_bits(from + done, word_bytes, 0));
-  }
-}
-
-/// Writes every output of a sort at `position` of a dense row, for the item that was at `origin`.
-AXISWISE_HOST_DEVICE void write_sorted_item(const sort_problem& problem, std::int64_t dense_row, std::int64_t position,
-                                            std::int64_t origin, std::int64_t index) {
-  const auto move = [&](const erased_rows& from, const erased_rows& to) {
-    copy_item_bytes(from.item(dense_row, origin), to.item(dense_row, position), from.item_bytes);
-  };
-  const erased_rows& payload = problem.sorted_payload;
-  if (problem.sorted_keys.present()) move(problem.keys, problem.sorted_keys);
-  if (problem.payload == payload_kind::values) move(problem.values, payload);
-  if (problem.payload == payload_kind::indices) payload.store(dense_row, position, index);
-}
-
-/// Writes item `place` of a ragged top-k's result.
-AXISWISE_HOST_DEVICE void write_selected_item(const topk_problem& problem, std::int64_t row, std::int64_t place,
-                                              std::uint64_t key, std::uint64_t index) {
-  if (problem.values.present()) problem.values.store(row, place, key);
-  if (problem.indices.present()) problem.indices.store(row, place, index);
-}
 
 }  // namespace axiswise::detail

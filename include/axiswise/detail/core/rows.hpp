@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "axiswise/core/portable.hpp"
-#include "axiswise/core/words.hpp"
+#include "axiswise/detail/core/portable.hpp"
+#include "axiswise/detail/core/words.hpp"
 #include "axiswise/dims.hpp"
 
 namespace axiswise::detail {
@@ -106,6 +106,11 @@ inline int common_word_bytes(const erased_rows& from, const erased_rows& to, std
   const std::uintptr_t bits =
       from.item_bytes | reinterpret_cast<std::uintptr_t>(from.data) | reinterpret_cast<std::uintptr_t>(to.data) | limit;
   return static_cast<int>(bits & (0 - bits));
+}
+
+/// The width of a signed index that holds every position of a row.
+inline std::size_t index_bytes_for(std::int64_t length) {
+  return length <= (std::int64_t{1} << 31) ? sizeof(std::int32_t) : sizeof(std::int64_t);
 }
 
 }  // namespace axiswise::detail

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "axiswise/core/portable.hpp"
+#include "axiswise/detail/core/portable.hpp"
 #include "axiswise/dtype.hpp"
 
 namespace axiswise::detail {
@@ -43,6 +43,10 @@ constexpr std::uint64_t sign_bit_of(dtype type) {
 
 constexpr std::uint64_t all_bits_of(dtype type) { return ~std::uint64_t{0} >> (64 - 8 * size_of(type)); }
 
+constexpr dtype unsigned_type_of(std::size_t bytes) {
+  return bytes == 1 ? dtype::u8 : bytes == 2 ? dtype::u16 : bytes == 4 ? dtype::u32 : dtype::u64;
+}
+
 /// A signed integer of 4 or 8 bytes.
 AXISWISE_HOST_DEVICE std::int64_t load_index(const std::byte* items, std::size_t bytes, std::int64_t offset) {
   return bytes == 8 ? reinterpret_cast<const std::int64_t*>(items)[offset]
@@ -55,6 +59,19 @@ AXISWISE_HOST_DEVICE void store_bits(std::byte* items, std::size_t bytes, std::i
     *reinterpret_cast<std::uint64_t*>(address) = bits;
   } else {
     store_word(address, static_cast<int>(bytes), static_cast<std::uint32_t>(bits));
+  }
+}
+
+/// Copies an item of any size, in the widest words that both addresses allow.
+AXISWISE_HOST_DEVICE void copy_item_bytes(const std::byte* from, std::byte* to, std::size_t bytes) {
+  if (from == to) return;
+  const std::uintptr_t bits = reinterpret_cast<std::uintptr_t>(from) | reinterpret_cast<std::uintptr_t>(to) | bytes | 8;
+  const std::size_t word_bytes = bits & (0 - bits);
+#ifdef __CUDA_ARCH__
+#pragma unroll 1
+#endif
+  for (std::size_t done = 0; done < bytes; done += word_bytes) {
+    store_bits(to + done, word_bytes, 0, load_bits(from + done, word_bytes, 0));
   }
 }
 

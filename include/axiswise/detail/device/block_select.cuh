@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "axiswise/block/sum.cuh"
+#include "axiswise/detail/device/block_sum.cuh"
 
 namespace axiswise::detail {
 

@@ -1,7 +1,7 @@
 // Sums and bounds of one integer a thread, over a whole block.
 #pragma once
 
-#include "axiswise/warp/scan.cuh"
+#include "axiswise/detail/device/warp_scan.cuh"
 
 namespace axiswise::detail {
 

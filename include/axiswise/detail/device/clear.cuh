@@ -2,8 +2,9 @@
 
 #include <cstdint>
 
-#include "axiswise/block/span.cuh"
-#include "axiswise/core/grid.cuh"
+#include "axiswise/detail/device/grid.cuh"
+#include "axiswise/detail/device/span.cuh"
+#include "axiswise/detail/device/tuning.hpp"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
@@ -25,11 +26,10 @@ __global__ void __launch_bounds__(Threads) clear_kernel(row_grid grid, const __g
 /// complete before any kernel that overlaps it starts.
 template <class T>
 T* take_zeroed(gpu_job& job, std::int64_t count) {
-  constexpr int threads = 512;
   const std::int64_t packets = ceil_div(count * static_cast<std::int64_t>(sizeof(T)), sizeof(packet));
   auto* const scratch = job.take<packet>(packets);
-  const std::int64_t blocks = lesser<std::int64_t>(ceil_div(packets, threads), job.gpu().multiprocessors);
-  launch(job, clear_kernel<threads>, row_grid(1, blocks), {threads, 0}, clear_parameters{scratch, packets});
+  const std::int64_t blocks = lesser<std::int64_t>(ceil_div(packets, clear_threads), job.gpu().multiprocessors);
+  launch(job, clear_kernel<clear_threads>, row_grid(1, blocks), {clear_threads, 0}, clear_parameters{scratch, packets});
   return reinterpret_cast<T*>(scratch);
 }
 

@@ -4,18 +4,13 @@
 
 #include <cstdint>
 
-#include "axiswise/block/tile.cuh"
-#include "axiswise/core/grid.cuh"
-#include "axiswise/core/words.hpp"
+#include "axiswise/detail/core/words.hpp"
+#include "axiswise/detail/device/grid.cuh"
+#include "axiswise/detail/device/tile.cuh"
+#include "axiswise/detail/device/tuning.hpp"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
-
-struct copy_tuning {
-  static constexpr int threads = 256;
-  static constexpr int tile_items = 4096;
-  static constexpr int transposed_side = 64;
-};
 
 struct copy_parameters {
   erased_rows from;
@@ -35,10 +30,10 @@ __global__ void __launch_bounds__(copy_tuning::threads)
     if (word > 0) sync_block();
     transfer_tile<no_padding>(
         tile, p.from.layout, [&](tile_item item) { return p.from.as<const Word>()[item.offset * words + word]; },
-        [&](tile_item item, Word value) { slots[item.place] = value; });
+        [&](tile_item item, Word value) { slots[item.in_shared] = value; });
     sync_block();
     transfer_tile<no_padding>(
-        tile, p.to.layout, [&](tile_item item) { return slots[item.place]; },
+        tile, p.to.layout, [&](tile_item item) { return slots[item.in_shared]; },
         [&](tile_item item, Word value) { p.to.as<Stored>()[item.offset * words + word] = value; });
   }
 }

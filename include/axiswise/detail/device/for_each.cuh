@@ -4,14 +4,14 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "axiswise/block/item_batch.cuh"
-#include "axiswise/core/grid.cuh"
+#include "axiswise/detail/device/grid.cuh"
+#include "axiswise/detail/device/item_batch.cuh"
+#include "axiswise/detail/device/tuning.hpp"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
 
-inline constexpr int visit_threads = 256;
-using visited_batch = item_batch<4>;
+using visited_batch = item_batch<visit_batch_items>;
 inline constexpr int visit_tile_items = visited_batch::size * visit_threads;
 
 template <class Visit>
@@ -35,8 +35,7 @@ __global__ void __launch_bounds__(visit_threads)
 template <class Visit>
 void for_each_number(const gpu_job& job, std::int64_t count, const Visit& visit) {
   if (count == 0) return;
-  constexpr std::int64_t resident_blocks = 8;
-  const bool fills_card = count >= resident_blocks * job.gpu().multiprocessors * visit_tile_items;
+  const bool fills_card = count >= visit_resident_blocks * job.gpu().multiprocessors * visit_tile_items;
   const int tile_items = fills_card ? visit_tile_items : visit_threads;
   launch_overlapped(job, visit_kernel<Visit>, row_grid(1, ceil_div(count, tile_items)), {visit_threads, 0},
                     visit_parameters<Visit>{count, tile_items, visit});

@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <string>
 
-#include "axiswise/core/cuda_check.cuh"
-#include "axiswise/core/hardware.cuh"
-#include "axiswise/core/job.hpp"
+#include "axiswise/detail/core/job.hpp"
+#include "axiswise/detail/device/cuda_check.cuh"
+#include "axiswise/detail/device/hardware.cuh"
 
 // Objects built for different architectures must not share a launcher at link time: its kernel might have no code for
 // the card. So kernels and their launchers live in an inline namespace named after the architectures.

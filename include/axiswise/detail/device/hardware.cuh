@@ -7,13 +7,16 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "axiswise/core/portable.hpp"
+#include "axiswise/detail/core/portable.hpp"
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 750
+#error "axiswise needs sm_75 or later: set CMAKE_CUDA_ARCHITECTURES, or pass nvcc an -arch"
+#endif
 
 #define AXISWISE_DEVICE __device__ __forceinline__
 
 namespace axiswise::detail {
 
-inline constexpr int warp_size = 32;
 inline constexpr unsigned all_lanes = 0xffffffffU;
 
 AXISWISE_DEVICE int thread_id() { return static_cast<int>(threadIdx.x); }
@@ -248,6 +251,8 @@ AXISWISE_DEVICE void prefetch([[maybe_unused]] const void* global, [[maybe_unuse
 AXISWISE_DEVICE void wait_for_previous_kernel() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" : : : "memory");
+#elif defined(AXISWISE_EMULATOR)
+  emulator::wait_for_previous_kernel();
 #endif
 }
 

@@ -5,9 +5,9 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "axiswise/core/hardware.cuh"
-#include "axiswise/core/item_numbering.hpp"
-#include "axiswise/core/words.hpp"
+#include "axiswise/detail/core/item_numbering.hpp"
+#include "axiswise/detail/core/words.hpp"
+#include "axiswise/detail/device/hardware.cuh"
 
 namespace axiswise::detail {
 
@@ -33,12 +33,12 @@ class item_batch {
   AXISWISE_DEVICE item_batch(const item_numbering& items, std::int64_t tile)
       : first_(tile * Size * block_threads() + thread_id()), last_(items.count() - 1) {
 #pragma unroll
-    for (int k = 0; k < Size; ++k) at_[k] = items.place(number(k));
+    for (int k = 0; k < Size; ++k) at_[k] = items.locate(number(k));
   }
 
   [[nodiscard]] AXISWISE_DEVICE bool has(int k) const { return first_ + k * block_threads() <= last_; }
   [[nodiscard]] AXISWISE_DEVICE std::int64_t number(int k) const { return lesser(first_ + k * block_threads(), last_); }
-  [[nodiscard]] AXISWISE_DEVICE const item_place& at(int k) const { return at_[k]; }
+  [[nodiscard]] AXISWISE_DEVICE const item_coordinates& at(int k) const { return at_[k]; }
 
   template <class Visit>
   AXISWISE_DEVICE void for_each(Visit visit) const {
@@ -55,7 +55,7 @@ class item_batch {
  private:
   std::int64_t first_;
   std::int64_t last_;
-  item_place at_[Size];
+  item_coordinates at_[Size];
 };
 
 }  // namespace axiswise::detail

@@ -8,29 +8,29 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "axiswise/block/span.cuh"
-#include "axiswise/block/tile.cuh"
-#include "axiswise/core/key_order.hpp"
-#include "axiswise/core/limits.hpp"
-#include "axiswise/warp/scan.cuh"
+#include "axiswise/detail/core/key_order.hpp"
+#include "axiswise/detail/device/span.cuh"
+#include "axiswise/detail/device/tile.cuh"
+#include "axiswise/detail/device/tuning.hpp"
+#include "axiswise/detail/device/warp_scan.cuh"
 
 namespace axiswise::detail {
 
 inline constexpr int radix_batch_per_lane = radix_batch_items / warp_size;
 
 template <class Rank>
-AXISWISE_DEVICE unsigned digit_of(Rank rank, int place) {
-  return byte_of(static_cast<std::uint32_t>(sizeof(Rank) == 8 && place >= 4 ? std::uint64_t{rank} >> 32 : rank),
-                 place & 3);
+AXISWISE_DEVICE unsigned digit_of(Rank rank, int digit_index) {
+  return byte_of(static_cast<std::uint32_t>(sizeof(Rank) == 8 && digit_index >= 4 ? std::uint64_t{rank} >> 32 : rank),
+                 digit_index & 3);
 }
 
-/// Calls f with a function from a key to its digit at `place`. Integers get one that is a quarter of the work.
+/// Calls f with a function from a key to its digit at `digit_index`. Integers get one that is a quarter of the work.
 template <class Bits, class F>
-AXISWISE_DEVICE auto with_digit_reader(const key_order<Bits>& by, int place, F f) {
+AXISWISE_DEVICE auto with_digit_reader(const key_order<Bits>& by, int digit_index, F f) {
   using rank_type = typename key_order<Bits>::rank_type;
-  const unsigned flip = digit_of(by.rank(0), place);
-  if (by.is_integer()) return f([=](Bits key) { return digit_of(rank_type{key}, place) ^ flip; });
-  return f([&by, place](Bits key) { return digit_of(by.rank(key), place); });
+  const unsigned flip = digit_of(by.rank(0), digit_index);
+  if (by.is_integer()) return f([=](Bits key) { return digit_of(rank_type{key}, digit_index) ^ flip; });
+  return f([&by, digit_index](Bits key) { return digit_of(by.rank(key), digit_index); });
 }
 
 /// A warp's share of a tile, in batches of 128 slots.

@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "axiswise/block/radix_rank.cuh"
-#include "axiswise/block/sum.cuh"
+#include "axiswise/detail/device/block_sum.cuh"
+#include "axiswise/detail/device/radix_rank.cuh"
 
 namespace axiswise::detail {
 
@@ -25,10 +25,10 @@ class row_sorter {
         share_(length, block_threads()),
         sorter_(counters, block_threads()) {}
 
-  /// `varying_places` is a zero in shared memory. Ends with a barrier.
-  AXISWISE_DEVICE void sort(std::uint32_t* varying_places) {
+  /// `varying_digits` is a zero in shared memory. Ends with a barrier.
+  AXISWISE_DEVICE void sort(std::uint32_t* varying_digits) {
     if constexpr (is_wide) find_least();
-    find_varying_places(varying_places);
+    find_varying_digits(varying_digits);
 #pragma unroll 1
     for (attempt now = is_wide ? attempt::leading : attempt::checked;;
          now = now == attempt::leading ? attempt::checked : attempt::exact) {
@@ -39,16 +39,16 @@ class row_sorter {
         }
       });
       sync_block();
-      unsigned places = *varying_places;
+      unsigned digits = *varying_digits;
       if (is_wide && now == attempt::leading) {
         // A double's top byte tells keys apart poorly. Repairing costs about a pass, so it must save two.
         const int wanted = by_.is_integer() ? 3 : 4;
-        if (count_bits(places) < wanted + 2) now = attempt::checked;
-        while (now == attempt::leading && count_bits(places) > wanted) places &= places - 1;
+        if (count_bits(digits) < wanted + 2) now = attempt::checked;
+        while (now == attempt::leading && count_bits(digits) > wanted) digits &= digits - 1;
       }
-      const int last_sorted_bit = 8 * lowest_bit(places);
+      const int last_sorted_bit = 8 * lowest_bit(digits);
 #pragma unroll 1
-      for (; places != 0; places &= places - 1) sort_by(lowest_bit(places), now == attempt::exact);
+      for (; digits != 0; digits &= digits - 1) sort_by(lowest_bit(digits), now == attempt::exact);
       if (now == attempt::exact) return;
       if (is_wide && now == attempt::leading ? repair_ties(last_sorted_bit) : !sync_block_any(has_inversion())) return;
     }
@@ -79,27 +79,27 @@ class row_sorter {
   }
 
   /// A digit that all keys share needs no pass.
-  AXISWISE_DEVICE void find_varying_places(std::uint32_t* places) const {
+  AXISWISE_DEVICE void find_varying_digits(std::uint32_t* digits) const {
     const rank_type first = rank_of(0);
     rank_type varying = 0;
 #pragma unroll 4
     for (int i = thread_id(); i < length_; i += block_threads()) varying |= rank_of(i) ^ first;
     unsigned mine = 0;
 #pragma unroll
-    for (int place = 0; place < static_cast<int>(sizeof(Bits)); ++place) {
-      if (warp_any(digit_of(varying, place) != 0)) mine |= 1U << place;
+    for (int digit_index = 0; digit_index < static_cast<int>(sizeof(Bits)); ++digit_index) {
+      if (warp_any(digit_of(varying, digit_index) != 0)) mine |= 1U << digit_index;
     }
-    if (lane_id() == 0) atomic_or(places, mine);
+    if (lane_id() == 0) atomic_or(digits, mine);
   }
 
-  AXISWISE_DEVICE void sort_by(int place, bool exact) {
+  AXISWISE_DEVICE void sort_by(int digit_index, bool exact) {
     std::uint32_t origins[radix_max_batches][radix_batch_per_lane / 2] = {};  // two to a register
     sorter_.count(share_, [&](int batch, int j) {
       const std::uint32_t origin = order_[share_.slot(batch, j)];
       std::uint32_t& pair = origins[batch][j / 2];
       pair = j % 2 == 0 ? origin : pair + (origin << 16);
       if (j % 2 == 1) hide_from_optimizer(pair);
-      const unsigned digit = digit_of(rank_of(static_cast<int>(origin)), place);
+      const unsigned digit = digit_of(rank_of(static_cast<int>(origin)), digit_index);
       return static_cast<int>(origin) < length_ ? digit : padding_digit;
     });
     sorter_.sum_counts<radix_digits / (min_warps * warp_size)>([](int, std::uint32_t) {});

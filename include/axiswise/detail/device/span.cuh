@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "axiswise/core/hardware.cuh"
+#include "axiswise/detail/device/hardware.cuh"
 
 namespace axiswise::detail {
 

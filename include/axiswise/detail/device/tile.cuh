@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "axiswise/core/hardware.cuh"
-#include "axiswise/core/rows.hpp"
+#include "axiswise/detail/core/rows.hpp"
+#include "axiswise/detail/device/hardware.cuh"
 
 namespace axiswise::detail {
 
@@ -65,15 +65,15 @@ struct slot_range {
   [[nodiscard]] AXISWISE_DEVICE int size() const { return end - begin; }
 };
 
-// A padding maps slots to places in shared memory. It must be additive over slots that share no bit.
+// A padding maps slots to indices in shared memory. It must be additive over slots that share no bit.
 
 struct no_padding {
-  AXISWISE_HOST_DEVICE static constexpr int place(int slot) { return slot; }
+  AXISWISE_HOST_DEVICE static constexpr int padded(int slot) { return slot; }
 };
 
 /// Lets a warp read 32 slots in a row, or every 2^n-th slot, without bank conflicts.
 struct bank_padding {
-  AXISWISE_HOST_DEVICE static constexpr int place(int slot) {
+  AXISWISE_HOST_DEVICE static constexpr int padded(int slot) {
     return slot + static_cast<int>(static_cast<unsigned>(slot) / 32);
   }
 };
@@ -81,14 +81,14 @@ struct bank_padding {
 /// An array in shared memory, indexed by slot.
 template <class T, class Padding>
 struct slot_array {
-  T* places;
+  T* data;
 
-  AXISWISE_DEVICE T& operator[](int slot) const { return places[Padding::place(slot)]; }
+  AXISWISE_DEVICE T& operator[](int slot) const { return data[Padding::padded(slot)]; }
 };
 
-/// One item of a tile: its padded place in shared memory and its offset in the tensor.
+/// One item of a tile: its padded index in shared memory and its offset in the tensor.
 struct tile_item {
-  int place;
+  int in_shared;
   std::int64_t offset;
 };
 
@@ -109,7 +109,7 @@ struct even_layout {
   }
 };
 
-/// Where a tile lies that is known to be a stretch of one contiguous row.
+/// Where a tile lies that is known to be a range of one contiguous row.
 struct contiguous_row {
   std::int64_t origin;
 
@@ -144,8 +144,10 @@ AXISWISE_DEVICE void move_batch(int first, int threads, Locate locate, Read read
 template <int Items, class Padding, class Read, class Write>
 AXISWISE_DEVICE void contiguous(const row_tile& tile, std::int64_t origin, Read read, Write write) {
   constexpr int batch = lesser(Items, 64 >> ceil_log2(lesser(greater<int>(bytes_read<Read>, 4), 64)));
-  const tile_item mine{Padding::place(thread_id()), origin + thread_id()};
-  const auto locate = [&](int ahead) { return tile_item{mine.place + Padding::place(ahead), mine.offset + ahead}; };
+  const tile_item mine{Padding::padded(thread_id()), origin + thread_id()};
+  const auto locate = [&](int ahead) {
+    return tile_item{mine.in_shared + Padding::padded(ahead), mine.offset + ahead};
+  };
 #pragma unroll
   for (int k = 0; k < Items; k += batch) {
     move_batch<batch>(k * tile.threads, tile.threads, locate, read, write);
@@ -174,7 +176,7 @@ AXISWISE_DEVICE void strided(const row_tile& tile, const even_layout& layout, Re
   const int wrap_slots = (layout.across ? 1 : tile.pitch) - minor_extent * minor_slots;
   const auto locate = [&](int n) {
     const int wraps = by_minor_extent.quotient(n);
-    return tile_item{Padding::place(n * minor_slots + wraps * wrap_slots),
+    return tile_item{Padding::padded(n * minor_slots + wraps * wrap_slots),
                      layout.origin + static_cast<unsigned>(n) * minor_step + static_cast<unsigned>(wraps) * wrap_step};
   };
   numbered(tile.rows * tile.length, tile.threads, locate, read, write);
@@ -191,7 +193,7 @@ AXISWISE_DEVICE void irregular(const row_tile& tile, const row_layout& layout, R
     const int minor = n - major * minor_extent;
     const int row = across ? minor : major;
     const int i = across ? major : minor;
-    const tile_item item{Padding::place(row * tile.pitch + i),
+    const tile_item item{Padding::padded(row * tile.pitch + i),
                          layout.offset(tile.first_row + row) + (tile.begin + i) * layout.step};
     write(item, read(item));
   }
@@ -216,7 +218,7 @@ AXISWISE_DEVICE void transfer_tile(const row_tile& tile, const even_layout& layo
 
 template <class Padding, int Items = 0, class Read, class Write>
 AXISWISE_DEVICE void transfer_tile(const row_tile& tile, contiguous_row layout, Read read, Write write) {
-  const auto locate = [&](int n) { return tile_item{Padding::place(n), layout.origin + n}; };
+  const auto locate = [&](int n) { return tile_item{Padding::padded(n), layout.origin + n}; };
   tile_walk::numbered(tile.length, tile.threads, locate, read, write);
 }
 
@@ -236,19 +238,19 @@ AXISWISE_DEVICE void load_tile(const row_tile& tile, const T* data, const Layout
   if constexpr (copies_asynchronously<T>) {
     transfer_tile<Padding, Items>(
         tile, layout, [](tile_item) { return 0; },
-        [&](tile_item item, int) { start_copy(slots.places + item.place, data + item.offset); });
+        [&](tile_item item, int) { start_copy(slots.data + item.in_shared, data + item.offset); });
     finish_copies();
   } else {
     transfer_tile<Padding, Items>(
         tile, layout, [&](tile_item item) { return data[item.offset]; },
-        [&](tile_item item, const T& value) { slots.places[item.place] = value; });
+        [&](tile_item item, const T& value) { slots.data[item.in_shared] = value; });
   }
 }
 
 template <int Items = 0, class T, class Layout, class Padding>
 AXISWISE_DEVICE void store_tile(const row_tile& tile, slot_array<T, Padding> slots, T* data, const Layout& layout) {
   transfer_tile<Padding, Items>(
-      tile, layout, [&](tile_item item) { return slots.places[item.place]; },
+      tile, layout, [&](tile_item item) { return slots.data[item.in_shared]; },
       [&](tile_item item, const T& value) { data[item.offset] = value; });
 }
 

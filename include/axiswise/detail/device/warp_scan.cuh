@@ -1,7 +1,7 @@
 #pragma once
 
-#include "axiswise/core/hardware.cuh"
-#include "axiswise/core/operators.hpp"
+#include "axiswise/detail/core/operators.hpp"
+#include "axiswise/detail/device/hardware.cuh"
 
 namespace axiswise::detail {
 

@@ -1,15 +1,18 @@
 // Scatter in which the last update wins, without a sort. Each update claims its position with an atomic maximum of its
-// own place in the row, which no order of atomics can change. Each claimed position then fetches its update.
+// own index in the row, which no order of atomics can change. Each claimed position then fetches its update.
 #pragma once
 
 #include <cstdint>
 
-#include "axiswise/block/index_reader.cuh"
-#include "axiswise/kernels/clear.cuh"
-#include "axiswise/kernels/for_each.cuh"
+#include "axiswise/detail/device/clear.cuh"
+#include "axiswise/detail/device/for_each.cuh"
+#include "axiswise/detail/indexing/index_reader.cuh"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
+
+/// A claim is an update's position plus one, in 32 bits.
+inline constexpr std::int64_t claim_max_length = 0xffffffff;
 
 /// Atomics on one address take turns. So a block first drops the updates that a later one of its own replaces, as far
 /// as a hash table of its targets shows them.
@@ -28,7 +31,7 @@ struct block_claims {
 struct claim_positions {
   index_reader reader;
   item_numbering positions;
-  std::uint32_t* claims;  ///< by the number of a position: 0, or the place of an update plus one
+  std::uint32_t* claims;  ///< by the number of a position: 0, or the index of an update plus one
 
   AXISWISE_DEVICE void operator()(const visited_batch& batch) const {
     auto& block = *shared_memory<block_claims>();

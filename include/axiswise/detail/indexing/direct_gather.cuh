@@ -3,9 +3,9 @@
 
 #include <cstdint>
 
-#include "axiswise/block/index_reader.cuh"
-#include "axiswise/block/span.cuh"
-#include "axiswise/kernels/for_each.cuh"
+#include "axiswise/detail/device/for_each.cuh"
+#include "axiswise/detail/device/span.cuh"
+#include "axiswise/detail/indexing/index_reader.cuh"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {

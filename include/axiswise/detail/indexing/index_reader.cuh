@@ -2,15 +2,15 @@
 
 #include <cstdint>
 
-#include "axiswise/block/item_batch.cuh"
-#include "axiswise/core/bad_data.hpp"
-#include "axiswise/core/indexing_problem.hpp"
+#include "axiswise/detail/core/bad_data.hpp"
+#include "axiswise/detail/device/item_batch.cuh"
+#include "axiswise/detail/indexing/problem.hpp"
 
 namespace axiswise::detail {
 
-/// `place` is that of an index out of range, or -1. A report crosses to the host, so a warp makes only one.
-AXISWISE_DEVICE void report_bad_index(const bad_data_reporter& bad_data, std::int64_t place) {
-  if (lowest_bit(ballot(place >= 0)) == lane_id()) bad_data.report(data_fault::index_outside, place);
+/// `position` is that of an index out of range, or -1. A report crosses to the host, so a warp makes only one.
+AXISWISE_DEVICE void report_bad_index(const bad_data_reporter& bad_data, std::int64_t position) {
+  if (lowest_bit(ballot(position >= 0)) == lane_id()) bad_data.report(data_fault::index_outside, position);
 }
 
 /// Reads a caller's indices, and reports those that are out of range.

@@ -4,14 +4,13 @@
 
 #include <cstdint>
 
-#include "axiswise/block/index_reader.cuh"
-#include "axiswise/core/grid.cuh"
-#include "axiswise/core/update_math.hpp"
+#include "axiswise/detail/device/grid.cuh"
+#include "axiswise/detail/indexing/index_reader.cuh"
+#include "axiswise/detail/indexing/tuning.hpp"
+#include "axiswise/detail/indexing/update_math.hpp"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
-
-inline constexpr int line_walk_threads = 256;
 
 template <class Acc>
 struct line_walk_parameters {

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <optional>
 
-#include "axiswise/core/item_numbering.hpp"
-#include "axiswise/core/rows.hpp"
+#include "axiswise/detail/core/item_numbering.hpp"
+#include "axiswise/detail/core/rows.hpp"
 #include "axiswise/indexing.hpp"
 
 namespace axiswise::detail {
@@ -42,7 +42,7 @@ class index_rule {
   negative_index negative_ = negative_index::error;
 };
 
-/// Backends run only those with at least one row and one index. x may have no items along the axis.
+/// x may have no items along the axis.
 struct gather_problem {
   std::int64_t rows = 0;
   std::int64_t length = 0;  ///< of `indices` and y; x's is in `rule`
@@ -51,10 +51,14 @@ struct gather_problem {
   erased_rows indices;
   erased_rows y;
   std::uint64_t fill = 0;  ///< the bits that an index without a position gives
+
+  [[nodiscard]] bool has_work() const { return rows != 0 && length != 0; }
 };
 
-/// The updates of a y that already holds x. Backends run only those with at least one row and one update. y may have
-/// no items along the axis.
+/// A running float sum rounds once for each update, so a scatter uses one only for lines this short.
+inline constexpr std::int64_t serial_sum_max_length = 1024;
+
+/// The updates of a y that already holds x. y may have no items along the axis.
 struct scatter_problem {
   std::int64_t rows = 0;
   std::int64_t length = 0;  ///< of `indices` and `updates`; y's is in `rule`
@@ -64,6 +68,8 @@ struct scatter_problem {
   erased_rows y;  ///< only the rows that have indices
   dtype type = dtype::f32;
   std::optional<op> reduce;  ///< never logsumexp
+
+  [[nodiscard]] bool has_work() const { return rows != 0 && length != 0; }
 
   /// How many consecutive rows have the same indices, as when a whole row of updates goes where one index says.
   [[nodiscard]] std::int64_t sharing() const {

@@ -8,21 +8,12 @@
 
 #include <cstdint>
 
-#include "axiswise/core/update_math.hpp"
-#include "axiswise/kernels/for_each.cuh"
+#include "axiswise/detail/device/for_each.cuh"
+#include "axiswise/detail/indexing/tuning.hpp"
+#include "axiswise/detail/indexing/update_math.hpp"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
-
-/// Timed on an H100 with the benchmark's scatter sums.
-struct reduce_runs_tuning {
-  static constexpr int threads = 256;
-  static constexpr int steps = 8;  ///< of a whole warp along a row
-  // For rows that share their indices.
-  static constexpr int steps_abreast = 64;  ///< long, since each row writes two partial results a chunk
-  static constexpr int rows_per_lane = 4;
-  static constexpr int least_abreast = 16;  ///< fewer would leave most lanes idle
-};
 
 template <class Math>
 struct reduce_runs_parameters {
@@ -40,7 +31,7 @@ struct reduce_runs_parameters {
   Math math;
 
   /// For a run that ends in a chunk. Passes it up if it may go on in another, and returns whether to apply it instead.
-  AXISWISE_DEVICE bool finish_run(const item_place& chunk, bool is_first, bool is_last, std::uint64_t position,
+  AXISWISE_DEVICE bool finish_run(const item_coordinates& chunk, bool is_first, bool is_last, std::uint64_t position,
                                   Acc value) const {
     if (chunks.length == 1 || !(is_first || is_last)) return static_cast<std::int64_t>(position) < y_length;
     const auto pass_up = [&](int side, Acc partial) {
@@ -85,7 +76,7 @@ class chunk_reducer {
   AXISWISE_DEVICE chunk_reducer(const reduce_runs_parameters<Math>& p, std::int64_t number)
       : p_(p),
         lanes_(1 << p.lanes_log2),
-        chunk_(p.chunks.place(lesser(number, p.chunks.count() - 1))),
+        chunk_(p.chunks.locate(lesser(number, p.chunks.count() - 1))),
         begin_(chunk_.position * p.steps * lanes_),
         count_(number < p.chunks.count()
                    ? static_cast<int>(lesser<std::int64_t>(p.runs.length - begin_, p.steps * lanes_))
@@ -162,7 +153,7 @@ class chunk_reducer {
 
   const reduce_runs_parameters<Math>& p_;
   int lanes_;
-  item_place chunk_;
+  item_coordinates chunk_;
   std::int64_t begin_;
   int count_;
   // Offsets in their tensors.
@@ -174,7 +165,7 @@ class chunk_reducer {
 };
 
 template <class Math>
-__global__ void __launch_bounds__(reduce_runs_tuning::threads, sizeof(typename Math::state) <= 8 ? 3 : 2)
+__global__ void __launch_bounds__(reduce_runs_tuning::threads, reduce_runs_tuning::blocks<typename Math::state>)
     reduce_runs_kernel(row_grid grid, const __grid_constant__ reduce_runs_parameters<Math> p) {
   chunk_reducer<Math> chunk(p, (grid.tile() * reduce_runs_tuning::threads + thread_id()) >> p.lanes_log2);
   wait_for_previous_kernel();
@@ -184,13 +175,13 @@ __global__ void __launch_bounds__(reduce_runs_tuning::threads, sizeof(typename M
 /// The warp's lanes have a few rows each. They read a warp's worth of positions at once, and then step through them
 /// together.
 template <class Math, class Stored>
-AXISWISE_DEVICE void reduce_chunk_abreast(const reduce_runs_parameters<Math>& p, const item_place& chunk) {
+AXISWISE_DEVICE void reduce_interleaved_chunk(const reduce_runs_parameters<Math>& p, const item_coordinates& chunk) {
   using Acc = typename Math::state;
   constexpr int rows = reduce_runs_tuning::rows_per_lane;
   const sorted_updates& runs = p.runs;
-  const std::int64_t warps_abreast = p.chunks.abreast;
-  const std::int64_t group = chunk.row / warps_abreast;
-  std::int64_t first_in_group = (chunk.row - group * warps_abreast) * rows * warp_size + lane_id();
+  const std::int64_t warps_per_group = p.chunks.interleave;
+  const std::int64_t group = chunk.row / warps_per_group;
+  std::int64_t first_in_group = (chunk.row - group * warps_per_group) * rows * warp_size + lane_id();
   const auto row_of = [&](int k) { return group * p.sharing + lesser(first_in_group + k * warp_size, p.sharing - 1); };
   const Stored* values[rows];
   std::int64_t lines[rows];
@@ -206,11 +197,11 @@ AXISWISE_DEVICE void reduce_chunk_abreast(const reduce_runs_parameters<Math>& p,
   bool starts_run = true;
   bool is_first_run = true;
   for (int done = 0; done < count; done += warp_size) {
-    const std::int64_t place = begin + lesser(done + lane_id(), count - 1);
+    const std::int64_t ordinal = begin + lesser(done + lane_id(), count - 1);
     const bool is_last = done + lane_id() + 1 >= count;
-    const std::uint64_t own_position = runs.positions.load(row_of(0), place);
-    const auto own_offset = static_cast<std::int64_t>(runs.origins.load(row_of(0), place)) * runs.values.layout.step;
-    const unsigned ends = ballot(is_last || runs.positions.load(row_of(0), place + 1) != own_position);
+    const std::uint64_t own_position = runs.positions.load(row_of(0), ordinal);
+    const auto own_offset = static_cast<std::int64_t>(runs.origins.load(row_of(0), ordinal)) * runs.values.layout.step;
+    const unsigned ends = ballot(is_last || runs.positions.load(row_of(0), ordinal + 1) != own_position);
     Stored ahead[rows];
     const auto load = [&](int step) {
       const std::int64_t offset = shuffle(own_offset, lesser(step, warp_size - 1));
@@ -245,12 +236,12 @@ AXISWISE_DEVICE void reduce_chunk_abreast(const reduce_runs_parameters<Math>& p,
 }
 
 template <class Math>
-__global__ void __launch_bounds__(reduce_runs_tuning::threads, sizeof(typename Math::state) <= 8 ? 3 : 2)
-    reduce_runs_abreast_kernel(row_grid grid, const __grid_constant__ reduce_runs_parameters<Math> p) {
+__global__ void __launch_bounds__(reduce_runs_tuning::threads, reduce_runs_tuning::blocks<typename Math::state>)
+    reduce_interleaved_runs_kernel(row_grid grid, const __grid_constant__ reduce_runs_parameters<Math> p) {
   wait_for_previous_kernel();
   const std::int64_t number = grid.tile() * (reduce_runs_tuning::threads / warp_size) + warp_id();
   if (number >= p.chunks.count()) return;
-  p.with_stored_type([&](auto zero) { reduce_chunk_abreast<Math, decltype(zero)>(p, p.chunks.place(number)); });
+  p.with_stored_type([&](auto zero) { reduce_interleaved_chunk<Math, decltype(zero)>(p, p.chunks.locate(number)); });
 }
 
 template <class Math>
@@ -258,21 +249,22 @@ void reduce_runs(const scatter_problem& problem, sorted_updates runs, gpu_job& j
   using tuning = reduce_runs_tuning;
   const std::int64_t sharing = problem.sharing();
   for (bool holds_accumulators = false;; holds_accumulators = true) {
-    const bool abreast = !holds_accumulators && sharing >= tuning::least_abreast && runs.values.layout.is_interleaved();
-    const int steps = abreast ? tuning::steps_abreast : tuning::steps;
+    const bool is_interleaved =
+        !holds_accumulators && sharing >= tuning::least_interleaved_rows && runs.values.layout.is_interleaved();
+    const int steps = is_interleaved ? tuning::interleaved_steps : tuning::steps;
     const int lanes_log2 =
-        ceil_log2(abreast ? warp_size : lesser<std::int64_t>(ceil_div(runs.length, steps), warp_size));
-    const std::int64_t warps_abreast = ceil_div(sharing, std::int64_t{tuning::rows_per_lane} * warp_size);
+        ceil_log2(is_interleaved ? warp_size : lesser<std::int64_t>(ceil_div(runs.length, steps), warp_size));
+    const std::int64_t warps_per_group = ceil_div(sharing, std::int64_t{tuning::rows_per_lane} * warp_size);
     const item_numbering chunks =
-        abreast
-            ? item_numbering{problem.rows / sharing * warps_abreast, ceil_div(runs.length, steps), warps_abreast}
+        is_interleaved
+            ? item_numbering{problem.rows / sharing * warps_per_group, ceil_div(runs.length, steps), warps_per_group}
             : item_numbering::following(runs.values.layout, problem.rows, ceil_div(runs.length, steps << lanes_log2));
 
     sorted_updates partials;
     partials.length = chunks.length > 1 ? 2 * chunks.length : 0;
     partials.positions = take_rows(job, problem.rows, partials.length, runs.positions.item_bytes);
     partials.values = take_rows(job, problem.rows, partials.length, sizeof(typename Math::state));
-    launch_overlapped(job, abreast ? reduce_runs_abreast_kernel<Math> : reduce_runs_kernel<Math>,
+    launch_overlapped(job, is_interleaved ? reduce_interleaved_runs_kernel<Math> : reduce_runs_kernel<Math>,
                       row_grid(1, ceil_div(chunks.count() << lanes_log2, tuning::threads)), {tuning::threads, 0},
                       {runs, holds_accumulators, chunks, lanes_log2, steps, sharing, partials, problem.y,
                        problem.rule.length, Math(problem)});

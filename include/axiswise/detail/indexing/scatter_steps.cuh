@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "axiswise/block/index_reader.cuh"
-#include "axiswise/kernels/for_each.cuh"
+#include "axiswise/detail/device/for_each.cuh"
+#include "axiswise/detail/indexing/index_reader.cuh"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
@@ -40,12 +40,12 @@ struct write_last_of_run {
   std::int64_t y_length;
 
   AXISWISE_DEVICE void operator()(std::int64_t number) const {
-    const auto [row, place] = items.place(number);
-    const std::uint64_t position = updates.positions.load(row, place);
-    const bool ends_run = place + 1 == updates.length || updates.positions.load(row, place + 1) != position;
+    const auto [row, ordinal] = items.locate(number);
+    const std::uint64_t position = updates.positions.load(row, ordinal);
+    const bool ends_run = ordinal + 1 == updates.length || updates.positions.load(row, ordinal + 1) != position;
     if (ends_run && static_cast<std::int64_t>(position) < y_length) {
       const auto origin =
-          updates.origins.present() ? static_cast<std::int64_t>(updates.origins.load(row, place)) : place;
+          updates.origins.present() ? static_cast<std::int64_t>(updates.origins.load(row, ordinal)) : ordinal;
       y.store(row, static_cast<std::int64_t>(position), updates.values.load(row, origin));
     }
   }

@@ -4,8 +4,8 @@
 
 #include <cstdint>
 
-#include "axiswise/core/indexing_problem.hpp"
-#include "axiswise/core/scan_ops.hpp"
+#include "axiswise/detail/core/arithmetic.hpp"
+#include "axiswise/detail/indexing/problem.hpp"
 
 namespace axiswise::detail {
 

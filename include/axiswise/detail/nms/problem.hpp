@@ -4,9 +4,9 @@
 #include <cmath>
 #include <cstdint>
 
-#include "axiswise/core/half.hpp"
-#include "axiswise/core/problem.hpp"
-#include "axiswise/core/rows.hpp"
+#include "axiswise/detail/core/half.hpp"
+#include "axiswise/detail/core/key_order.hpp"
+#include "axiswise/detail/core/rows.hpp"
 #include "axiswise/nms.hpp"
 
 namespace axiswise::detail {
@@ -54,8 +54,7 @@ AXISWISE_HOST_DEVICE bool iou_exceeds(float shared, float areas, float threshold
   return shared > 0 && shared / (areas - shared) > threshold;
 }
 
-/// A row is one list of scores with its boxes. Backends run only those with at least one row. Rows may be empty, and
-/// `limit` may be 0: `counts` is still written.
+/// A row is one list of scores with its boxes. Rows may be empty, and `limit` may be 0: `counts` is still written.
 struct nms_problem {
   std::int64_t rows = 0;
   std::int64_t length = 0;  ///< below 2^31
@@ -73,6 +72,8 @@ struct nms_problem {
   float iou_threshold = 0.5F;
   bool has_score_threshold = false;
   float score_threshold = 0;
+
+  [[nodiscard]] bool has_work() const { return rows != 0; }
 
   /// The order in which boxes are considered. Those that take part come first.
   [[nodiscard]] key_ordering score_ordering() const { return {score_type, /*descending=*/true, nan_order::least}; }

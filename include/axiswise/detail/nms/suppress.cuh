@@ -8,19 +8,13 @@
 #include <cfloat>
 #include <cstdint>
 
-#include "axiswise/core/key_order.hpp"
-#include "axiswise/core/nms_problem.hpp"
-#include "axiswise/kernels/for_each.cuh"
+#include "axiswise/detail/core/key_order.hpp"
+#include "axiswise/detail/device/for_each.cuh"
+#include "axiswise/detail/nms/problem.hpp"
+#include "axiswise/detail/nms/tuning.hpp"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
-
-/// Timed on an H100 with the benchmark's 8,400 and 100,000 boxes.
-struct suppress_tuning {
-  static constexpr int max_threads = 1024;
-  static constexpr int groups = 4;  ///< a chunk; every warp holds all of it, a box of each group to a lane
-  static constexpr int chunk = groups * warp_size;
-};
 
 /// What a group tells later ones. It fits one word, which is 0 until then, so it needs no fence.
 struct verdict {
@@ -62,23 +56,23 @@ struct prepare_box {
 
   AXISWISE_DEVICE void operator()(std::int64_t number) const {
     const nms_problem& problem = s.problem;
-    const auto [row, place] = items.place(number);
-    if (place == 0) problem.counts.store(row, 0, 0);
-    if (place < problem.limit) problem.selected.store(row, place, no_index);
-    if (place >= problem.length || problem.limit == 0) return;
+    const auto [row, ordinal] = items.locate(number);
+    if (ordinal == 0) problem.counts.store(row, 0, 0);
+    if (ordinal < problem.limit) problem.selected.store(row, ordinal, no_index);
+    if (ordinal >= problem.length || problem.limit == 0) return;
 
-    const std::int64_t item = row * problem.length + place;
+    const std::int64_t item = row * problem.length + ordinal;
     const std::int32_t index = s.order[item];
     if (!problem.takes_part(row, index)) {
-      if (place == 0) s.lists[row] = {0, 0};
+      if (ordinal == 0) s.lists[row] = {0, 0};
       return;
     }
-    if (place + 1 == problem.length || !problem.takes_part(row, s.order[item + 1])) {
-      s.lists[row] = {static_cast<std::uint32_t>(place + 1), 0};
+    if (ordinal + 1 == problem.length || !problem.takes_part(row, s.order[item + 1])) {
+      s.lists[row] = {static_cast<std::uint32_t>(ordinal + 1), 0};
     }
     s.boxes[item] = problem.box_at(row, index);
     if (s.classes != nullptr) s.classes[item] = s.class_order.rank(problem.classes.load(row, index));
-    if (place % warp_size == 0) s.verdicts[row * s.groups_per_row + place / warp_size] = 0;
+    if (ordinal % warp_size == 0) s.verdicts[row * s.groups_per_row + ordinal / warp_size] = 0;
   }
 };
 
@@ -154,7 +148,7 @@ class chunk_suppressor {
       std::uint32_t against = shared_.removed[g] >> lane_id() & 1;
 #pragma unroll
       for (int e = 0; e < g; ++e) against |= shared_.overlaps[e][slot] & verdicts[e].kept;
-      const bool survives = against == 0 && place_of(first_group_ + g) < candidates_;
+      const bool survives = against == 0 && ordinal_of(first_group_ + g) < candidates_;
       // Each round settles at least one more box, and the greedy choice is the only fixed point.
       const std::uint32_t rivals = shared_.overlaps[g][slot] & lanes_below();
       std::uint32_t kept = ballot(survives);
@@ -173,7 +167,7 @@ class chunk_suppressor {
 
  private:
   [[nodiscard]] AXISWISE_DEVICE bool fills_output(std::uint32_t total) const { return total >= s_.problem.limit; }
-  [[nodiscard]] AXISWISE_DEVICE static unsigned place_of(unsigned group) { return group * warp_size + lane_id(); }
+  [[nodiscard]] AXISWISE_DEVICE static unsigned ordinal_of(unsigned group) { return group * warp_size + lane_id(); }
 
   /// One lane's reading, so that the warp agrees.
   [[nodiscard]] AXISWISE_DEVICE verdict poll(unsigned group) const {
@@ -190,7 +184,7 @@ class chunk_suppressor {
   }
 
   [[nodiscard]] AXISWISE_DEVICE box box_of(unsigned group) const {
-    return place_of(group) < candidates_ ? s_.boxes[first_item_ + place_of(group)] : box{};
+    return ordinal_of(group) < candidates_ ? s_.boxes[first_item_ + ordinal_of(group)] : box{};
   }
 
   /// Sets, for each of this lane's boxes, the bits of those `among` a group's that would remove it.
@@ -220,7 +214,7 @@ class chunk_suppressor {
 #pragma unroll
         for (int g = 0; g < groups; ++g) {
           const bool removes = iou_exceeds(shared_area(mine_[g], other), areas_[g] + other_area, threshold) &&
-                               is_same_class(place_of(first_group_ + g), group * warp_size + lane);
+                               is_same_class(ordinal_of(first_group_ + g), group * warp_size + lane);
           overlaps[g] |= removes ? 1U << lane : 0;
         }
       } else {
@@ -240,11 +234,11 @@ class chunk_suppressor {
     for (int g = 0; g < groups; ++g) {
       const std::uint32_t slot = verdicts[g].total - count_bits(verdicts[g].kept & ~lanes_below());
       if ((verdicts[g].kept >> lane_id() & 1) != 0 && slot < problem.limit) {
-        problem.selected.store(row_, slot, s_.order[first_item_ + place_of(first_group_ + g)]);
+        problem.selected.store(row_, slot, s_.order[first_item_ + ordinal_of(first_group_ + g)]);
       }
     }
     const std::uint32_t total = verdicts[groups - 1].total;
-    if (lane_id() == 0 && (fills_output(total) || place_of(first_group_ + groups) >= candidates_)) {
+    if (lane_id() == 0 && (fills_output(total) || ordinal_of(first_group_ + groups) >= candidates_)) {
       problem.counts.store(row_, 0, lesser<std::int64_t>(total, problem.limit));
     }
   }
@@ -303,10 +297,8 @@ inline void suppress(const nms_problem& problem, const std::int32_t* order, gpu_
   const item_numbering items{problem.rows, greater(greater(length, problem.limit), std::int64_t{1})};
   for_each_number(job, items.count(), prepare_box{state, items});
   if (chunks == 0) return;
-  // With few lists, time goes by the chain of verdicts, and more warps keep a block further ahead of it.
-  const int threads = tuning::max_threads / (8 * problem.rows <= job.gpu().multiprocessors ? 1 : 4);
   launch_overlapped(job, suppress_kernel<tuning::max_threads>, row_grid(problem.rows, chunks),
-                    {threads, sizeof(suppress_storage)}, state);
+                    {tuning::threads(problem.rows, job.gpu()), sizeof(suppress_storage)}, state);
 }
 
 }  // namespace AXISWISE_ARCH

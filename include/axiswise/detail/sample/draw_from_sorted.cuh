@@ -4,20 +4,14 @@
 
 #include <cstdint>
 
-#include "axiswise/block/weighted_search.cuh"
-#include "axiswise/core/grid.cuh"
-#include "axiswise/core/limits.hpp"
-#include "axiswise/core/sample_math.hpp"
-#include "axiswise/core/words.hpp"
+#include "axiswise/detail/core/words.hpp"
+#include "axiswise/detail/device/grid.cuh"
+#include "axiswise/detail/sample/problem.hpp"
+#include "axiswise/detail/sample/tuning.hpp"
+#include "axiswise/detail/sample/weighted_search.cuh"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
-
-struct draw_tuning {
-  static constexpr int rows_per_block = 128;  ///< of short rows
-  static constexpr int max_warps = 32;
-  static constexpr int items_per_warp = 1024;  ///< fewer do not repay a warp's part in the barriers
-};
 
 struct draw_parameters {
   sample_problem problem;
@@ -31,11 +25,11 @@ AXISWISE_DEVICE std::int64_t draw_token(const draw_parameters& p, std::int64_t r
                                         const Search& search) {
   const sample_problem& problem = p.problem;
   const Bits* const sorted = p.sorted_logits.row<const Bits>(row);
-  const auto sorted_logit = [&](std::int64_t place) { return logit_value(sorted[place], problem.type); };
+  const auto sorted_logit = [&](std::int64_t position) { return logit_value(sorted[position], problem.type); };
   const token_mass mass(sorted_logit(0), settings.temperature, problem.length);
   if (!mass.any()) return no_token;
 
-  const auto sorted_mass = [&](std::int64_t place) { return mass(sorted_logit(place)); };
+  const auto sorted_mass = [&](std::int64_t position) { return mass(sorted_logit(position)); };
   const std::uint64_t target = top_p_target(search.total(settings.top_k, sorted_mass), settings.top_p);
   const weighted_search::found prefix = search.first_reaching(target, settings.top_k, sorted_mass);
   const std::uint64_t last_index =

@@ -7,9 +7,9 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "axiswise/block/row_sampler.cuh"
-#include "axiswise/core/grid.cuh"
-#include "axiswise/kernels/staging.cuh"
+#include "axiswise/detail/device/grid.cuh"
+#include "axiswise/detail/device/pitched_rows.cuh"
+#include "axiswise/detail/sample/row_sampler.cuh"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
@@ -19,13 +19,13 @@ enum class sample_step {
   all,
   survey,
   weigh,  ///< the first round of top-p
-  share,  ///< each stretch's mass above that round's boundary, and its logits within it
+  share,  ///< each chunk's mass above that round's boundary, and its logits within it
   finish,
 };
 
 /// What the steps of one row pass on.
 struct sample_handover {
-  /// A stretch with more logits within the boundary makes `finish` read the row again.
+  /// A chunk with more logits within the boundary makes `finish` read the row again.
   static constexpr int most_ties = 32;
 
   logit_range ranges[sample_max_threads];
@@ -38,8 +38,8 @@ template <class Bits>
 struct sample_parameters {
   sample_problem problem;  ///< with contiguous logits
   key_order<Bits> by;
-  int stretches;
-  int rounds_per_stretch;
+  int chunks;
+  int rounds_per_chunk;
   bad_data_reporter bad_data;
   sample_handover* handovers;
 };
@@ -59,14 +59,14 @@ AXISWISE_DEVICE void share_part(row_sampler<Bits>& sampler, sample_handover& han
   auto* const listed = sampler.template table<std::uint32_t>();
   listed[thread_id()] = 0;
   sync_block();
-  sampler.share_out(cut.boundary, handover.shares, [&](int stretch, float logit) {
+  sampler.share_out(cut.boundary, handover.shares, [&](int chunk, float logit) {
     if (cut.is_settled()) return;
-    const std::uint32_t place = atomic_add(listed + stretch, 1);
-    if (place < sample_handover::most_ties) handover.ties[place][stretch] = logit;
+    const std::uint32_t ordinal = atomic_add(listed + chunk, 1);
+    if (ordinal < sample_handover::most_ties) handover.ties[ordinal][chunk] = logit;
   });
 }
 
-/// Settles the cut among the listed logits, a stretch a thread. Returns false if some did not fit their list.
+/// Settles the cut among the listed logits, a chunk a thread. Returns false if some did not fit their list.
 template <class Bits>
 AXISWISE_DEVICE bool settle_from_lists(row_sampler<Bits>& sampler, const logit_row<Bits>& logits,
                                        const sample_handover& handover, mass_selector::cut cut, kept_prefix& kept,
@@ -95,9 +95,9 @@ AXISWISE_DEVICE bool settle_from_lists(row_sampler<Bits>& sampler, const logit_r
 template <sample_step Step, class Bits>
 AXISWISE_DEVICE std::int64_t run_sample_step(const sample_parameters<Bits>& p, const row_grid& grid,
                                              const row_settings& settings) {
-  const logit_row<Bits> logits(p.problem, grid.row(), p.by, p.rounds_per_stretch);
+  const logit_row<Bits> logits(p.problem, grid.row(), p.by, p.rounds_per_chunk);
   row_sampler<Bits> sampler(logits, settings, p.problem.length,
-                            {static_cast<int>(grid.tile()), static_cast<int>(grid.tiles()), p.stretches});
+                            {static_cast<int>(grid.tile()), static_cast<int>(grid.tiles()), p.chunks});
   const bool has_top_k = settings.top_k < p.problem.length;
   kept_prefix kept{};
   if constexpr (Step == sample_step::all) {
@@ -149,22 +149,18 @@ template <class Bits>
 void fused_sample(sample_problem problem, const bad_data_reporter& bad_data, gpu_job& job) {
   problem.logits = pitched_or_copied(problem.logits, problem.rows, problem.length, job);
   const std::int64_t rounds = ceil_div(ceil_div(problem.length, key_packet<Bits>::size) + 1, logit_round_packets);
-  const int threads =
-      1 << ceil_log2(lesser<std::int64_t>(greater<std::int64_t>(rounds * warp_size / 2, 64), sample_max_threads));
-  const auto rounds_per_stretch = static_cast<int>(ceil_div(rounds, threads));
-  const auto stretches = static_cast<int>(ceil_div(rounds, rounds_per_stretch));
+  const int threads = 1 << ceil_log2(lesser<std::int64_t>(
+                          greater<std::int64_t>(rounds * warp_size / 2, sample_least_threads), sample_max_threads));
+  const auto rounds_per_chunk = static_cast<int>(ceil_div(rounds, threads));
+  const auto chunks = static_cast<int>(ceil_div(rounds, rounds_per_chunk));
   sample_parameters<Bits> parameters{
-      problem, key_order<Bits>(logit_ordering(problem.type)), stretches, rounds_per_stretch, bad_data, nullptr};
+      problem, key_order<Bits>(logit_ordering(problem.type)), chunks, rounds_per_chunk, bad_data, nullptr};
   const auto run = [&](auto kernel, std::int64_t parts) {
     launch_overlapped(job, kernel, row_grid(problem.rows, parts), {threads, row_sampler<Bits>::shared_bytes(threads)},
                       parameters);
   };
 
-  // A shorter row takes one block less time than the extra launches would.
-  constexpr std::int64_t least_length_to_split = 24000;
-  constexpr int stretches_per_part = 8;
-  const std::int64_t parts =
-      lesser<std::int64_t>(job.gpu().multiprocessors / problem.rows, stretches / stretches_per_part);
+  const std::int64_t parts = lesser<std::int64_t>(job.gpu().multiprocessors / problem.rows, chunks / chunks_per_part);
   if (parts < 2 || problem.length < least_length_to_split) return run(fused_sample_kernel<Bits, sample_step::all>, 1);
 
   parameters.handovers = job.take<sample_handover>(problem.rows);

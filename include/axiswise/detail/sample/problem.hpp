@@ -1,18 +1,43 @@
-// The arithmetic of sampling, which every backend shares. Masses are integers, so their sums do not depend on the
-// order of summation, and neither does a token.
+// A checked call of `sample`, and the arithmetic that every backend shares. Masses are integers, so their sums do not
+// depend on the order of summation, and neither does a token.
 #pragma once
 
 #include <cfloat>
 #include <cmath>
 #include <cstdint>
 
-#include "axiswise/core/bad_data.hpp"
-#include "axiswise/core/half.hpp"
-#include "axiswise/core/portable.hpp"
-#include "axiswise/core/problem.hpp"
-#include "axiswise/core/words.hpp"
+#include "axiswise/detail/core/bad_data.hpp"
+#include "axiswise/detail/core/half.hpp"
+#include "axiswise/detail/core/key_order.hpp"
+#include "axiswise/detail/core/rows.hpp"
 
 namespace axiswise::detail {
+
+/// A value for each row: one checked number for all, or the unchecked items of a tensor.
+template <class T>
+struct row_values {
+  bool is_tensor = false;
+  T number{};
+  const T* items = nullptr;
+  std::int64_t stride = 0;
+
+  [[nodiscard]] AXISWISE_HOST_DEVICE T of(std::int64_t row) const { return is_tensor ? items[row * stride] : number; }
+};
+
+/// The vocabulary may be empty: such rows have no mass.
+struct sample_problem {
+  std::int64_t rows = 0;
+  std::int64_t length = 0;  ///< the vocabulary
+  dtype type = dtype::f32;  ///< of the logits: f32, f16 or bf16
+  erased_rows logits;
+  erased_rows tokens;  ///< rows of one item of 4 or 8 bytes
+  row_values<float> uniforms;
+  row_values<float> temperature;
+  row_values<std::int64_t> top_k;
+  row_values<float> top_p;
+
+  [[nodiscard]] bool has_work() const { return rows != 0; }
+};
 
 /// Likeliest first. NaN comes last, so that it never takes a place in the top k from a token with mass.
 inline key_ordering logit_ordering(dtype type) { return {type, /*descending=*/true, nan_order::least}; }

@@ -2,18 +2,16 @@
 //
 // The kept tokens are a prefix of the sorted order, so they are described by a rank and how many of that rank's ties
 // belong. Top-k finds those by a radix select on counts, and top-p by one weighted by mass. The first read of a row
-// notes each stretch's best rank, and later reads skip the stretches that cannot matter: most, for real logits.
+// notes each chunk's best rank, and later reads skip the chunks that cannot matter: most, for real logits.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
-#include "axiswise/block/logit_row.cuh"
-#include "axiswise/block/radix_select.cuh"
+#include "axiswise/detail/device/block_select.cuh"
+#include "axiswise/detail/sample/logit_row.cuh"
 
 namespace axiswise::detail {
-
-inline constexpr int sample_max_threads = 1024;
 
 using logit_range = rank_range<std::uint32_t>;
 using mass_selector = radix_selector<std::uint32_t, std::uint64_t>;
@@ -35,18 +33,18 @@ struct kept_share {
   AXISWISE_DEVICE kept_share operator-(kept_share other) const { return {mass - other.mass, ties - other.ties}; }
 };
 
-/// The block is `part` of the `parts` that share a row's reads. The row has at most one stretch a thread.
+/// The block is `part` of the `parts` that share a row's reads. The row has at most one chunk a thread.
 struct row_part {
   int part;
   int parts;
-  int stretches;
+  int chunks;
 };
 
 /// The whole block makes every call, and all its threads get the same result.
 template <class Bits>
 class row_sampler {
   struct alignas(packet) header {
-    std::uint32_t best_ranks[sample_max_threads];  // of each stretch
+    std::uint32_t best_ranks[sample_max_threads];  // of each chunk
     kept_share warp_sums[warp_size];
     kept_share found_before;
     int found;
@@ -74,26 +72,26 @@ class row_sampler {
   /// Each read of the row goes the other way from the last, to start with what L2 still holds.
   AXISWISE_DEVICE void turn_round() { backwards_ = !backwards_; }
 
-  /// Writes the range of each stretch's logits that are not NaN.
+  /// Writes the range of each chunk's logits that are not NaN.
   AXISWISE_DEVICE void survey(logit_range* ranges) {
-    const auto survey_stretch = [&](int stretch) {
+    const auto survey_chunk = [&](int chunk) {
       float greatest = NAN;
       float least = INFINITY;
-      logits_.for_each(stretch, [&](float logit) {
+      logits_.for_each(chunk, [&](float logit) {
         greatest = greater_number(greatest, logit);
         least = lesser_number(least, logit);
       });
-      const logit_range of_stretch{warp_min(logits_.rank_of(greatest)), warp_max(logits_.rank_of(least))};
-      if (lane_id() == 0) ranges[stretch] = of_stretch;
+      const logit_range of_chunk{warp_min(logits_.rank_of(greatest)), warp_max(logits_.rank_of(least))};
+      if (lane_id() == 0) ranges[chunk] = of_chunk;
     };
-    for_each_stretch([](int) { return true; }, survey_stretch);
+    for_each_chunk([](int) { return true; }, survey_chunk);
     sync_block();
   }
 
   /// Comes before every call below. Returns whether any token has mass.
   AXISWISE_DEVICE bool read_survey(const logit_range* ranges) {
     constexpr std::uint32_t nan_rank = key_order<Bits>::max_rank;
-    const logit_range mine = thread_id() < part_.stretches ? ranges[thread_id()] : logit_range{nan_rank, 0};
+    const logit_range mine = thread_id() < part_.chunks ? ranges[thread_id()] : logit_range{nan_rank, 0};
     shared_.best_ranks[thread_id()] = mine.low;
     candidates_ = selector().bounds(mine);
     sync_block();
@@ -121,8 +119,8 @@ class row_sampler {
   [[nodiscard]] AXISWISE_DEVICE mass_selector::thread_bins weigh_bands() {
     const auto tokens = [&](logit_range /*bands*/, auto add) {
       const auto weigh = [&](float logit) { add(band_of(logit), mass_(logit)); };
-      for_each_stretch([&](int stretch) { return reaches(stretch, candidates_.high); },
-                       [&](int stretch) { logits_.for_each(stretch, weigh); });
+      for_each_chunk([&](int chunk) { return reaches(chunk, candidates_.high); },
+                     [&](int chunk) { logits_.for_each(chunk, weigh); });
     };
     return selector().fill_bins(bands(), tokens);
   }
@@ -151,29 +149,29 @@ class row_sampler {
     return {logit > greatest ? own : 0, logit <= greatest && logit >= least ? 1U : 0U};
   }
 
-  /// Writes each stretch's share, with the tokens within `boundary` as its ties. A lane calls `on_tie(stretch, logit)`
+  /// Writes each chunk's share, with the tokens within `boundary` as its ties. A lane calls `on_tie(chunk, logit)`
   /// for each of those.
   template <class OnTie>
   AXISWISE_DEVICE void share_out(logit_range boundary, kept_share* shares, OnTie on_tie) {
     const float greatest = logits_.logit_of(boundary.low);
     const float least = logits_.logit_of(boundary.high);
-    const auto share_stretch = [&](int stretch) {
+    const auto share_chunk = [&](int chunk) {
       std::uint64_t mass = 0;
       std::uint32_t ties = 0;
-      logits_.for_each(stretch, [&](float logit) {
+      logits_.for_each(chunk, [&](float logit) {
         const kept_share own = share_of(logit, greatest, least);
-        if (own.ties != 0) on_tie(stretch, logit);
+        if (own.ties != 0) on_tie(chunk, logit);
         mass += own.mass;
         ties += static_cast<std::uint32_t>(own.ties);
       });
       const kept_share share{warp_sum(mass), warp_sum(ties)};
-      if (lane_id() == 0) shares[stretch] = share;
+      if (lane_id() == 0) shares[chunk] = share;
     };
-    for_each_stretch([&](int stretch) { return reaches(stretch, boundary.high); }, share_stretch);
+    for_each_chunk([&](int chunk) { return reaches(chunk, boundary.high); }, share_chunk);
     sync_block();
   }
 
-  /// The share of this thread's stretch, which `share_out` wrote unless it skipped the stretch.
+  /// The share of this thread's chunk, which `share_out` wrote unless it skipped the chunk.
   [[nodiscard]] AXISWISE_DEVICE kept_share own_share(logit_range boundary, const kept_share* shares) const {
     return reaches(thread_id(), boundary.high) ? shares[thread_id()] : kept_share{};
   }
@@ -185,8 +183,8 @@ class row_sampler {
     return own_share(last, table<kept_share>());
   }
 
-  /// Finds the stretch in which the running kept mass reaches the target, then the token within it.
-  [[nodiscard]] AXISWISE_DEVICE std::int64_t pick(kept_prefix kept, kept_share of_own_stretch) const {
+  /// Finds the chunk in which the running kept mass reaches the target, then the token within it.
+  [[nodiscard]] AXISWISE_DEVICE std::int64_t pick(kept_prefix kept, kept_share of_own_chunk) const {
     const float last_logit = logits_.logit_of(kept.last_rank);
     const std::uint64_t tie_mass = mass_(last_logit);
     const auto mass_of = [&](kept_share share) {
@@ -205,7 +203,7 @@ class row_sampler {
       sync_block();
       return before + prefix.total;
     };
-    search({}, of_own_stretch);
+    search({}, of_own_chunk);
 
     kept_share before = shared_.found_before;
     for (int first = logits_.first_index(shared_.found); first < length_; first += block_threads()) {
@@ -238,27 +236,27 @@ class row_sampler {
     return {shuffle(first, 0), shuffle(first, half) - 1};
   }
 
-  [[nodiscard]] AXISWISE_DEVICE bool reaches(int stretch, std::uint32_t rank) const {
-    return shared_.best_ranks[stretch] <= rank;
+  [[nodiscard]] AXISWISE_DEVICE bool reaches(int chunk, std::uint32_t rank) const {
+    return shared_.best_ranks[chunk] <= rank;
   }
 
-  /// The warps of the row's blocks share out the `wanted` stretches. A warp asks for its next before it reads one.
+  /// The warps of the row's blocks share out the `wanted` chunks. A warp asks for its next before it reads one.
   template <class Wanted, class Visit>
-  AXISWISE_DEVICE void for_each_stretch(Wanted wanted, Visit visit) {
+  AXISWISE_DEVICE void for_each_chunk(Wanted wanted, Visit visit) {
     const int warps = block_threads() / warp_size * part_.parts;
-    const auto stretch_at = [&](int n) { return backwards_ ? part_.stretches - 1 - n : n; };
-    for (int n = warp_id() * part_.parts + part_.part; n < part_.stretches; n += warps) {
-      if (lane_id() == 0 && n + warps < part_.stretches && wanted(stretch_at(n + warps)))
-        logits_.prefetch(stretch_at(n + warps));
-      if (wanted(stretch_at(n))) visit(stretch_at(n));
+    const auto chunk_at = [&](int n) { return backwards_ ? part_.chunks - 1 - n : n; };
+    for (int n = warp_id() * part_.parts + part_.part; n < part_.chunks; n += warps) {
+      if (lane_id() == 0 && n + warps < part_.chunks && wanted(chunk_at(n + warps)))
+        logits_.prefetch(chunk_at(n + warps));
+      if (wanted(chunk_at(n))) visit(chunk_at(n));
     }
     turn_round();
   }
 
   template <class Visit>
   AXISWISE_DEVICE void for_each_in(logit_range within, Visit visit) {
-    for_each_stretch([&](int stretch) { return reaches(stretch, within.high); },
-                     [&](int stretch) { logits_.for_each_in(stretch, within, visit); });
+    for_each_chunk([&](int chunk) { return reaches(chunk, within.high); },
+                   [&](int chunk) { logits_.for_each_in(chunk, within, visit); });
   }
 
   [[nodiscard]] AXISWISE_DEVICE kept_prefix ties_to_reach(std::uint32_t rank, std::uint64_t needed) const {
@@ -269,12 +267,12 @@ class row_sampler {
     const radix_selector<std::uint32_t, std::uint32_t> select(&shared_ + 1);
     const auto target = [&](std::uint32_t) { return static_cast<std::uint32_t>(settings_.top_k); };
     logit_range range = candidates_;
-    if (settings_.top_k < part_.stretches) {
-      // The k-th best of the stretches' best bounds the k-th token.
-      const auto count_stretches = [&](logit_range within, auto add) {
+    if (settings_.top_k < part_.chunks) {
+      // The k-th best of the chunks' best bounds the k-th token.
+      const auto count_chunks = [&](logit_range within, auto add) {
         if (within.holds(shared_.best_ranks[thread_id()])) add(shared_.best_ranks[thread_id()], 1);
       };
-      range.high = select.find(range, count_stretches, target).boundary.high;
+      range.high = select.find(range, count_chunks, target).boundary.high;
     }
     const auto count_tokens = [&](logit_range within, auto add) {
       for_each_in(within, [&](std::uint32_t rank, float) { add(rank, 1); });

@@ -1,10 +1,10 @@
-// Sums of integer weights by a whole block, and the place where their running sum reaches a target.
+// Sums of integer weights by a whole block, and the position where their running sum reaches a target.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
-#include "axiswise/core/hardware.cuh"
+#include "axiswise/detail/device/hardware.cuh"
 
 namespace axiswise::detail {
 

@@ -8,8 +8,8 @@
 
 #include <type_traits>
 
-#include "axiswise/block/look_back.cuh"
-#include "axiswise/core/operators.hpp"
+#include "axiswise/detail/core/operators.hpp"
+#include "axiswise/detail/scan/look_back.cuh"
 
 namespace axiswise::detail {
 

@@ -1,11 +1,13 @@
-// Scanning a caller's type with a caller's operator.
+// The table of scans with a caller's operator.
 #pragma once
 
 #include <cstdint>
 
-#include "axiswise/core/opaque.hpp"
-#include "axiswise/core/ragged.hpp"
-#include "axiswise/kernels/scan.cuh"
+#include "axiswise/detail/core/algorithm.hpp"
+#include "axiswise/detail/core/opaque.hpp"
+#include "axiswise/detail/scan/segmented_scan.cuh"
+#include "axiswise/detail/scan/serial_scan.cuh"
+#include "axiswise/detail/scan/single_pass_scan.cuh"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
@@ -22,50 +24,42 @@ struct opaque_combine : item_op<opaque<T>> {
   }
 };
 
-inline constexpr int serial_scan_threads = 64;
-
 template <class T, class Combine>
-struct serial_scan_parameters {
-  scan_problem problem;
-  T init;
-  Combine combine;
+struct custom_scan_call : scan_problem {
+  const ragged_rows& ragged;
+  opaque_combine<T, Combine> combine;
+  opaque<T> identity;
+
+  [[nodiscard]] bool has_work() const { return scan_problem::has_work(ragged); }
+
+  void run(gpu_job& job) const {
+    using self = custom_scan_call;
+    // The tiled kernels do not compile for larger items, so those have a table of their own.
+    if constexpr (sizeof(T) > max_tiled_scan_bytes) {
+      static constexpr algorithm<self> table[] = {
+          {"serial_scan", family::native, always,
+           [](const self& call, gpu_job& on) { serial_scan(call, call.ragged, call.identity, call.combine, on); },
+           "the items are too large for a tile, so a thread scans each row"},
+      };
+      dispatch(table, *this, job);
+    } else {
+      static constexpr algorithm<self> table[] = {
+          {"segmented_scan", family::native,
+           [](const self& call, const gpu_description&) { return call.ragged.present(); },
+           [](const self& call, gpu_job& on) {
+             segmented_scan(call, call.ragged, {call.identity, call.identity}, call.combine, no_conversion{}, on);
+           },
+           "the hand-written scan divides items evenly whatever the rows' lengths"},
+          {"single_pass_scan", family::native, always,
+           [](const self& call, gpu_job& on) {
+             single_pass_scan(call, {call.identity, call.identity}, call.combine, no_conversion{}, on);
+           },
+           "the hand-written scan takes every layout and operator"},
+      };
+      dispatch(table, *this, job);
+    }
+  }
 };
-
-template <class T, class Combine>
-AXISWISE_DEVICE void scan_serially(const serial_scan_parameters<T, Combine>& p, std::int64_t row,
-                                   const row_extent& items) {
-  Combine combine = p.combine;
-  const T* const x = p.problem.x.template row<const T>(items.dense_row);
-  T* const y = p.problem.y.template row<T>(items.dense_row);
-  T running = p.init;
-  for (std::int64_t i = items.begin; i < items.end(); ++i) {
-    const T next = combine(running, x[i * p.problem.x.layout.step]);
-    y[i * p.problem.y.layout.step] = p.problem.exclusive ? running : next;
-    running = next;
-  }
-  if (p.problem.totals.present()) *p.problem.totals.template row<T>(row) = running;
-}
-
-/// One thread a row, for items too large to tile.
-template <class T, class Combine>
-__global__ void __launch_bounds__(serial_scan_threads)
-    serial_scan_kernel(row_grid grid, const __grid_constant__ serial_scan_parameters<T, Combine> p) {
-  const std::int64_t row = grid.row() * serial_scan_threads + thread_id();
-  if (row < p.problem.rows) scan_serially(p, row, {row, 0, p.problem.length});
-}
-
-template <class T, class Combine>
-void custom_scan(const scan_problem& problem, const Combine& combine, const T& identity, gpu_job& job) {
-  using item = opaque<T>;
-  using combine_items = opaque_combine<T, Combine>;
-  const auto start = bit_cast<item>(identity);
-  if constexpr (sizeof(T) <= max_tiled_scan_bytes) {
-    single_pass_scan(problem, {start, start}, combine_items{{}, combine}, no_conversion{}, job);
-  } else {
-    launch(job, serial_scan_kernel<item, combine_items>, row_grid(ceil_div(problem.rows, serial_scan_threads), 1),
-           {serial_scan_threads, 0}, serial_scan_parameters<item, combine_items>{problem, start, {{}, combine}});
-  }
-}
 
 }  // namespace AXISWISE_ARCH
 }  // namespace axiswise::detail

@@ -1,4 +1,4 @@
-// Decoupled look-back that gives the same bits on every run.
+// Decoupled look-back (Merrill and Garland, 2016), changed so that it gives the same bits on every run.
 //
 // A row's tiles are the leaves of a tree with one child for each lane that looks back. Every tile publishes its total,
 // and the last tile under a node publishes the node's. A tile then has a carry from each of its ancestors: the fold of
@@ -8,7 +8,7 @@
 
 #include <cstdint>
 
-#include "axiswise/warp/scan.cuh"
+#include "axiswise/detail/device/warp_scan.cuh"
 
 namespace axiswise::detail {
 
@@ -109,8 +109,8 @@ AXISWISE_DEVICE void look_back(tile_status<T>* statuses, const status_tree& tree
   if (completes_node) statuses[tile].publish(total);
 
   // The parent's last sibling is published a round trip after its leaves, so those are read in its place.
-  const bool reads_cousins = (tile >> shift & (lanes - 1)) != 0;
-  watched_statuses<T> cousins(statuses, (tile & -lanes) - lanes, reads_cousins ? lanes : 0, member);
+  const bool reads_previous_leaves = (tile >> shift & (lanes - 1)) != 0;
+  watched_statuses<T> previous_leaves(statuses, (tile & -lanes) - lanes, reads_previous_leaves ? lanes : 0, member);
 
   T through = total;  // of the node that the tile completes
   unsigned level_size = tree.leaves;
@@ -121,7 +121,7 @@ AXISWISE_DEVICE void look_back(tile_status<T>* statuses, const status_tree& tree
 #pragma unroll
     for (int up = 0; up < levels_at_once; ++up) {
       const unsigned ancestor = node >> (up * shift);
-      const unsigned count = (ancestor & (lanes - 1)) - (level + up == 1 && reads_cousins ? 1 : 0);
+      const unsigned count = (ancestor & (lanes - 1)) - (level + up == 1 && reads_previous_leaves ? 1 : 0);
       siblings[up] = watched_statuses<T>(statuses, begin + (ancestor & -lanes), count, member);
       begin += level_size >> (up * shift);
     }
@@ -129,9 +129,9 @@ AXISWISE_DEVICE void look_back(tile_status<T>* statuses, const status_tree& tree
     for (int up = 0; up < levels_at_once; ++up) {
       const bool has_siblings = !siblings[up].empty();
       T carry = has_siblings ? siblings[up].fold(statuses, lanes, combine) : total;
-      const bool has_cousins = up == 1 % levels_at_once && level + up == 1 && reads_cousins;
-      if (has_cousins) {
-        const T last_sibling = cousins.fold(statuses, lanes, combine);
+      const bool has_previous_leaves = up == 1 % levels_at_once && level + up == 1 && reads_previous_leaves;
+      if (has_previous_leaves) {
+        const T last_sibling = previous_leaves.fold(statuses, lanes, combine);
         carry = has_row && has_siblings ? combine(carry, last_sibling) : last_sibling;
       }
       completes_node = completes_node && (node & (lanes - 1)) == lanes - 1;
@@ -142,7 +142,7 @@ AXISWISE_DEVICE void look_back(tile_status<T>* statuses, const status_tree& tree
         through = combine(carry, through);
         statuses[level_begin + node].publish(through);
       }
-      if (has_siblings || has_cousins) take(carry);
+      if (has_siblings || has_previous_leaves) take(carry);
     }
   }
 }

@@ -1,22 +1,21 @@
-// A scan's tile in shared memory: each thread has 256 consecutive bytes of accumulators, read as whole packets.
+// A scan's tile in shared memory: each thread has consecutive accumulators, read as whole packets.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
-#include "axiswise/block/span.cuh"
-#include "axiswise/block/tile.cuh"
-#include "axiswise/core/words.hpp"
+#include "axiswise/detail/core/words.hpp"
+#include "axiswise/detail/device/span.cuh"
+#include "axiswise/detail/device/tile.cuh"
+#include "axiswise/detail/scan/problem.hpp"
+#include "axiswise/detail/scan/tuning.hpp"
 
 namespace axiswise::detail {
 
-/// Larger items are scanned by one thread a row.
-inline constexpr std::size_t max_tiled_scan_bytes = 128;
-
 template <class T>
 struct scan_tile_shape {
-  static constexpr int items = lesser(256 >> ceil_log2(sizeof(T)), 64);
+  static constexpr int items = lesser(scan_thread_bytes >> ceil_log2(sizeof(T)), 64);
   static constexpr bool has_vectors = sizeof(packet) % sizeof(T) == 0;
   static constexpr int vector_items = has_vectors ? sizeof(packet) >> ceil_log2(sizeof(T)) : 1;
   static constexpr int vectors = items / vector_items;
@@ -29,7 +28,7 @@ struct scan_tile_shape {
   /// 32 threads do the same for a walk across rows.
   template <int PerThread, int PerVector>
   struct padding_of {
-    AXISWISE_HOST_DEVICE static constexpr int place(int slot) {
+    AXISWISE_HOST_DEVICE static constexpr int padded(int slot) {
       const auto threads = static_cast<unsigned>(slot) / PerThread;
       return items < 4 ? slot : slot + PerVector * static_cast<int>(threads + threads / 8 + threads / 32);
     }
@@ -39,18 +38,17 @@ struct scan_tile_shape {
 };
 
 /// One thread asks for a tile's worth of the input to be brought into L2. Where a few tiles lie side by side in one
-/// contiguous stretch, each asks for its share of the stretch.
+/// contiguous range, each asks for its share of the range.
 AXISWISE_DEVICE void prefetch_tile(const row_tile& tile, const erased_rows& x, std::int64_t rows) {
-  constexpr std::int64_t most_side_by_side = 256;
   const row_layout& layout = x.layout;
-  const std::int64_t abreast = greater(layout.step, -layout.step);
-  if (abreast == 0 || abreast > most_side_by_side) return;
-  const int row = abreast == 1 ? 0 : static_cast<int>(tile.first_row % abreast);
-  const bool is_dense = layout.stride[0] == 1 && (layout.levels > 1 ? layout.extent[0] : rows) == abreast;
-  if (row + tile.rows > abreast || (abreast > 1 && !is_dense)) return;
-  const std::byte* const stretch = x.item(tile.first_row - row, tile.begin + (layout.step < 0 ? tile.length - 1 : 0));
+  const std::int64_t interleave = greater(layout.step, -layout.step);
+  if (interleave == 0 || interleave > most_prefetched_interleave) return;
+  const int row = interleave == 1 ? 0 : static_cast<int>(tile.first_row % interleave);
+  const bool is_dense = layout.stride[0] == 1 && (layout.levels > 1 ? layout.extent[0] : rows) == interleave;
+  if (row + tile.rows > interleave || (interleave > 1 && !is_dense)) return;
+  const std::byte* const span = x.item(tile.first_row - row, tile.begin + (layout.step < 0 ? tile.length - 1 : 0));
   const int row_bytes = tile.length * static_cast<int>(x.item_bytes);
-  prefetch_span(stretch + row * row_bytes, tile.rows * row_bytes);
+  prefetch_span(span + row * row_bytes, tile.rows * row_bytes);
 }
 
 /// For scans whose tensors hold the accumulator's own type.
@@ -77,7 +75,7 @@ class scan_tile {
   AXISWISE_DEVICE scan_tile(const row_tile& tile, void* memory) : tile_(tile), memory_(memory) {}
 
   [[nodiscard]] AXISWISE_DEVICE vector* thread_vectors() const {
-    return vectors().places + vector_padding::place(thread_id() * shape::vectors);
+    return vectors().data + vector_padding::padded(thread_id() * shape::vectors);
   }
 
   AXISWISE_DEVICE void load(const erased_rows& x, no_conversion /*unused*/) const {
@@ -114,7 +112,7 @@ class scan_tile {
       }
       transfer_tile<item_padding>(
           tile_, x.layout, [&](tile_item item) { return x.as<const bits>()[item.offset]; },
-          [&](tile_item item, bits value) { items().places[item.place] = convert(value); });
+          [&](tile_item item, bits value) { items().data[item.in_shared] = convert(value); });
     });
   }
 
@@ -128,7 +126,7 @@ class scan_tile {
         const auto convert = [&](T value) { return converter.template write_item<bits>(value); };
         if (const vector_view along = along_rows(y); along.holds) return store_vectors<bits>(y, along, convert);
         transfer_tile<item_padding>(
-            tile_, y.layout, [&](tile_item item) { return items().places[item.place]; },
+            tile_, y.layout, [&](tile_item item) { return items().data[item.in_shared]; },
             [&](tile_item item, T value) { y.as<bits>()[item.offset] = convert(value); });
       };
       if constexpr (std::is_integral_v<T>) {
@@ -220,7 +218,7 @@ class scan_tile {
           vector values;
 #pragma unroll
           for (int j = 0; j < width; ++j) values.items[j] = convert(loaded.items[j]);
-          vectors().places[item.place] = flipped_if(backwards, values);
+          vectors().data[item.in_shared] = flipped_if(backwards, values);
         });
   }
 
@@ -229,7 +227,7 @@ class scan_tile {
     auto* const stored = y.as<stored_vector<Item>>(along.origin);
     const bool backwards = along.layout.step < 0;
     transfer_tile<vector_padding, shape::vectors>(
-        along.tile, along.layout, [&](tile_item item) { return flipped_if(backwards, vectors().places[item.place]); },
+        along.tile, along.layout, [&](tile_item item) { return flipped_if(backwards, vectors().data[item.in_shared]); },
         [&](tile_item item, const vector& values) {
           stored_vector<Item> result;
 #pragma unroll
@@ -269,7 +267,8 @@ class scan_tile {
   }
 
   [[nodiscard]] AXISWISE_DEVICE auto rows_of_block() const {
-    return [this](tile_item item, int row) -> vector& { return vectors()[item.place + row * (tile_.pitch / width)]; };
+    return
+        [this](tile_item item, int row) -> vector& { return vectors()[item.in_shared + row * (tile_.pitch / width)]; };
   }
 
   AXISWISE_DEVICE static auto positions_of_block(const erased_rows& rows, const vector_view& across) {

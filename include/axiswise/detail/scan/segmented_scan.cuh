@@ -6,17 +6,15 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "axiswise/block/carries.cuh"
-#include "axiswise/block/scan_tile.cuh"
-#include "axiswise/core/ragged.hpp"
-#include "axiswise/core/scan_ops.hpp"
-#include "axiswise/kernels/clear.cuh"
-#include "axiswise/kernels/for_each.cuh"
+#include "axiswise/detail/core/arithmetic.hpp"
+#include "axiswise/detail/core/ragged.hpp"
+#include "axiswise/detail/device/clear.cuh"
+#include "axiswise/detail/device/for_each.cuh"
+#include "axiswise/detail/scan/carries.cuh"
+#include "axiswise/detail/scan/scan_tile.cuh"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
-
-inline constexpr int segmented_scan_threads = 128;
 
 template <class T>
 struct open_run {
@@ -331,12 +329,6 @@ AXISWISE_DEVICE erased_rows as_single_row(const erased_rows& tensor) {
   return {tensor.data, tensor.item_bytes, {tensor.layout.step}};
 }
 
-template <class State>
-inline constexpr int segmented_scan_blocks = sizeof(State) <= 4    ? 6
-                                             : sizeof(State) <= 8  ? 5
-                                             : sizeof(State) <= 16 ? 4
-                                                                   : 1;
-
 template <class Op, class Converter>
 __global__ void __launch_bounds__(segmented_scan_threads, segmented_scan_blocks<typename Op::state>)
     segmented_scan_kernel(row_grid grid, const __grid_constant__ segmented_scan_parameters<Op, Converter> p) {
@@ -387,7 +379,7 @@ void segmented_scan(const scan_problem& problem, const ragged_rows& rows, const 
   if (tiles == 0) return;
   launch_overlapped(
       job, segmented_scan_kernel<Op, Converter>, row_grid(1, tiles),
-      {segmented_scan_threads, sizeof(segmented_scan_header<Op>) + shape::item_padding::place(span) * sizeof(T)},
+      {segmented_scan_threads, sizeof(segmented_scan_header<Op>) + shape::item_padding::padded(span) * sizeof(T)},
       {call, combine, tree, ticket, reinterpret_cast<status*>(ticket + 1)});
 }
 

@@ -10,22 +10,15 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "axiswise/block/carries.cuh"
-#include "axiswise/block/scan_tile.cuh"
-#include "axiswise/core/grid.cuh"
-#include "axiswise/core/scan_ops.hpp"
-#include "axiswise/kernels/clear.cuh"
-#include "axiswise/warp/scan.cuh"
+#include "axiswise/detail/core/arithmetic.hpp"
+#include "axiswise/detail/device/clear.cuh"
+#include "axiswise/detail/device/grid.cuh"
+#include "axiswise/detail/device/warp_scan.cuh"
+#include "axiswise/detail/scan/carries.cuh"
+#include "axiswise/detail/scan/scan_tile.cuh"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
-
-struct scan_tuning {
-  static constexpr int threads = 128;
-  static constexpr int max_threads = 256;
-  /// Interleaved rows a tile: one 128-byte line of 4-byte items.
-  static constexpr int rows_across = 32;
-};
 
 template <class Op, class Converter>
 struct scan_parameters {
@@ -246,7 +239,7 @@ class tile_scanner {
 };
 
 template <class Op, class Converter>
-__global__ void __launch_bounds__(scan_tuning::max_threads, sizeof(typename Op::item) <= 8 ? 3 : 1)
+__global__ void __launch_bounds__(scan_tuning::max_threads, scan_tuning::blocks<typename Op::item>)
     scan_kernel(row_grid grid, const __grid_constant__ scan_parameters<Op, Converter> p) {
   if (!grid.has_row()) return;
   using scanner = tile_scanner<Op, Converter>;
@@ -326,7 +319,7 @@ struct scan_geometry {
 
   /// In whole packets.
   static int tile_bytes(int threads) {
-    const std::size_t bytes = shape::item_padding::place(threads * shape::items) * sizeof(typename Op::item);
+    const std::size_t bytes = shape::item_padding::padded(threads * shape::items) * sizeof(typename Op::item);
     return static_cast<int>(ceil_div(bytes, sizeof(packet)) * sizeof(packet));
   }
 };

@@ -10,12 +10,12 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "axiswise/block/carries.cuh"
-#include "axiswise/block/span.cuh"
-#include "axiswise/core/grid.cuh"
-#include "axiswise/core/scan_ops.hpp"
-#include "axiswise/core/sum_tiling.hpp"
-#include "axiswise/kernels/clear.cuh"
+#include "axiswise/detail/core/arithmetic.hpp"
+#include "axiswise/detail/device/clear.cuh"
+#include "axiswise/detail/device/grid.cuh"
+#include "axiswise/detail/device/span.cuh"
+#include "axiswise/detail/scan/carries.cuh"
+#include "axiswise/detail/scan/sum_tiling.hpp"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
@@ -44,7 +44,7 @@ template <class Sum>
 struct streamed_sum_parameters {
   scan_problem problem;
   sum_tiling tiles;
-  unsigned groups_abreast;
+  unsigned column_groups;
   bool prefetches;
   status_tree tree;
   std::int64_t statuses_per_row;
@@ -73,16 +73,16 @@ class sum_tile {
     const sum_tiling& tiles = p.tiles;
     tile_ = groups == 1 ? number : number / groups;
     const unsigned group = number - tile_ * groups;
-    const unsigned outer = p.groups_abreast == 1 ? group : group / p.groups_abreast;
-    first_column_ = std::int64_t{group - outer * p.groups_abreast} * tiles.columns;
-    first_row_ = outer * tiles.abreast + first_column_;
-    rows_ = static_cast<int>(lesser<std::int64_t>(tiles.columns, tiles.abreast - first_column_));
+    const unsigned outer = p.column_groups == 1 ? group : group / p.column_groups;
+    first_column_ = std::int64_t{group - outer * p.column_groups} * tiles.columns;
+    first_row_ = outer * tiles.interleave + first_column_;
+    rows_ = static_cast<int>(lesser<std::int64_t>(tiles.columns, tiles.interleave - first_column_));
     const std::int64_t begin = std::int64_t{tile_} * tiles.span();
     length_ = static_cast<int>(lesser<std::int64_t>(tiles.span(), p.problem.length - begin));
     lowest_position_ = is_reversed() ? begin + length_ - 1 : begin;
   }
 
-  /// Where a few tiles lie side by side in one stretch of memory, each asks for its share of the stretch.
+  /// Where a few tiles lie side by side in one range of memory, each asks for its share of the range.
   AXISWISE_DEVICE void prefetch() const {
     prefetch_span(reinterpret_cast<const std::byte*>(start_in(p_.problem.x) + first_column_ * (length_ - 1)), bytes());
   }
@@ -112,9 +112,9 @@ class sum_tile {
     find_carries();
     sync_block();
     if (count > 0) {
-      const int place_in_share = segment & (share() - 1);
-      const thread_carries<sum_op<sum>> carries{{*mine_in_header, mine_in_header[-place_in_share]},
-                                                {place_in_share != 0, true},
+      const int index_in_share = segment & (share() - 1);
+      const thread_carries<sum_op<sum>> carries{{*mine_in_header, mine_in_header[-index_in_share]},
+                                                {index_in_share != 0, true},
                                                 tile_carries_of(row),
                                                 tile_carry_count};
       nested_sum<sum> running(carries, starts_row ? p_.start.value : nothing, p_.problem.exclusive);
@@ -281,19 +281,18 @@ __global__ void __launch_bounds__(sum_tiling::max_threads, 4)
 template <class Items>
 void streamed_sum(const scan_problem& problem, const scan_start<typename Items::sum>& start, gpu_job& job) {
   using sum = typename Items::sum;
-  constexpr std::int64_t most_prefetched_abreast = 256;
   const sum_tiling tiles(problem, job.gpu());
-  const std::int64_t groups_abreast = ceil_div(tiles.abreast, tiles.columns);
+  const std::int64_t column_groups = ceil_div(tiles.interleave, tiles.columns);
   const status_tree tree{static_cast<unsigned>(tiles.tiles_per_row - 1),
                          lesser(tiles.segments_log2, ceil_log2(warp_size))};
-  const bool prefetches = tiles.abreast <= most_prefetched_abreast &&
-                          greater(problem.x.layout.step, -problem.x.layout.step) == tiles.abreast;
+  const bool prefetches = tiles.interleave <= most_prefetched_interleave &&
+                          greater(problem.x.layout.step, -problem.x.layout.step) == tiles.interleave;
   const int carries_per_row = tile_carries<sum_op<sum>>::room_for(tree);
   const auto carries_offset = static_cast<int>(sizeof(streamed_sum_header<sum>) + sizeof(packet) +
                                                problem.x.item_bytes * tiles.span() * tiles.columns);
   streamed_sum_parameters<sum> parameters{problem,
                                           tiles,
-                                          static_cast<unsigned>(groups_abreast),
+                                          static_cast<unsigned>(column_groups),
                                           prefetches,
                                           tree,
                                           tree.size(),
@@ -301,7 +300,7 @@ void streamed_sum(const scan_problem& problem, const scan_start<typename Items::
                                           carries_offset,
                                           nullptr,
                                           start};
-  const row_grid grid(problem.rows / tiles.abreast * groups_abreast, tiles.tiles_per_row);
+  const row_grid grid(problem.rows / tiles.interleave * column_groups, tiles.tiles_per_row);
   const block_shape block{tiles.threads, carries_offset + sizeof(sum) * carries_per_row * tiles.columns};
   if (tiles.tiles_per_row == 1) return launch(job, streamed_sum_kernel<Items>, grid, block, parameters);
 

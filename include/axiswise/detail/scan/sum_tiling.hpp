@@ -5,24 +5,17 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "axiswise/core/item_numbering.hpp"
-#include "axiswise/core/problem.hpp"
+#include "axiswise/detail/core/item_numbering.hpp"
+#include "axiswise/detail/scan/problem.hpp"
+#include "axiswise/detail/scan/tuning.hpp"
 
 namespace axiswise::detail {
 
 /// A tile is `span` positions of up to `columns` rows that lie side by side. Each row has `1 << segments_log2` threads,
-/// with `items` consecutive positions each. Measured on an H100 with the benchmark's scans and its sweep.
-struct sum_tiling {
-  static constexpr int max_threads = 256;
-  static constexpr int max_columns = 32;
-  /// Shorter rows are better taken several to a block.
-  static constexpr std::int64_t least_items = 1025;
-  static constexpr std::int64_t least_interleaved_items = 4096;
-  /// Rows up to this size get smaller tiles.
-  static constexpr std::int64_t small_row_bytes = 8 << 20;
-
-  std::int64_t abreast;  ///< rows side by side in memory
-  bool is_contiguous;    ///< a tile is one stretch of memory, and not a line at each position
+/// with `items` consecutive positions each.
+struct sum_tiling : sum_tuning {
+  std::int64_t interleave;  ///< rows side by side in memory
+  bool is_contiguous;       ///< a tile is one range of memory, and not a line at each position
   int columns;
   int threads;
   int segments_log2;
@@ -37,17 +30,17 @@ struct sum_tiling {
     const row_layout& x = problem.x.layout;
     const row_layout& y = problem.y.layout;
     if (x.step == y.step && greater(x.step, -x.step) == 1) return problem.length >= least_items;
-    const std::int64_t abreast = abreast_in(x, problem);
-    return abreast > 1 && abreast == abreast_in(y, problem) && x.stride[0] == 1 && y.stride[0] == 1 &&
+    const std::int64_t interleave = interleave_of(x, problem);
+    return interleave > 1 && interleave == interleave_of(y, problem) && x.stride[0] == 1 && y.stride[0] == 1 &&
            (x.step < 0) == (y.step < 0) &&
-           problem.length * lesser<std::int64_t>(abreast, max_columns) >= least_interleaved_items &&
-           (abreast >= widest_tile(problem) || is_gapless(problem));
+           problem.length * lesser<std::int64_t>(interleave, max_columns) >= least_interleaved_items &&
+           (interleave >= widest_tile(problem) || is_gapless(problem));
   }
 
   sum_tiling(const scan_problem& problem, const gpu_description& gpu)
-      : abreast(abreast_in(problem.x.layout, problem)),
-        is_contiguous(abreast <= widest_tile(problem) && is_gapless(problem)),
-        columns(static_cast<int>(lesser<std::int64_t>(abreast, widest_tile(problem)))),
+      : interleave(interleave_of(problem.x.layout, problem)),
+        is_contiguous(interleave <= widest_tile(problem) && is_gapless(problem)),
+        columns(static_cast<int>(lesser<std::int64_t>(interleave, widest_tile(problem)))),
         threads(threads_for(problem)),
         segments_log2(ceil_log2(threads) - ceil_log2(columns)) {
     constexpr std::size_t other_shared_bytes = 6 << 10;
@@ -66,14 +59,11 @@ struct sum_tiling {
   [[nodiscard]] AXISWISE_HOST_DEVICE int span() const { return items << segments_log2; }
 
  private:
-  static constexpr int small_thread_bytes = 132;
-  static constexpr int large_thread_bytes = 208;  // 1,024 threads a multiprocessor
-
   static std::int64_t row_bytes(const scan_problem& problem) {
     return problem.length * static_cast<std::int64_t>(problem.x.item_bytes);
   }
 
-  static bool fits_one_block(const scan_problem& problem) { return row_bytes(problem) <= 56 << 10; }
+  static bool fits_one_block(const scan_problem& problem) { return row_bytes(problem) <= one_block_row_bytes; }
 
   /// Rows of a few MiB overlap better in small blocks. Longer ones gain more from having half as many tiles to look
   /// back over, and interleaved ones need the lanes to look back with.
@@ -87,24 +77,24 @@ struct sum_tiling {
   /// Bytes in flight hide the look-back: three blocks of interleaved rows fill a multiprocessor's shared memory. But a
   /// row of a few MiB is over too soon for that to count, and shorter segments finish sooner.
   [[nodiscard]] int wanted_thread_bytes(const scan_problem& problem) const {
-    if (columns > 2 || (columns == 1 && fits_one_block(problem))) return 288;
+    if (columns > 2 || (columns == 1 && fits_one_block(problem))) return most_thread_bytes;
     return columns == 1 && row_bytes(problem) <= small_row_bytes ? small_thread_bytes : large_thread_bytes;
   }
 
-  static std::int64_t abreast_in(const row_layout& layout, const scan_problem& problem) {
-    return item_numbering::following(layout, problem.rows, problem.length).abreast;
+  static std::int64_t interleave_of(const row_layout& layout, const scan_problem& problem) {
+    return item_numbering::following(layout, problem.rows, problem.length).interleave;
   }
 
   /// A line of 128 bytes is the cheapest to move. But with few rows, tiles wait for each other, and half as many rows a
   /// tile have twice the lanes to look back with.
   static int widest_tile(const scan_problem& problem) {
-    constexpr std::int64_t few_rows = 4096;
-    return lesser(max_columns, (problem.rows <= few_rows ? 64 : 128) / static_cast<int>(problem.x.item_bytes));
+    return lesser(max_columns,
+                  (problem.rows <= few_rows ? line_bytes / 2 : line_bytes) / static_cast<int>(problem.x.item_bytes));
   }
 
   static bool is_gapless(const scan_problem& problem) {
     const std::int64_t step = problem.x.layout.step;
-    return step == problem.y.layout.step && greater(step, -step) == abreast_in(problem.x.layout, problem);
+    return step == problem.y.layout.step && greater(step, -step) == interleave_of(problem.x.layout, problem);
   }
 };
 

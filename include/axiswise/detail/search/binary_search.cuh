@@ -3,9 +3,9 @@
 
 #include <cstdint>
 
-#include "axiswise/core/key_order.hpp"
-#include "axiswise/core/search_problem.hpp"
-#include "axiswise/kernels/for_each.cuh"
+#include "axiswise/detail/core/key_order.hpp"
+#include "axiswise/detail/device/for_each.cuh"
+#include "axiswise/detail/search/problem.hpp"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {

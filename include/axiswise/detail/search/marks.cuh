@@ -1,15 +1,33 @@
-// Setting marks, and listing the marked items' positions once a scan has ranked them.
+// A mark on some items of each row: setting marks, and listing the marked items' positions once a scan has ranked them.
 #pragma once
 
 #include <cstdint>
 
-#include "axiswise/core/marks.hpp"
-#include "axiswise/kernels/for_each.cuh"
+#include "axiswise/detail/device/for_each.cuh"
+#include "axiswise/detail/search/tuning.hpp"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
 
-inline constexpr int marks_threads = 128;
+/// Marks are bits, 32 to a group, so that the scan that ranks them has one item a group.
+struct marks {
+  static constexpr int group_size = 32;
+
+  std::int64_t length;
+  item_numbering groups;
+  // Each has an item for each group, at the group's number.
+  std::uint32_t* bits;
+  erased_rows counts;
+  erased_rows ranks;  ///< the exclusive sum of `counts` along each row
+
+  /// Ranks are signed integers of `rank_bytes`.
+  marks(const item_numbering& items, std::size_t rank_bytes, gpu_job& job)
+      : length(items.length),
+        groups{items.rows, ceil_div(items.length, group_size), items.interleave},
+        bits(job.take<std::uint32_t>(groups.count())),
+        counts(groups.take_rows(job, 1)),
+        ranks(groups.take_rows(job, rank_bytes)) {}
+};
 
 AXISWISE_DEVICE void set_marks(const marks& all, std::int64_t group, std::uint32_t bits) {
   all.bits[group] = bits;
@@ -33,10 +51,10 @@ struct group_walk {
   int count;  ///< 0 if the lane has no group
 
   AXISWISE_DEVICE group_walk(const marks& all, const row_grid& grid)
-      : by_groups(all.groups.abreast == 1 && all.length >= marks::group_size / 2),
+      : by_groups(all.groups.interleave == 1 && all.length >= marks::group_size / 2),
         number(lesser(grid.tile() * marks_threads + thread_id(), all.groups.count() - 1)),
-        row(all.groups.place(number).row),
-        begin(all.groups.place(number).position * marks::group_size),
+        row(all.groups.locate(number).row),
+        begin(all.groups.locate(number).position * marks::group_size),
         count(number < grid.tile() * marks_threads + thread_id()
                   ? 0
                   : static_cast<int>(lesser<std::int64_t>(all.length - begin, marks::group_size))) {}
@@ -47,7 +65,7 @@ struct group_walk {
     return shuffle(value, by_groups ? step : lane_id());
   }
 
-  /// The place of that item in its group.
+  /// The index of that item in its group.
   [[nodiscard]] AXISWISE_DEVICE int member(int step) const { return by_groups ? lane_id() : step; }
 
   [[nodiscard]] AXISWISE_DEVICE int steps(const marks& all) const {
@@ -117,7 +135,7 @@ struct list_parameters {
   erased_rows totals;
 };
 
-/// An item writes its position if it is marked, and pads its own place if that is beyond the row's total.
+/// An item writes its position if it is marked, and pads its own slot if that is beyond the row's total.
 template <class Index>
 __global__ void __launch_bounds__(marks_threads) list_kernel(row_grid grid, const __grid_constant__ list_parameters p) {
   const group_walk walk(p.all, grid);

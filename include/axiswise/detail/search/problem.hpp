@@ -3,13 +3,13 @@
 
 #include <cstdint>
 
-#include "axiswise/core/item_numbering.hpp"
-#include "axiswise/core/problem.hpp"
-#include "axiswise/core/rows.hpp"
+#include "axiswise/detail/core/item_numbering.hpp"
+#include "axiswise/detail/core/key_order.hpp"
+#include "axiswise/detail/core/rows.hpp"
 
 namespace axiswise::detail {
 
-/// Backends run only those with at least one row. Rows may be empty.
+/// Rows may be empty.
 struct nonzero_problem {
   std::int64_t rows = 0;
   std::int64_t length = 0;
@@ -17,6 +17,8 @@ struct nonzero_problem {
   erased_rows mask;
   erased_rows indices;
   erased_rows counts;  ///< rows of one item
+
+  [[nodiscard]] bool has_work() const { return rows != 0; }
 
   /// The bits of which any makes an item nonzero: all but a float's sign.
   [[nodiscard]] std::uint64_t value_bits() const {
@@ -36,9 +38,11 @@ struct unique_problem {
   erased_rows first;
   erased_rows inverse;
   erased_rows counts;
+
+  [[nodiscard]] static bool has_work() { return true; }
 };
 
-/// Backends run only those with at least one row and one query. The rows of `sorted` may be empty.
+/// The rows of `sorted` may be empty.
 struct search_problem {
   std::int64_t rows = 0;
   std::int64_t length = 0;  ///< of `queries` and `positions`
@@ -47,6 +51,8 @@ struct search_problem {
   erased_rows queries;
   erased_rows positions;
   bool right = false;
+
+  [[nodiscard]] bool has_work() const { return rows != 0 && length != 0; }
 
   [[nodiscard]] bool rows_share_sorted() const {
     return rows == 1 || (sorted.layout.levels == 1 && sorted.layout.stride[0] == 0);
@@ -59,6 +65,10 @@ struct search_problem {
   [[nodiscard]] AXISWISE_HOST_DEVICE bool precedes(Rank item, Rank query) const {
     return item < query || (right && item == query);
   }
+};
+
+struct search_call : search_problem {
+  key_ordering ordering;
 };
 
 }  // namespace axiswise::detail

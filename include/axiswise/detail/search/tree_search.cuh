@@ -6,20 +6,14 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "axiswise/block/span.cuh"
-#include "axiswise/core/key_order.hpp"
-#include "axiswise/core/search_problem.hpp"
-#include "axiswise/kernels/for_each.cuh"
+#include "axiswise/detail/core/key_order.hpp"
+#include "axiswise/detail/device/for_each.cuh"
+#include "axiswise/detail/device/span.cuh"
+#include "axiswise/detail/search/problem.hpp"
+#include "axiswise/detail/search/tuning.hpp"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
-
-struct tree_search_tuning {
-  static constexpr int threads = 1024;
-  static constexpr int queries = 2;  ///< a thread at a time
-  /// More would leave L1 too little room for the reads in flight.
-  static constexpr std::size_t top_bytes = std::size_t{128} << 10;
-};
 
 inline constexpr int search_node_log2 = 3;
 inline constexpr int search_node_size = 1 << search_node_log2;

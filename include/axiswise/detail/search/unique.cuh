@@ -3,12 +3,23 @@
 
 #include <cstdint>
 
-#include "axiswise/core/unique_runs.hpp"
-#include "axiswise/kernels/for_each.cuh"
-#include "axiswise/kernels/marks.cuh"
+#include "axiswise/detail/device/for_each.cuh"
+#include "axiswise/detail/search/marks.cuh"
+#include "axiswise/detail/search/problem.hpp"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
+
+/// What the steps of unique share. A run is a range of equal sorted items, and its head the first.
+struct unique_runs {
+  unique_problem problem;
+  any_key_order by;
+  erased_rows sorted;
+  erased_rows origins;  ///< where in x each sorted item was; absent if only values and counts in order are wanted
+  marks heads;
+  erased_rows starts;    ///< of each run
+  erased_rows ordinals;  ///< of each run among the outputs, for the inverse
+};
 
 AXISWISE_DEVICE std::int64_t index_at(const erased_rows& indices, std::int64_t position) {
   return static_cast<std::int64_t>(indices.load(0, position));
@@ -43,7 +54,7 @@ struct mark_from_bits {
 };
 
 /// Writing the inverse through the sort's permutation scatters over all of it. But where the keys' ranks span less than
-/// x's length, as identifiers do, `places` can be indexed by rank, and each item of x then looks its own place up.
+/// x's length, as identifiers do, `ordinals` can be indexed by rank, and each item of x then looks its own up.
 struct rank_table {
   std::uint64_t least;
   bool applies;
@@ -71,14 +82,14 @@ struct write_run {
     const std::int64_t end = run + 1 < run_count ? index_at(runs.starts, run + 1) : problem.length;
     const std::uint64_t key = runs.sorted.load(0, start);
     const std::int64_t origin = problem.first.present() || !problem.sorted ? index_at(runs.origins, start) : 0;
-    const std::int64_t place = problem.sorted ? run : marks_through(firsts, origin) - 1;
+    const std::int64_t ordinal = problem.sorted ? run : marks_through(firsts, origin) - 1;
 
-    problem.values.store(0, place, key);
-    if (problem.first.present()) problem.first.store(0, place, origin);
-    if (problem.counts.present()) problem.counts.store(0, place, end - start);
+    problem.values.store(0, ordinal, key);
+    if (problem.first.present()) problem.first.store(0, ordinal, origin);
+    if (problem.counts.present()) problem.counts.store(0, ordinal, end - start);
     if (!problem.inverse.present()) return;
     const rank_table table(runs);
-    runs.places.store(0, table.applies ? table.entry_of(runs, key) : run, place);
+    runs.ordinals.store(0, table.applies ? table.entry_of(runs, key) : run, ordinal);
   }
 };
 
@@ -88,17 +99,17 @@ struct write_inverse {
   AXISWISE_DEVICE void operator()(const visited_batch& batch) const {
     const erased_rows& inverse = runs.problem.inverse;
     const rank_table table(runs);
-    std::uint64_t places[visited_batch::size];
+    std::uint64_t ordinals[visited_batch::size];
     if (table.applies) {
       std::uint64_t keys[visited_batch::size];
       batch.load(runs.problem.x, keys);
-      load_together(runs.places, places, [&](int k) { return table.entry_of(runs, keys[k]); });
-      batch.for_each([&](int k) { inverse.store(0, batch.number(k), places[k]); });
+      load_together(runs.ordinals, ordinals, [&](int k) { return table.entry_of(runs, keys[k]); });
+      batch.for_each([&](int k) { inverse.store(0, batch.number(k), ordinals[k]); });
     } else {
       std::uint64_t origins[visited_batch::size];
       batch.load(runs.origins, origins);
-      load_together(runs.places, places, [&](int k) { return marks_through(runs.heads, batch.number(k)) - 1; });
-      batch.for_each([&](int k) { inverse.store(0, static_cast<std::int64_t>(origins[k]), places[k]); });
+      load_together(runs.ordinals, ordinals, [&](int k) { return marks_through(runs.heads, batch.number(k)) - 1; });
+      batch.for_each([&](int k) { inverse.store(0, static_cast<std::int64_t>(origins[k]), ordinals[k]); });
     }
   }
 };

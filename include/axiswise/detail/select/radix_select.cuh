@@ -4,22 +4,16 @@
 
 #include <cstdint>
 
-#include "axiswise/block/key_packets.cuh"
-#include "axiswise/block/sum.cuh"
-#include "axiswise/core/key_order.hpp"
-#include "axiswise/kernels/clear.cuh"
-#include "axiswise/kernels/staging.cuh"
+#include "axiswise/detail/core/key_order.hpp"
+#include "axiswise/detail/device/block_sum.cuh"
+#include "axiswise/detail/device/clear.cuh"
+#include "axiswise/detail/device/key_packets.cuh"
+#include "axiswise/detail/device/pitched_rows.cuh"
+#include "axiswise/detail/select/problem.hpp"
+#include "axiswise/detail/select/tuning.hpp"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
-
-struct radix_select_tuning {
-  static constexpr int threads = 512;
-  static constexpr int warps = threads / warp_size;
-  static constexpr int digit_bits = 11;
-  static constexpr int bins = 1 << digit_bits;
-  static constexpr int batch = 8;  ///< keys a lane has in flight while listing
-};
 
 /// A row's search so far. All of it starts as zero.
 struct selection_state {
@@ -112,7 +106,7 @@ __global__ void __launch_bounds__(Tuning::threads)
   }
 }
 
-/// Each warp walks its stretch of the row. It either counts the chosen items or, from the counts before it, lists them.
+/// Each warp walks its range of the row. It either counts the chosen items or, from the counts before it, lists them.
 template <class Bits, bool Lists, class Tuning = radix_select_tuning>
 __global__ void __launch_bounds__(Tuning::threads)
     walk_chosen_kernel(row_grid grid, const __grid_constant__ radix_select_parameters<Bits> p) {
@@ -143,8 +137,9 @@ __global__ void __launch_bounds__(Tuning::threads)
       const unsigned ties = ballot(is_tie);
       const std::uint64_t ties_before = seen.ties + count_bits(ties & lanes_below());
       if (Lists && (is_below || (is_tie && ties_before < ties_needed))) {
-        const std::uint64_t place = seen.below + count_bits(belows & lanes_below()) + lesser(ties_before, ties_needed);
-        const std::int64_t to = grid.row() * p.problem.k + static_cast<std::int64_t>(place);
+        const std::uint64_t position =
+            seen.below + count_bits(belows & lanes_below()) + lesser(ties_before, ties_needed);
+        const std::int64_t to = grid.row() * p.problem.k + static_cast<std::int64_t>(position);
         p.problem.values.template as<Bits>()[to] = loaded[j];
         const erased_rows& indices = p.problem.indices;
         if (indices.present()) store_bits(indices.data, indices.item_bytes, to, first + j * warp_size + lane_id());
@@ -164,12 +159,12 @@ __global__ void __launch_bounds__(Tuning::threads)
   if (!grid.has_row()) return;
   const std::int64_t warps = p.blocks_per_row * Tuning::warps;
   selection_counts* const counts = p.counts + grid.row() * warps;
-  const std::int64_t stretch = ceil_div(warps, Tuning::threads);
-  const std::int64_t end = lesser((thread_id() + 1) * stretch, warps);
+  const std::int64_t per_thread = ceil_div(warps, Tuning::threads);
+  const std::int64_t end = lesser((thread_id() + 1) * per_thread, warps);
   selection_counts sum{};
-  for (std::int64_t i = thread_id() * stretch; i < end; ++i) sum = sum + counts[i];
+  for (std::int64_t i = thread_id() * per_thread; i < end; ++i) sum = sum + counts[i];
   sum = block_prefix_sum(sum, shared_memory<selection_counts>()).before;
-  for (std::int64_t i = thread_id() * stretch; i < end; ++i) {
+  for (std::int64_t i = thread_id() * per_thread; i < end; ++i) {
     const selection_counts own = counts[i];
     counts[i] = sum;
     sum = sum + own;
@@ -182,12 +177,13 @@ void radix_select(topk_problem problem, const key_order<Bits>& by, gpu_job& job)
   constexpr std::int64_t round = Tuning::batch * warp_size;
   constexpr std::int64_t most_items_per_warp = std::int64_t{1} << 26;  // a block's count fits an int
   problem.keys = pitched_or_copied(problem.keys, problem.rows, problem.length, job);
-  const std::int64_t wanted_warps = ceil_div(std::int64_t{6} * job.gpu().multiprocessors, problem.rows) * Tuning::warps;
+  const std::int64_t wanted_warps =
+      ceil_div(Tuning::blocks_per_multiprocessor * job.gpu().multiprocessors, problem.rows) * Tuning::warps;
   const std::int64_t items_per_warp =
       lesser(ceil_div(problem.length, wanted_warps * round) * round, most_items_per_warp);
   const std::int64_t blocks_per_row = ceil_div(problem.length, items_per_warp * Tuning::warps);
-  const std::int64_t most_blocks =
-      6 * job.gpu().multiprocessors + problem.rows * ceil_div(problem.length, most_items_per_warp * Tuning::warps);
+  const std::int64_t most_blocks = Tuning::blocks_per_multiprocessor * job.gpu().multiprocessors +
+                                   problem.rows * ceil_div(problem.length, most_items_per_warp * Tuning::warps);
   auto* const counts =
       job.take<selection_counts>(job.count_or_most(problem.rows * blocks_per_row, most_blocks) * Tuning::warps);
   radix_select_parameters<Bits> parameters{

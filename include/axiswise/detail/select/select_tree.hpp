@@ -3,15 +3,16 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "axiswise/core/limits.hpp"
+#include "axiswise/detail/core/job.hpp"
+#include "axiswise/detail/device/tuning.hpp"
+#include "axiswise/detail/select/problem.hpp"
+#include "axiswise/detail/select/tuning.hpp"
 
 namespace axiswise::detail {
 
 /// How `tree_select` cuts a top-k. Each level above the keys holds the least rank of each group of the level below.
-struct select_tree {
+struct select_tree : tree_tuning {
   static constexpr int max_levels = 8;
-  static constexpr int max_threads = 1024;
-  static constexpr std::int64_t max_entries = 32768;
 
   int group_log2 = 0;
   int levels = 0;
@@ -29,9 +30,12 @@ struct select_tree {
     group_log2 =
         lesser(greater((ceil_log2(problem.length / problem.k) + 1) / 2, least_group_log2), ceil_log2(32 * per_packet));
     // Rows that are short, or short for their k, go to the block whole.
-    if (problem.length <= greater<std::int64_t>(4096, 16 * problem.k) && cut(problem, gpu, max_entries)) return;
+    if (problem.length <= greater<std::int64_t>(cheap_entries, cheap_entries_per_result * problem.k) &&
+        cut(problem, gpu, max_entries))
+      return;
     for (; group_log2 >= least_group_log2; --group_log2) {
-      if (cut(problem, gpu, lesser(greater<std::int64_t>(2 * problem.k << group_log2, 4096), max_entries))) return;
+      if (cut(problem, gpu, lesser(greater<std::int64_t>(2 * problem.k << group_log2, cheap_entries), max_entries)))
+        return;
       if (cut(problem, gpu, problem.k << group_log2)) return;
     }
     threads = 0;
@@ -39,7 +43,7 @@ struct select_tree {
 
   /// With more rows than this, a tree of one level always has `block_reads_row`.
   static std::int64_t most_rows_with_level_in_scratch(const gpu_description& gpu) {
-    return std::int64_t{2048} / 128 * gpu.multiprocessors - 1;
+    return busy_threads / least_threads * gpu.multiprocessors - 1;
   }
 
   /// Whether one block can hold what it has to select among.
@@ -66,12 +70,16 @@ struct select_tree {
     if (most > max_entries || problem.length > 0x7fffffff) return false;
     entries = static_cast<int>(most);
     // Few rows get more threads, for latency.
-    const std::int64_t per_thread = problem.rows <= gpu.multiprocessors ? 8 : 32;
-    threads = 1 << ceil_log2(lesser<std::int64_t>(greater<std::int64_t>(ceil_div(most, per_thread), 128), max_threads));
+    const std::int64_t per_thread =
+        problem.rows <= gpu.multiprocessors ? entries_per_thread_of_few_rows : entries_per_thread;
+    threads = 1 << ceil_log2(
+                  lesser<std::int64_t>(greater<std::int64_t>(ceil_div(most, per_thread), least_threads), max_threads));
     // That needs rows enough to keep memory busy. It pays if one wave's reading hides another's selecting, or if the
     // level is large.
     const std::int64_t threads_per_multiprocessor = problem.rows * threads / gpu.multiprocessors;
-    block_reads_row = levels == 1 && threads_per_multiprocessor >= (group_log2 <= 4 ? 768 : 2048);
+    block_reads_row =
+        levels == 1 &&
+        threads_per_multiprocessor >= (group_log2 <= small_group_log2 ? busy_threads_for_small_groups : busy_threads);
     for (const std::int64_t listed : {lesser(problem.k + problem.k / 4 + 16, most), problem.k}) {
       list_slots = padded(listed);
       shared_bytes = lists_offset(threads) + 2 * sizeof(std::uint32_t) * list_slots +

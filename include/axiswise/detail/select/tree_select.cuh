@@ -10,21 +10,16 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "axiswise/block/key_packets.cuh"
-#include "axiswise/block/radix_select.cuh"
-#include "axiswise/block/row_sorter.cuh"
-#include "axiswise/core/grid.cuh"
-#include "axiswise/core/select_tree.hpp"
-#include "axiswise/kernels/staging.cuh"
-#include "axiswise/warp/rank.cuh"
+#include "axiswise/detail/device/block_select.cuh"
+#include "axiswise/detail/device/grid.cuh"
+#include "axiswise/detail/device/key_packets.cuh"
+#include "axiswise/detail/device/pitched_rows.cuh"
+#include "axiswise/detail/device/row_sorter.cuh"
+#include "axiswise/detail/device/warp_rank.cuh"
+#include "axiswise/detail/select/select_tree.hpp"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
-
-struct minima_tuning {
-  static constexpr int threads = 128;
-  static constexpr int packets = 4;  ///< a thread
-};
 
 template <class Bits>
 struct tree_parameters {
@@ -42,7 +37,7 @@ struct tree_parameters {
   [[nodiscard]] AXISWISE_DEVICE packet_row<Bits> entries(std::int64_t row, int of_level) const {
     const packet_row<Bits> keys(levels[0].template row<const Bits>(row), problem.length);
     if (of_level == 0) return keys;
-    return {levels[of_level].template row<const Bits>(row), ((keys.end_place() - 1) >> (of_level * group_log2)) + 1};
+    return {levels[of_level].template row<const Bits>(row), ((keys.end_slot() - 1) >> (of_level * group_log2)) + 1};
   }
 };
 
@@ -69,8 +64,8 @@ AXISWISE_DEVICE void find_minima(const packet_row<Bits>& from, const key_order<B
   if ((lane_id() & (lanes - 1)) != 0) return;
 #pragma unroll
   for (int k = 0; k < minima_tuning::packets; ++k) {
-    const std::uint32_t place = (first + k * stride) * per_packet;
-    if (place < from.end_place()) minima[place >> group_log2] = static_cast<Bits>(least[k]);
+    const std::uint32_t source = (first + k * stride) * per_packet;
+    if (source < from.end_slot()) minima[source >> group_log2] = static_cast<Bits>(least[k]);
   }
 }
 
@@ -123,7 +118,7 @@ class tree_descent {
   /// Makes level 1 in `ranks_`. Ends with a barrier.
   AXISWISE_DEVICE void read_row() const {
     const packet_row<Bits> keys = p_.entries(row_, 0);
-    const auto packets = static_cast<std::uint32_t>(ceil_div(keys.end_place(), per_packet));
+    const auto packets = static_cast<std::uint32_t>(ceil_div(keys.end_slot(), per_packet));
     const std::uint32_t round = minima_tuning::packets * block_threads();
 #pragma unroll 1
     for (std::uint32_t first = 0; first < packets; first += round) {
@@ -133,7 +128,7 @@ class tree_descent {
     sync_block();
   }
 
-  /// Lists the places of the chosen groups' keys that reach the threshold, in order, unless they are too many.
+  /// Lists the slots of the chosen groups' keys that reach the threshold, in order, unless they are too many.
   AXISWISE_DEVICE bool try_filtering() {
     const packet_row<Bits> keys = p_.entries(row_, 0);
     const int log2 = p_.group_log2;
@@ -142,7 +137,7 @@ class tree_descent {
     const int share = small_divisor(block_threads()).quotient(packets + block_threads() - 1);
     const int first = thread_id() * share;
     const int count = lesser(share, packets - first);
-    const auto place_of = [&](int key) {
+    const auto source_of = [&](int key) {
       const auto slot = static_cast<std::uint32_t>(first * per_packet + key);
       return (chosen_[slot >> log2] << log2) + (slot & ((1U << log2) - 1));
     };
@@ -155,9 +150,9 @@ class tree_descent {
       std::uint32_t held[batch];
 #pragma unroll
       for (int k = 0; k < batch; ++k) {
-        const std::uint32_t place = place_of(lesser(done + k, count - 1) * per_packet);
-        loaded[k] = keys.read_one(place / per_packet, p_.last_key);
-        held[k] = done + k < count ? keys.held_from(place) : 0;
+        const std::uint32_t source = source_of(lesser(done + k, count - 1) * per_packet);
+        loaded[k] = keys.read_one(source / per_packet, p_.last_key);
+        held[k] = done + k < count ? keys.held_from(source) : 0;
       }
 #pragma unroll
       for (int k = 0; k < batch; ++k) {
@@ -171,25 +166,25 @@ class tree_descent {
         block_prefix_sum<std::uint32_t>(count_bits(passing), selector(shared_memory<std::byte>()).free_bins());
     if (static_cast<int>(listed.total) > p_.list_slots) return false;
     for (std::uint32_t* list = next_chosen_ + listed.before; passing != 0; passing &= passing - 1) {
-      *list++ = place_of(lowest_bit(passing));
+      *list++ = source_of(lowest_bit(passing));
     }
     count_ = static_cast<int>(listed.total);
     return true;
   }
 
-  /// Lists the places of the chosen groups' k best entries, in order.
+  /// Lists the slots of the chosen groups' k best entries, in order.
   AXISWISE_DEVICE void choose_from(int level) {
     const packet_row<Bits> entries = p_.entries(row_, level);
     const bool is_top = level == p_.level;
     const int log2 = p_.group_log2;
-    // Only the first and the last of the chosen groups can have places with no entry.
+    // Only the first and the last of the chosen groups can have slots with no entry.
     const int skipped = is_top || chosen_[0] == 0 ? entries.lead() : 0;
     const std::int64_t last_begin = is_top ? 0 : std::int64_t{chosen_[count_ - 1]} << log2;
-    const int size = static_cast<int>(is_top ? entries.end_place()
+    const int size = static_cast<int>(is_top ? entries.end_slot()
                                              : ((count_ - 1) << log2) +
-                                                   lesser<std::int64_t>(entries.end_place() - last_begin, 1 << log2)) -
+                                                   lesser<std::int64_t>(entries.end_slot() - last_begin, 1 << log2)) -
                      skipped;
-    const auto place_of = [&](int entry) {
+    const auto source_of = [&](int entry) {
       const auto slot = static_cast<std::uint32_t>(entry + skipped);
       return is_top ? slot : (chosen_[slot >> log2] << log2) + (slot & ((1U << log2) - 1));
     };
@@ -202,7 +197,7 @@ class tree_descent {
         Bits loaded[batch];
 #pragma unroll
         for (int j = 0; j < batch; ++j)
-          loaded[j] = entries.at_place(place_of(lesser(first + j * block_threads(), size - 1)));
+          loaded[j] = entries.at_slot(source_of(lesser(first + j * block_threads(), size - 1)));
 #pragma unroll
         for (int j = 0; j < batch; ++j) {
           const rank_type rank = rank_of(loaded[j]);
@@ -229,9 +224,9 @@ class tree_descent {
     const auto cut = select.find(range, count_ranks, [&](std::uint32_t) { return k_; });
     if (size >= k_) threshold_ = cut.boundary.high;
 
-    // Each thread lists a stretch of entries; an odd length keeps them off each other's banks.
-    const int stretch = static_cast<int>(small_divisor(block_threads()).quotient(size + block_threads() - 1)) | 1;
-    const slot_range share{thread_id() * stretch, lesser((thread_id() + 1) * stretch, size)};
+    // Each thread lists a range of entries; an odd length keeps them off each other's banks.
+    const int per_thread = static_cast<int>(small_divisor(block_threads()).quotient(size + block_threads() - 1)) | 1;
+    const slot_range share{thread_id() * per_thread, lesser((thread_id() + 1) * per_thread, size)};
     constexpr std::uint32_t one_tie = 1U << 16;
     std::uint32_t counts = 0;
 #pragma unroll 4
@@ -243,7 +238,7 @@ class tree_descent {
     std::uint32_t* list = next_chosen_ + before % one_tie + lesser(ties, cut.needed);
     for (int entry = share.begin; counts != 0 && entry < share.end; ++entry) {
       const rank_type rank = ranks_[entry];
-      if (rank <= cut.boundary.high && (rank < cut.boundary.low || ties++ < cut.needed)) *list++ = place_of(entry);
+      if (rank <= cut.boundary.high && (rank < cut.boundary.low || ties++ < cut.needed)) *list++ = source_of(entry);
     }
     count_ = lesser(k_, size);
   }
@@ -251,27 +246,27 @@ class tree_descent {
   AXISWISE_DEVICE void sort_and_store() {
     const packet_row<Bits> row = p_.entries(row_, 0);
     Bits* const keys = ranks_;
-    const auto store = [&](int place, int origin) {
-      p_.problem.store(row_, place, keys[origin], chosen_[origin] - row.lead());
+    const auto store = [&](int position, int origin) {
+      p_.problem.store(row_, position, keys[origin], chosen_[origin] - row.lead());
     };
-    std::uint32_t* const varying_places = digit_sorter::spare_word(shared_memory<std::byte>());
-    if (thread_id() == 0) *varying_places = 0;
+    std::uint32_t* const varying_digits = digit_sorter::spare_word(shared_memory<std::byte>());
+    if (thread_id() == 0) *varying_digits = 0;
     // Few enough are placed by counting, which has no barriers to wait at.
     const bool by_counting = count_ <= radix_batch_items;
     auto* const ranks = reinterpret_cast<rank_type*>(shared_memory<std::byte>() + radix_counter_bytes(0));
     for (int i = thread_id(); i < count_; i += block_threads()) {
-      keys[i] = row.at_place(chosen_[i]);
+      keys[i] = row.at_slot(chosen_[i]);
       if (by_counting) ranks[i] = p_.by.rank(keys[i]);
     }
     sync_block();
 
     if (by_counting) {
-      const int place = thread_id() < count_ ? count_predecessors(ranks, count_, thread_id()) : k_;
-      if (place < k_) store(place, thread_id());
+      const int position = thread_id() < count_ ? count_predecessors(ranks, count_, thread_id()) : k_;
+      if (position < k_) store(position, thread_id());
     } else {
       auto* const order = reinterpret_cast<std::uint16_t*>(keys + p_.list_slots);
-      row_sorter<Bits>(keys, count_, p_.by, order, shared_memory<std::byte>()).sort(varying_places);
-      for (int place = thread_id(); place < k_; place += block_threads()) store(place, order[place]);
+      row_sorter<Bits>(keys, count_, p_.by, order, shared_memory<std::byte>()).sort(varying_digits);
+      for (int position = thread_id(); position < k_; position += block_threads()) store(position, order[position]);
     }
   }
 

@@ -4,14 +4,13 @@
 
 #include <cstdint>
 
-#include "axiswise/core/grid.cuh"
-#include "axiswise/core/key_order.hpp"
-#include "axiswise/core/limits.hpp"
+#include "axiswise/detail/core/key_order.hpp"
+#include "axiswise/detail/device/grid.cuh"
+#include "axiswise/detail/select/problem.hpp"
+#include "axiswise/detail/select/tuning.hpp"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
-
-inline constexpr int warp_extract_threads = 128;
 
 template <class Bits>
 struct warp_extract_parameters {
@@ -41,7 +40,7 @@ __global__ void __launch_bounds__(warp_extract_threads)
 
   unsigned my_result = 0;
 #pragma unroll 1
-  for (int place = 0; place < p.problem.k; ++place) {
+  for (int position = 0; position < p.problem.k; ++position) {
     rank_type least = ranks[0];
 #pragma unroll
     for (int j = 1; j < Items; ++j) least = lesser(least, ranks[j]);
@@ -55,7 +54,7 @@ __global__ void __launch_bounds__(warp_extract_threads)
     present &= ~taken;
 #pragma unroll
     for (int j = 0; j < Items; ++j) ranks[j] = (taken >> j & 1) != 0 ? gone : ranks[j];
-    if (lane_id() == place) my_result = index;
+    if (lane_id() == position) my_result = index;
   }
   if (lane_id() < p.problem.k) p.problem.store(row, lane_id(), keys[my_result], my_result);
 }

@@ -3,16 +3,14 @@
 
 #include <cstdint>
 
-#include "axiswise/block/row_sorter.cuh"
-#include "axiswise/block/sorted_tile.cuh"
-#include "axiswise/block/span.cuh"
-#include "axiswise/core/grid.cuh"
-#include "axiswise/kernels/staging.cuh"
+#include "axiswise/detail/device/grid.cuh"
+#include "axiswise/detail/device/row_sorter.cuh"
+#include "axiswise/detail/device/span.cuh"
+#include "axiswise/detail/sort/sorted_tile.cuh"
+#include "axiswise/detail/sort/staging.cuh"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
-
-inline constexpr int block_radix_max_threads = 1024;
 
 template <class Bits>
 struct block_radix_parameters {
@@ -29,14 +27,14 @@ AXISWISE_DEVICE void sort_run_in_block(const block_radix_parameters<Bits>& p, st
   auto* const counters = shared_memory<std::byte>();
   auto* const order = reinterpret_cast<std::uint16_t*>(counters + radix_counter_bytes(block_threads() / warp_size));
   auto* const buffer = reinterpret_cast<packet*>(order + p.slots);
-  std::uint32_t* const varying_places = digit_sorter::spare_word(counters);
+  std::uint32_t* const varying_digits = digit_sorter::spare_word(counters);
 
-  if (thread_id() == 0) *varying_places = 0;
+  if (thread_id() == 0) *varying_digits = 0;
   auto* const keys = reinterpret_cast<Bits*>(
       start_loading_span(buffer, problem.keys.item(row, begin), length * static_cast<int>(sizeof(Bits))));
   finish_copies();
   sync_block();
-  row_sorter<Bits>(keys, length, p.by, order, counters).sort(varying_places);
+  row_sorter<Bits>(keys, length, p.by, order, counters).sort(varying_digits);
 
   store_keys_in_order<0, contiguous_row>(tile, slot_array<Bits, no_padding>{keys}, {order}, problem.sorted_keys);
   store_payload_in_order<0, contiguous_row, no_padding>(tile, {order}, buffer->words, p.sort);
@@ -50,7 +48,7 @@ __global__ void __launch_bounds__(block_radix_max_threads)
   sort_run_in_block(p, run.first_row, run.begin, run.length);
 }
 
-/// Sorts each stretch of `run_length` items of pitched rows. That is at most `block_radix_max_length`.
+/// Sorts each range of `run_length` items of pitched rows. That is at most `block_radix_max_length`.
 template <class Bits>
 void sort_runs_in_blocks(const sort_problem& problem, int run_length, const key_order<Bits>& by, gpu_job& job) {
   const auto batches = static_cast<int>(ceil_div(run_length, radix_batch_items));
@@ -60,7 +58,8 @@ void sort_runs_in_blocks(const sort_problem& problem, int run_length, const key_
 
   // Each warp adds a row of counters to sum, so many runs want the fewest warps. Few runs want more, for latency.
   int warps = greater(static_cast<int>(ceil_div(batches, radix_max_batches)), +row_sorter<Bits>::min_warps);
-  const int batches_per_warp = grid.rows() * grid.tiles() <= job.gpu().multiprocessors ? 4 : radix_max_batches;
+  const int batches_per_warp =
+      grid.rows() * grid.tiles() <= job.gpu().multiprocessors ? block_radix_batches_for_latency : radix_max_batches;
   const auto wanted = lesser<std::int64_t>(ceil_div(batches, batches_per_warp), block_radix_max_threads / warp_size);
   while (warps < wanted && shared_bytes(warps + 1) <= job.gpu().shared_bytes_per_block) ++warps;
 

@@ -1,102 +1,50 @@
-// Sorting a caller's type with a caller's comparator.
+// The table of sorts with a caller's comparator.
 #pragma once
 
-#include <cstdint>
-
-#include "axiswise/core/opaque.hpp"
-#include "axiswise/kernels/mergesort.cuh"
+#include "axiswise/detail/core/algorithm.hpp"
+#include "axiswise/detail/sort/custom_keys.cuh"
+#include "axiswise/detail/sort/mergesort.cuh"
+#include "axiswise/detail/sort/odd_even.cuh"
+#include "axiswise/detail/sort/record_mergesort.cuh"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
 
-/// The caller's comparator, over opaque keys or pointers to keys. Swapping its operands reverses the order and keeps
-/// ties as they are.
-template <class T, class Less, bool Descending>
-struct directed_less {
-  Less less;
-
-  AXISWISE_DEVICE bool operator()(const T* a, const T* b) { return Descending ? less(*b, *a) : less(*a, *b); }
-
-  AXISWISE_DEVICE bool operator()(const opaque<T>& a, const opaque<T>& b) {
-    const revealed<T> first(a);
-    const revealed<T> second(b);
-    return (*this)(&first.value, &second.value);
-  }
-};
-
-template <class Key, bool Tracked, class Less>
-void comparison_sort(const sort_problem& problem, const Less& less, gpu_job& job) {
-  if (problem.length <= odd_even_max_length) {
-    odd_even_sort<Key, Tracked>(problem, less, job);
-  } else {
-    mergesort<Key, Tracked>(problem, less, job);
-  }
-}
-
-inline constexpr int pointer_threads = 256;
-
-struct pointer_parameters {
-  erased_rows items;
-  const std::byte** pointers;  ///< packed rows
-  std::int64_t rows;
-  std::int64_t length;
-};
-
-template <class Word>
-__global__ void __launch_bounds__(pointer_threads)
-    point_at_items_kernel(row_grid grid, const __grid_constant__ pointer_parameters p) {
-  const std::int64_t n = grid.row() * pointer_threads + thread_id();
-  if (n < p.rows * p.length) p.pointers[n] = p.items.item(n / p.length, n % p.length);
-}
-
-/// A thread a word, so that both sides are coalesced.
-template <class Word>
-__global__ void __launch_bounds__(pointer_threads)
-    copy_pointees_kernel(row_grid grid, const __grid_constant__ pointer_parameters p) {
-  const auto words = static_cast<std::int64_t>(p.items.item_bytes / sizeof(Word));
-  const std::int64_t word = grid.row() * pointer_threads + thread_id();
-  const std::int64_t n = word / words;
-  if (n >= p.rows * p.length) return;
-  reinterpret_cast<Word*>(p.items.item(n / p.length, n % p.length))[word % words] =
-      reinterpret_cast<const Word*>(p.pointers[n])[word % words];
-}
-
-/// Keys too large for registers stay where they are while pointers to them are sorted, and then move once.
+/// `Tracked` may be false only when there is no payload.
 template <class T, bool Tracked, class Less>
-void sort_through_pointers(const sort_problem& problem, const Less& less, gpu_job& job) {
-  using word = typename opaque<T>::word;
-  const auto launch_over = [&](auto kernel, std::int64_t threads, const erased_rows& items,
-                               const erased_rows& pointers) {
-    launch(job, kernel, row_grid(ceil_div(threads, pointer_threads), 1), {pointer_threads, 0},
-           pointer_parameters{items, pointers.as<const std::byte*>(), problem.rows, problem.length});
-  };
-  const std::int64_t count = problem.rows * problem.length;
+struct custom_sort_call : sort_problem {
+  const ragged_rows& ragged;
+  const Less& less;
+  bool descending;
 
-  erased_rows keys = problem.keys;
-  if (problem.keys_in_place) {
-    keys = take_rows(job, problem.rows, problem.length, sizeof(T));
-    copy_rows(problem.keys, keys, problem.rows, problem.length, job);
+  void run(gpu_job& job) const {
+    using self = custom_sort_call;
+    static constexpr algorithm<self> table[] = {
+        {"record_mergesort", family::mergesort,
+         [](const self& call, const gpu_description&) { return call.ragged.present(); },
+         [](const self& call, gpu_job& on) { record_mergesort<T>(call, call.ragged, call.less, call.descending, on); },
+         "a comparison sort by row and key shows the comparator only items of one row"},
+        {"odd_even", family::mergesort,
+         [](const self& call, const gpu_description&) { return call.length <= odd_even_max_length; }, by_odd_even,
+         "a comparison sort of short rows"},
+        {"mergesort", family::mergesort, always, by_merging,
+         "a comparison sort of rows too long for odd-even transposition alone"},
+    };
+    dispatch(table, *this, job);
   }
-  sort_problem by_pointer = problem;
-  by_pointer.keys = by_pointer.sorted_keys = take_rows(job, problem.rows, problem.length, sizeof(const T*));
-  by_pointer.keys_in_place = true;
-  launch_over(point_at_items_kernel<word>, count, keys, by_pointer.keys);
-  comparison_sort<const T*, Tracked>(by_pointer, less, job);
-  if (problem.sorted_keys.present()) {
-    launch_over(copy_pointees_kernel<word>, count * static_cast<std::int64_t>(sizeof(T) / sizeof(word)),
-                problem.sorted_keys, by_pointer.keys);
-  }
-}
 
-template <class T, bool Tracked, bool Descending, class Less>
-void custom_sort(const sort_problem& problem, const Less& less, gpu_job& job) {
-  const directed_less<T, Less, Descending> directed{less};
-  if constexpr (sizeof(T) <= max_direct_key_bytes) {
-    comparison_sort<opaque<T>, Tracked>(problem, directed, job);
-  } else {
-    sort_through_pointers<T, Tracked>(problem, directed, job);
+  static void by_odd_even(const custom_sort_call& call, gpu_job& job) {
+    with_register_keys<T>(call, call.less, call.descending, job, [&](auto key, const auto& keys, const auto& by) {
+      odd_even_sort<decltype(key), Tracked>(keys, by, job);
+    });
   }
-}
+
+  static void by_merging(const custom_sort_call& call, gpu_job& job) {
+    with_register_keys<T>(call, call.less, call.descending, job, [&](auto key, const auto& keys, const auto& by) {
+      mergesort<decltype(key), Tracked>(keys, by, job);
+    });
+  }
+};
 
 }  // namespace AXISWISE_ARCH
 }  // namespace axiswise::detail

@@ -1,4 +1,4 @@
-// The calls of custom.cuh on host views.
+// The host's side of a sort with a caller's comparator.
 #pragma once
 
 #include <algorithm>
@@ -8,21 +8,24 @@
 #include <numeric>
 #include <vector>
 
-#include "axiswise/core/opaque.hpp"
-#include "axiswise/core/problem.hpp"
-#include "axiswise/core/words.hpp"
+#include "axiswise/detail/core/custom_call.hpp"
+#include "axiswise/detail/sort/problem.hpp"
 
 namespace axiswise::detail {
 
-/// Calls a caller's function from host code. nvcc would otherwise refuse a `__device__` function here even in a
-/// program that only ever passes device views.
-#ifdef __NVCC__
-#pragma nv_exec_check_disable
-#endif
-template <class Result, class F, class T>
-AXISWISE_HOST_DEVICE Result call_on_host(F& f, const T& a, const T& b) {
-  return static_cast<Result>(f(a, b));
-}
+/// The tensors of any of the four sorts. Those a call does not have are absent.
+struct sort_arguments {
+  const char* call = "";
+  input keys;
+  output sorted_keys;
+  payload_kind payload = payload_kind::none;
+  input values;
+  output sorted_payload;
+};
+
+AXISWISE_API void run_custom_sort(const sort_arguments& arguments,
+                                  const custom_implementation<sort_problem>& implementation,
+                                  const sort_options& options, const context& ctx);
 
 template <class T, class Less>
 void custom_sort_on_host(const sort_problem& problem, Less less, bool descending) {
@@ -49,20 +52,6 @@ void custom_sort_on_host(const sort_problem& problem, Less less, bool descending
       for (std::int64_t i = 0; i < problem.length; ++i)
         store_bits(payload.item(row, i), payload.item_bytes, 0, order[i]);
     }
-  }
-}
-
-template <class T, class Combine>
-void custom_scan_on_host(const scan_problem& problem, Combine combine, const T& identity) {
-  for (std::int64_t row = 0; row < problem.rows; ++row) {
-    auto running = bit_cast<opaque<T>>(identity);
-    for (std::int64_t i = 0; i < problem.length; ++i) {
-      const revealed<T> before(running);
-      const T next = call_on_host<T>(combine, before.value, *reinterpret_cast<const T*>(problem.x.item(row, i)));
-      std::memcpy(problem.y.item(row, i), problem.exclusive ? &before.value : &next, sizeof(T));
-      running = bit_cast<opaque<T>>(next);
-    }
-    if (problem.totals.present()) std::memcpy(problem.totals.item(row, 0), &running, sizeof(T));
   }
 }
 

@@ -4,23 +4,14 @@
 
 #include <cstdint>
 
-#include "axiswise/block/merge_path.cuh"
-#include "axiswise/block/span.cuh"
-#include "axiswise/core/grid.cuh"
-#include "axiswise/core/limits.hpp"
-#include "axiswise/kernels/staging.cuh"
+#include "axiswise/detail/device/grid.cuh"
+#include "axiswise/detail/device/span.cuh"
+#include "axiswise/detail/sort/merge_path.cuh"
+#include "axiswise/detail/sort/staging.cuh"
+#include "axiswise/detail/sort/tuning.hpp"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
-
-/// An odd number of items a thread avoids bank conflicts without padding, which would cost each step of a merge two
-/// more instructions. On an H100, 128 threads of 23 were the fastest shape tried for 2^26 f32.
-template <class Key>
-struct merge_pass_tuning {
-  static constexpr int threads = sizeof(Key) <= 8 ? 128 : 256;
-  static constexpr int items = sizeof(Key) <= 4 ? 23 : sizeof(Key) <= 8 ? 17 : sizeof(Key) <= 16 ? 9 : 5;
-  static constexpr int slots = threads * items;
-};
 
 /// A position in each run of a group, counted from the start of the row.
 struct run_positions {
@@ -67,8 +58,6 @@ struct merge_parameters {
   int word_bytes;  ///< of the payload
   Less less;
 };
-
-inline constexpr int merge_partition_threads = 64;
 
 /// Finds where each tile starts in the four runs. With k items still to pass and a stride s <= k / 4, the run whose
 /// s-th next key is least has all s among those k, because fewer than 4s keys can precede that one. That
@@ -185,7 +174,7 @@ struct merge_inputs {
   }
 };
 
-/// The payload goes straight from global memory to global memory; its reads fall in four short stretches.
+/// The payload goes straight from global memory to global memory; its reads fall in four short ranges.
 template <int Items, class Less>
 AXISWISE_DEVICE void move_merged_payload(const row_tile& tile, const merge_inputs<Items>& inputs,
                                          slot_order<no_padding> order, const merge_parameters<Less>& p) {

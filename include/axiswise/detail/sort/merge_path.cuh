@@ -1,8 +1,9 @@
-// Stable merging of two sorted runs in shared memory. Each thread finds where its share of the output starts by a
-// binary search along a diagonal of the merge path, then merges serially. On ties the first run wins.
+// Merge path (Odeh, Green, Mwassi, Shmueli and Birk, 2012): stable merging of two sorted runs in shared memory. Each
+// thread finds where its share of the output starts by a binary search along a diagonal of the merge path, then merges
+// serially. On ties the first run wins.
 #pragma once
 
-#include "axiswise/block/odd_even.cuh"
+#include "axiswise/detail/sort/transposition.cuh"
 
 namespace axiswise::detail {
 

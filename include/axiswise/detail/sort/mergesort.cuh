@@ -1,13 +1,13 @@
-// Bottom-up mergesort: stable, for any length and any comparator. Each thread sorts its items by odd-even
-// transposition, each block merges its threads' runs, and global passes merge the blocks'.
+// Bottom-up mergesort, as in Apache TVM's GPU sort: stable, for any length and any comparator. Each thread sorts its
+// items by odd-even transposition, each block merges its threads' runs, and global passes merge the blocks'.
 #pragma once
 
 #include <cstdint>
 
-#include "axiswise/block/merge_path.cuh"
-#include "axiswise/kernels/merge_pass.cuh"
-#include "axiswise/kernels/odd_even.cuh"
-#include "axiswise/kernels/staging.cuh"
+#include "axiswise/detail/sort/merge_pass.cuh"
+#include "axiswise/detail/sort/merge_path.cuh"
+#include "axiswise/detail/sort/odd_even.cuh"
+#include "axiswise/detail/sort/staging.cuh"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {

@@ -1,9 +1,9 @@
-// A sorting network over 32-bit words in registers. Lanes hold `Items` consecutive words each.
+// Batcher's sorting networks (1968), over 32-bit words in registers. Lanes hold `Items` consecutive words each.
 #pragma once
 
 #include <cstdint>
 
-#include "axiswise/core/hardware.cuh"
+#include "axiswise/detail/device/hardware.cuh"
 
 namespace axiswise::detail {
 

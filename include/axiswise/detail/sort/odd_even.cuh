@@ -1,24 +1,12 @@
 // Odd-even block sort: short rows under any comparator, many rows a block. One launch, no scratch, any layout.
 #pragma once
 
-#include "axiswise/block/odd_even.cuh"
-#include "axiswise/core/grid.cuh"
-#include "axiswise/core/limits.hpp"
+#include "axiswise/detail/device/grid.cuh"
+#include "axiswise/detail/sort/transposition.cuh"
+#include "axiswise/detail/sort/tuning.hpp"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
-
-/// Larger keys are sorted through pointers.
-inline constexpr std::size_t max_direct_key_bytes = 32;
-
-/// Shared by the odd-even kernel and the mergesort. A tile is at most 32 KiB of keys, which fits every card.
-template <class Key>
-struct comparison_tuning {
-  static_assert(sizeof(Key) <= max_direct_key_bytes);
-  static constexpr int threads = 256;
-  static constexpr int items = sizeof(Key) <= 8 ? 16 : sizeof(Key) <= 16 ? 8 : 4;
-  static constexpr int slots = threads * items;
-};
 
 template <class Less>
 struct comparison_parameters {

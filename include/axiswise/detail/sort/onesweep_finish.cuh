@@ -4,22 +4,11 @@
 
 #include <cstdint>
 
-#include "axiswise/core/grid.cuh"
-#include "axiswise/kernels/radix_state.cuh"
+#include "axiswise/detail/device/grid.cuh"
+#include "axiswise/detail/sort/onesweep_state.cuh"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
-
-struct finish_tuning {
-  static constexpr int threads = 256;
-  /// A key is compared with each of its group, so past this average another pass is cheaper.
-  static constexpr int wanted_group = 12;
-  /// A larger group is left as it is. If it is not in order already, its row takes the full passes.
-  static constexpr int max_group = 128;
-  static constexpr int window_items = 9;
-  static constexpr int window = threads * window_items;  ///< the tile, with `max_group` more on either side
-  static constexpr int tile_items = window - 2 * max_group;
-};
 
 struct choice_parameters {
   radix_parameters<std::uint64_t> sort;
@@ -30,16 +19,16 @@ struct choice_parameters {
 /// costs time only.
 template <class Tuning>
 __global__ void __launch_bounds__(warp_size)
-    choose_leading_places_kernel(row_grid grid, const __grid_constant__ choice_parameters p) {
+    choose_leading_digits_kernel(row_grid grid, const __grid_constant__ choice_parameters p) {
   wait_for_previous_kernel();
   let_next_kernel_start();
   if (!grid.has_row()) return;
   const auto length = static_cast<float>(p.sort.length);
-  float collision_chance[max_places];
+  float collision_chance[max_digits];
 #pragma unroll
-  for (int place = 0; place < max_places; ++place) {
+  for (int digit_index = 0; digit_index < max_digits; ++digit_index) {
     const float squares =
-        p.sort.histograms.with_counts(p.sort.histogram_of(grid.row(), place), [&](const auto* counts) {
+        p.sort.histograms.with_counts(p.sort.histogram_of(grid.row(), digit_index), [&](const auto* counts) {
           float sum = 0;
 #pragma unroll
           for (int digit = 0; digit < radix_digits; digit += warp_size) {
@@ -48,7 +37,7 @@ __global__ void __launch_bounds__(warp_size)
           }
           return sum;
         });
-    collision_chance[place] = warp_reduce(squares, [](float a, float b) { return a + b; }) / (length * length);
+    collision_chance[digit_index] = warp_reduce(squares, [](float a, float b) { return a + b; }) / (length * length);
   }
   if (lane_id() != 0) return;
 
@@ -56,17 +45,17 @@ __global__ void __launch_bounds__(warp_size)
   unsigned leading = 0;
   float group = length;
 #pragma unroll
-  for (int place = max_places - 1; place >= 0; --place) {
+  for (int digit_index = max_digits - 1; digit_index >= 0; --digit_index) {
     // In place, an odd number of passes ends in the spare buffer, where the finish reads.
     const bool wants_more =
         group > Tuning::wanted_group || leading == 0 || (p.sort.in_place && count_bits(leading) % 2 == 0);
-    if (!wants_more || (row.varying_places >> place & 1) == 0) continue;
+    if (!wants_more || (row.varying_digits >> digit_index & 1) == 0) continue;
     // A later digit with only two or three values is most likely the sign again.
-    if (leading == 0 || collision_chance[place] < 0.3F) group *= collision_chance[place];
-    leading |= 1U << place;
+    if (leading == 0 || collision_chance[digit_index] < 0.3F) group *= collision_chance[digit_index];
+    leading |= 1U << digit_index;
   }
   const int passes = count_bits(leading);
-  if (passes <= p.max_passes && passes + 1 < count_bits(row.varying_places)) row.leading_places = leading;
+  if (passes <= p.max_passes && passes + 1 < count_bits(row.varying_digits)) row.leading_digits = leading;
 }
 
 template <class Tuning>
@@ -126,7 +115,7 @@ AXISWISE_DEVICE void finish_tile(const radix_parameters<std::uint64_t>& p, std::
   if (thread_id() == 0) shared.heads[shared.head_words] = 1;
   sync_block();
 
-  const std::uint64_t leading_mask = ~std::uint64_t{0} << (8 * lowest_bit(p.rows[row].leading_places));
+  const std::uint64_t leading_mask = ~std::uint64_t{0} << (8 * lowest_bit(p.rows[row].leading_digits));
   unsigned descents = 0;
 #pragma unroll
   for (int k = 0; k < items; ++k) {
@@ -187,7 +176,7 @@ __global__ void __launch_bounds__(Tuning::threads, 4)
     radix_finish_kernel(row_grid grid, const __grid_constant__ radix_parameters<std::uint64_t> p) {
   wait_for_previous_kernel();
   let_next_kernel_start();
-  if (grid.has_row() && p.rows[grid.row()].leading_places != 0) finish_tile<Tuning>(p, grid.row(), grid.tile());
+  if (grid.has_row() && p.rows[grid.row()].leading_digits != 0) finish_tile<Tuning>(p, grid.row(), grid.tile());
 }
 
 }  // namespace AXISWISE_ARCH

@@ -1,25 +1,18 @@
-// One pass of the long-row radix sort, over all rows. A block sorts a tile by one digit on chip, learns from the tiles
+// One pass of Onesweep, over all rows. A block sorts a tile by one digit on chip, learns from the tiles
 // before it where each digit's items go (decoupled look-back), and writes them there.
 //
-// Keys and payload take turns in one buffer. That makes tiles larger, so each digit's stretch of output is longer.
+// Keys and payload take turns in one buffer. That makes tiles larger, so each digit's range of output is longer.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
-#include "axiswise/block/span.cuh"
-#include "axiswise/core/grid.cuh"
-#include "axiswise/kernels/radix_state.cuh"
+#include "axiswise/detail/device/grid.cuh"
+#include "axiswise/detail/device/span.cuh"
+#include "axiswise/detail/sort/onesweep_state.cuh"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
-
-inline constexpr int radix_pass_threads = 512;
-
-/// The most batches a warp. Shared memory holds no more of 8-byte keys, which need the registers.
-AXISWISE_HOST_DEVICE constexpr int radix_pass_batches(std::size_t key_bytes) {
-  return key_bytes == 8 ? 5 : radix_max_batches;
-}
 
 template <class Bits>
 struct radix_pass_parameters {
@@ -118,13 +111,13 @@ class tile_pass {
     finish_copies();
     sync_block();
 
-    // An order that fails its check went to the right places, only shuffled, so the exact one overwrites all of it.
+    // An order that fails its check went to the right ranges, only shuffled, so the exact one overwrites all of it.
 #pragma unroll 1
     for (bool exact = false;; exact = true) {
       sort_tile(keys, exact);
       if (thread_id() == 0) prefetch_next_load();
       const bool inverted =
-          with_digit_reader(p_.sort.by, role_.place, [&](auto digit) { return write_keys(keys, digit); });
+          with_digit_reader(p_.sort.by, role_.digit_index, [&](auto digit) { return write_keys(keys, digit); });
       if (!sync_block_any(inverted)) break;
     }
 
@@ -163,7 +156,7 @@ class tile_pass {
   /// The exclusive sum of the row's histogram, for the digit of this thread.
   [[nodiscard]] AXISWISE_DEVICE std::int64_t digit_start_in_row() const {
     return p_.sort.histograms.with_counts(
-        p_.sort.histogram_of(row_.in_histograms(), role_.place), [](const auto* counts) {
+        p_.sort.histogram_of(row_.in_histograms(), role_.digit_index), [](const auto* counts) {
           std::int64_t earlier = 0;
 #pragma unroll
           for (int group = 0; group + 1 < radix_digits / warp_size; ++group) {
@@ -189,13 +182,13 @@ class tile_pass {
   /// Fills the order and, the first time, the destinations. Ends with a barrier.
   AXISWISE_DEVICE void sort_tile(const Bits* keys, bool exact) {
     digit_sorter sorter(counters(), radix_pass_threads);
-    with_digit_reader(p_.sort.by, role_.place, [&](auto digit) {
+    with_digit_reader(p_.sort.by, role_.digit_index, [&](auto digit) {
       sorter.count(share_, [&](int batch, int j) { return digit(keys[share_.slot(batch, j)]); });
     });
     sorter.sum_counts<1>([&](int digit, std::uint32_t total) {
       if (!exact) publish(tile_ == 0 ? header_->destinations[digit] + total : total, tile_ == 0);
     });
-    // Padding that got ahead of a key would push it out of its digit's stretch, so that warp takes no chances.
+    // Padding that got ahead of a key would push it out of its digit's range, so that warp takes no chances.
     sorter.scatter(share_, exact || share_.end_slot() > count_, order_,
                    [&](int batch, int j) { return share_.slot(batch, j); });
     if (!exact && thread_id() < radix_digits) {

@@ -1,11 +1,12 @@
-// What the kernels of the long-row radix sort tell each other, and which pass does what. The host launches a pass for
+// What the kernels of Onesweep tell each other, and which pass does what. The host launches a pass for
 // every digit; each row's histogram decides on the GPU which of them have work.
 #pragma once
 
 #include <cstdint>
 
-#include "axiswise/block/radix_rank.cuh"
-#include "axiswise/kernels/staging.cuh"
+#include "axiswise/detail/device/radix_rank.cuh"
+#include "axiswise/detail/sort/staging.cuh"
+#include "axiswise/detail/sort/tuning.hpp"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
@@ -14,14 +15,14 @@ inline namespace AXISWISE_ARCH {
 /// run for all other keys, and for rows where the short cut was not taken or did not suffice.
 enum class radix_stage { leading, full };
 
-inline constexpr int max_places = 8;
+inline constexpr int max_digits = 8;
 
-/// Sets of digit places are bit masks; place 0 is the least significant byte. All of this starts as zero.
+/// Sets of digits are bit masks; digit 0 is the least significant byte. All of this starts as zero.
 struct radix_row {
-  std::uint32_t varying_places;
-  std::uint32_t leading_places;  ///< none if the short cut is not taken
+  std::uint32_t varying_digits;
+  std::uint32_t leading_digits;  ///< none if the short cut is not taken
   std::uint32_t unfinished;      ///< the finish met keys it could not order
-  std::uint32_t tickets[2][max_places];
+  std::uint32_t tickets[2][max_digits];
 };
 
 /// Counts are 32 bits wide, or 64 for rows too long for that. A status word gives its top two bits to its state.
@@ -41,7 +42,7 @@ struct count_array {
 template <class Bits>
 struct radix_parameters {
   /// One-byte keys have a second, constant digit, for sorting in place.
-  static constexpr int places = greater<int>(sizeof(Bits), 2);
+  static constexpr int key_digits = greater<int>(sizeof(Bits), 2);
 
   pass_buffers buffers;
   key_order<Bits> by;
@@ -49,17 +50,17 @@ struct radix_parameters {
   payload_kind payload;
   bool in_place;
   radix_row* rows;
-  count_array histograms;  ///< [row][place][digit]
+  count_array histograms;  ///< [row][digit index][digit]
 
-  [[nodiscard]] AXISWISE_DEVICE std::int64_t histogram_of(std::int64_t row, int place) const {
-    return (row * places + place) * radix_digits;
+  [[nodiscard]] AXISWISE_DEVICE std::int64_t histogram_of(std::int64_t row, int digit_index) const {
+    return (row * key_digits + digit_index) * radix_digits;
   }
 };
 
 /// What one pass does for one row.
 struct pass_role {
   bool has_work = false;
-  int place = 0;
+  int digit_index = 0;
   unsigned parity = 0;  ///< alternates over the passes that have work, starting from 1
   const sort_buffer* from = nullptr;
   const sort_buffer* to = nullptr;
@@ -69,17 +70,17 @@ template <class Bits>
 AXISWISE_DEVICE pass_role role_of_pass(const radix_parameters<Bits>& p, const radix_row& row, radix_stage stage,
                                        int pass) {
   const bool is_leading = stage == radix_stage::leading;
-  const bool follows_finish = !is_leading && row.leading_places != 0;
-  unsigned places = is_leading ? row.leading_places : greater(row.varying_places, 1U);
-  if (follows_finish && row.unfinished == 0) places = 0;
+  const bool follows_finish = !is_leading && row.leading_digits != 0;
+  unsigned digits = is_leading ? row.leading_digits : greater(row.varying_digits, 1U);
+  if (follows_finish && row.unfinished == 0) digits = 0;
   // The first pass must not write what it reads. One more pass, over a constant digit, sends it to the spare buffer.
-  if (!is_leading && (p.in_place || follows_finish) && count_bits(places) % 2 == 1) places |= places + 1;
-  if (pass >= count_bits(places)) return {};
+  if (!is_leading && (p.in_place || follows_finish) && count_bits(digits) % 2 == 1) digits |= digits + 1;
+  if (pass >= count_bits(digits)) return {};
 
-  const int moves_left = count_bits(places) - 1 - pass + (is_leading ? 1 : 0);
-  for (int earlier = 0; earlier < pass; ++earlier) places &= places - 1;
+  const int moves_left = count_bits(digits) - 1 - pass + (is_leading ? 1 : 0);
+  for (int earlier = 0; earlier < pass; ++earlier) digits &= digits - 1;
   const sort_buffer* const first_source = follows_finish ? &p.buffers.finished : &p.buffers.source;
-  return {true, lowest_bit(places), (pass + 1U + (follows_finish ? count_bits(row.leading_places) : 0)) % 2,
+  return {true, lowest_bit(digits), (pass + 1U + (follows_finish ? count_bits(row.leading_digits) : 0)) % 2,
           pass == 0 ? first_source : &p.buffers.with_moves_left(moves_left + 1),
           &p.buffers.with_moves_left(moves_left)};
 }

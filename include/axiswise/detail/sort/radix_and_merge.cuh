@@ -1,11 +1,11 @@
 // Rows of up to four blocks' worth, such as a vocabulary: each block sorts a run on chip, and one pass merges the runs.
-// That is two trips through memory, where the long-row radix sort takes one for each digit.
+// That is two trips through memory, where Onesweep takes one for each digit.
 #pragma once
 
 #include <cstdint>
 
-#include "axiswise/kernels/block_radix.cuh"
-#include "axiswise/kernels/merge_pass.cuh"
+#include "axiswise/detail/sort/block_radix.cuh"
+#include "axiswise/detail/sort/merge_pass.cuh"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {

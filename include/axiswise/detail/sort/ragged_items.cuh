@@ -3,9 +3,9 @@
 
 #include <cstdint>
 
-#include "axiswise/core/ragged.hpp"
-#include "axiswise/kernels/copy.cuh"
-#include "axiswise/kernels/for_each.cuh"
+#include "axiswise/detail/device/copy.cuh"
+#include "axiswise/detail/device/for_each.cuh"
+#include "axiswise/detail/sort/problem.hpp"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
@@ -20,7 +20,7 @@ struct copy_outside_items {
     const item_numbering items{problem.rows, problem.length};
     const row_extent skipped = rows.by_offsets ? rows.covered(0) : row_extent{};
     for (std::int64_t n = worker; n < items.count() - skipped.length; n += workers) {
-      const auto [row, position] = items.place(n < skipped.begin ? n : n + skipped.length);
+      const auto [row, position] = items.locate(n < skipped.begin ? n : n + skipped.length);
       if (!rows.covered(row).holds(position))
         write_sorted_item(problem, row, position, position, rows.index_outside(position));
     }
@@ -30,11 +30,23 @@ struct copy_outside_items {
 /// Writes a sort's outputs for the items outside every row.
 template <class Job>  // a template, so that only files that use it compile the kernel
 void copy_outside_rows(const sort_problem& problem, const ragged_rows& rows, Job& job) {
-  constexpr std::int64_t resident_blocks = 8;
   const std::int64_t workers =
-      lesser(problem.rows * problem.length, job.gpu().multiprocessors * resident_blocks * visit_tile_items);
+      lesser(problem.rows * problem.length, job.gpu().multiprocessors * visit_resident_blocks * visit_tile_items);
   for_each_number(job, workers, copy_outside_items{problem, rows, workers});
 }
+
+/// Sets the group of each item of a sorted row to the `group_of` its origin. Both are packed.
+struct find_group {
+  item_numbering items;
+  erased_rows origins;
+  erased_rows groups;
+  ragged_rows rows;
+
+  AXISWISE_DEVICE void operator()(std::int64_t number) const {
+    const auto origin = static_cast<std::int64_t>(load_bits(origins.data, origins.item_bytes, number));
+    store_bits(groups.data, groups.item_bytes, number, rows.group_of(items.locate(number).row, origin));
+  }
+};
 
 struct fetch_from_origin {
   sort_problem problem;
@@ -42,7 +54,7 @@ struct fetch_from_origin {
   erased_rows origins;
 
   AXISWISE_DEVICE void operator()(std::int64_t number) const {
-    const auto [row, position] = item_numbering{problem.rows, problem.length}.place(number);
+    const auto [row, position] = item_numbering{problem.rows, problem.length}.locate(number);
     const auto origin = static_cast<std::int64_t>(origins.load(row, position));
     const bool counts_in_row = problem.payload == payload_kind::indices && rows.covered(row).holds(position);
     write_sorted_item(problem, row, position, origin,

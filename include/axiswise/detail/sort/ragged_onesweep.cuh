@@ -1,11 +1,11 @@
-// The long-row radix sort, over a list of tiles instead of a grid of them. There may be none, so few blocks are
+// Onesweep, over a list of tiles instead of a grid of them. There may be none, so few blocks are
 // launched, and each takes tile after tile.
 #pragma once
 
 #include <cstdint>
 
-#include "axiswise/kernels/radix_sort.cuh"
-#include "axiswise/kernels/size_classes.cuh"
+#include "axiswise/detail/sort/onesweep.cuh"
+#include "axiswise/detail/sort/size_classes.cuh"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
@@ -35,8 +35,6 @@ struct ragged_radix_parameters {
   const long_tile* tiles;
   class_counters* counters;
 };
-
-inline constexpr int ragged_histogram_threads = 512;
 
 template <class Bits>
 __global__ void __launch_bounds__(ragged_histogram_threads, sizeof(Bits) == 1 ? 1 : 2)
@@ -102,12 +100,12 @@ inline void start_rows_at_every_item(pass_buffers& buffers, std::int64_t length)
 template <class Bits>
 void sort_long_rows(const sort_problem& problem, const size_classes& classes, const radix_tiling& tiles,
                     const key_order<Bits>& by, gpu_job& job) {
-  constexpr int places = radix_parameters<Bits>::places;
+  constexpr int key_digits = radix_parameters<Bits>::key_digits;
   const bool in_place = problem.keys_in_place || problem.values_in_place;
-  const int passes = in_place ? places : static_cast<int>(sizeof(Bits));
+  const int passes = in_place ? key_digits : static_cast<int>(sizeof(Bits));
   pass_buffers buffers(problem, passes > 1, job);
   start_rows_at_every_item(buffers, problem.length);
-  const radix_scratch state(classes.most_long_rows, places, classes.most_long_tiles, problem.length, job);
+  const radix_scratch state(classes.most_long_rows, key_digits, classes.most_long_tiles, problem.length, job);
 
   const radix_parameters<Bits> sort{buffers,  by,         problem.length,  problem.payload,
                                     in_place, state.rows, state.histograms};

@@ -4,25 +4,17 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "axiswise/kernels/block_radix.cuh"
-#include "axiswise/kernels/ragged_items.cuh"
-#include "axiswise/kernels/ragged_radix.cuh"
-#include "axiswise/kernels/size_classes.cuh"
-#include "axiswise/warp/short_rows.cuh"
+#include "axiswise/detail/sort/block_radix.cuh"
+#include "axiswise/detail/sort/ragged_items.cuh"
+#include "axiswise/detail/sort/ragged_onesweep.cuh"
+#include "axiswise/detail/sort/short_rows.cuh"
+#include "axiswise/detail/sort/size_classes.cuh"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
 
-inline constexpr int slots_per_lane = warp_network_max_length / warp_size;
-
-template <class Bits>
-struct short_tile_tuning {
-  static constexpr int slots = size_class_tuning::short_tile_slots;
-  static constexpr int threads = slots / slots_per_lane;
-  /// More would leave too few registers.
-  static constexpr int blocks_per_multiprocessor = sizeof(Bits) == 8 ? 4 : 5;
-  static constexpr std::size_t list_bytes = slots / size_class_tuning::least_pitch * sizeof(short_row);
-};
+inline constexpr std::size_t short_tile_list_bytes =
+    size_class_tuning::short_tile_slots / size_class_tuning::least_pitch * sizeof(short_row);
 
 /// Where a tile lies whose rows are listed at the start of shared memory. Empty rows fill up the list.
 struct listed_rows {
@@ -62,7 +54,7 @@ AXISWISE_DEVICE void transfer_tile(const row_tile& tile, listed_rows layout, Rea
       // A batch's slots are whole rounds of the banks apart.
       const int slot = first + k * tile.threads;
       const short_row row = layout.row_of(slot);
-      items[k] = {Padding::place(first) + Padding::place(k * tile.threads), row.first() + layout.position_of(slot)};
+      items[k] = {Padding::padded(first) + Padding::padded(k * tile.threads), row.first() + layout.position_of(slot)};
       is_real[k] = layout.position_of(slot) < row.length();
       if (is_real[k]) values[k] = read(items[k]);
     }
@@ -96,7 +88,7 @@ __global__ void __launch_bounds__(Tuning::threads, Tuning::blocks_per_multiproce
   sync_block();
 
   const sort_problem& problem = p.sort.problem;
-  const tile_sort_storage<Bits, bank_padding> shared(shared_memory<std::byte>() + Tuning::list_bytes, Tuning::slots);
+  const tile_sort_storage<Bits, bank_padding> shared(shared_memory<std::byte>() + short_tile_list_bytes, Tuning::slots);
   load_tile(tile, problem.keys.template as<const Bits>(), layout, shared.keys);
   sync_block();
   short_row_sorter<Bits, slots_per_lane>(tile.pitch, layout, p.by, shared.keys, shared.order).sort();
@@ -149,8 +141,8 @@ void sort_packed_ragged_rows(const sort_problem& problem, const ragged_rows& row
   using tuning = short_tile_tuning<Bits>;
   const tile_sort sort = with_rows_at_every_item(problem);
   launch_overlapped(job, short_tile_kernel<Bits, tuning>, row_grid(1, classes.most_short_tiles),
-                    {tuning::threads,
-                     tuning::list_bytes + tile_sort_storage<Bits, bank_padding>::bytes(tuning::slots, problem.payload)},
+                    {tuning::threads, short_tile_list_bytes +
+                                          tile_sort_storage<Bits, bank_padding>::bytes(tuning::slots, problem.payload)},
                     short_tile_parameters<Bits>{sort, by, classes.short_tiles, classes.counters});
 
   for (int number = 0; number < size_class_tuning::block_classes; ++number) {
@@ -167,7 +159,7 @@ void sort_packed_ragged_rows(const sort_problem& problem, const ragged_rows& row
 }
 
 template <class Bits>
-void sort_by_size_class(const sort_problem& problem, const ragged_rows& rows, const key_order<Bits>& by, gpu_job& job) {
+void size_class_sort(const sort_problem& problem, const ragged_rows& rows, const key_order<Bits>& by, gpu_job& job) {
   const auto is_packed = [&](const row_layout& layout) { return layout.is_packed(problem.length); };
   // Staged indices have their full width, since widening would not keep a -1.
   with_staged_rows(problem, is_packed, problem.sorted_payload.item_bytes, job,

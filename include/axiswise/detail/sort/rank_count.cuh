@@ -4,11 +4,12 @@
 
 #include <cstdint>
 
-#include "axiswise/core/grid.cuh"
-#include "axiswise/core/key_order.hpp"
-#include "axiswise/core/limits.hpp"
-#include "axiswise/core/words.hpp"
-#include "axiswise/warp/rank.cuh"
+#include "axiswise/detail/core/key_order.hpp"
+#include "axiswise/detail/core/words.hpp"
+#include "axiswise/detail/device/grid.cuh"
+#include "axiswise/detail/device/warp_rank.cuh"
+#include "axiswise/detail/sort/problem.hpp"
+#include "axiswise/detail/sort/tuning.hpp"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
@@ -35,10 +36,10 @@ __global__ void __launch_bounds__(rank_count_max_length)
   sync_block();
   if (thread_id() >= length) return;
 
-  const int place = count_predecessors(ranks, length, index);
-  if (problem.sorted_keys.present()) *reinterpret_cast<Bits*>(problem.sorted_keys.item(grid.row(), place)) = key;
+  const int position = count_predecessors(ranks, length, index);
+  if (problem.sorted_keys.present()) *reinterpret_cast<Bits*>(problem.sorted_keys.item(grid.row(), position)) = key;
   const erased_rows& sorted = problem.sorted_payload;
-  if (sorted.present()) store_bits(sorted.item(grid.row(), place), sorted.item_bytes, 0, payload);
+  if (sorted.present()) store_bits(sorted.item(grid.row(), position), sorted.item_bytes, 0, payload);
 }
 
 /// For rows of up to `rank_count_max_length`.

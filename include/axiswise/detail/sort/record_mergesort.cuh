@@ -1,14 +1,13 @@
-// Ragged rows of a caller's type, with a caller's comparator or operator.
+// Sorts ragged rows of a caller's type with a caller's comparator.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
-#include "axiswise/kernels/custom_scan.cuh"
-#include "axiswise/kernels/custom_sort.cuh"
-#include "axiswise/kernels/ragged_items.cuh"
-#include "axiswise/kernels/segmented_scan.cuh"
+#include "axiswise/detail/sort/custom_keys.cuh"
+#include "axiswise/detail/sort/mergesort.cuh"
+#include "axiswise/detail/sort/ragged_items.cuh"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
@@ -31,7 +30,7 @@ struct make_grouped_item {
   grouped_item<T>* grouped;
 
   AXISWISE_DEVICE void operator()(std::int64_t number) const {
-    const auto [row, position] = items.place(number);
+    const auto [row, position] = items.locate(number);
     const std::byte* const key = keys.item(row, position);
     // A tile may compare items of different dense rows, so an empty row's first item must not be in their group 0.
     const bool is_beyond_length = !rows.by_offsets && !rows.covered(row).holds(position);
@@ -65,8 +64,8 @@ struct grouped_less {
 };
 
 template <class T, class Less>
-void custom_ragged_sort(const sort_problem& problem, const ragged_rows& rows, const Less& less, bool descending,
-                        gpu_job& job) {
+void record_mergesort(const sort_problem& problem, const ragged_rows& rows, const Less& less, bool descending,
+                      gpu_job& job) {
   using item = grouped_item<T>;
   const item_numbering items{problem.rows, problem.length};
   const erased_rows grouped = take_rows(job, problem.rows, problem.length, sizeof(item));
@@ -79,34 +78,6 @@ void custom_ragged_sort(const sort_problem& problem, const ragged_rows& rows, co
   erased_rows origins{grouped.data, sizeof(item::origin), row_layout::packed(problem.length * words)};
   origins.layout.step = words;
   permute_rows(problem, rows, origins, job);
-}
-
-/// For items too large to tile: a number for each row, and then one for each item, which it copies if no row has it.
-template <class T, class Combine>
-struct scan_ragged_row_serially {
-  serial_scan_parameters<T, Combine> scan;
-  ragged_rows rows;
-
-  AXISWISE_DEVICE void operator()(std::int64_t number) const {
-    if (number < rows.count) return scan_serially(scan, number, rows.extent(number));
-    const std::int64_t position = number - rows.count;
-    if (rows.covered(0).holds(position)) return;
-    copy_item_bytes(scan.problem.x.item(0, position), scan.problem.y.item(0, position), sizeof(T));
-  }
-};
-
-template <class T, class Combine>
-void custom_ragged_scan(const scan_problem& problem, const ragged_rows& rows, const Combine& combine, const T& identity,
-                        gpu_job& job) {
-  using item = opaque<T>;
-  using combine_items = opaque_combine<T, Combine>;
-  const auto start = bit_cast<item>(identity);
-  if constexpr (sizeof(T) <= max_tiled_scan_bytes) {
-    segmented_scan(problem, rows, {start, start}, combine_items{{}, combine}, no_conversion{}, job);
-  } else {
-    for_each_number(job, rows.count + problem.length,
-                    scan_ragged_row_serially<item, combine_items>{{problem, start, {{}, combine}}, rows});
-  }
 }
 
 }  // namespace AXISWISE_ARCH

@@ -7,9 +7,9 @@
 
 #include <cstdint>
 
-#include "axiswise/block/sorted_tile.cuh"
-#include "axiswise/core/key_order.hpp"
-#include "axiswise/warp/network.cuh"
+#include "axiswise/detail/core/key_order.hpp"
+#include "axiswise/detail/sort/network.cuh"
+#include "axiswise/detail/sort/sorted_tile.cuh"
 
 namespace axiswise::detail {
 
@@ -52,7 +52,7 @@ class short_row_sorter {
       hide_from_optimizer(first_);
       if (sorted_bits == 0) {
 #pragma unroll
-        for (int j = 0; j < Items; ++j) order_.places[place(j)] = static_cast<std::uint16_t>(slot_of(words_[j]));
+        for (int j = 0; j < Items; ++j) order_.data[padded_slot(j)] = static_cast<std::uint16_t>(slot_of(words_[j]));
         if (range_bits_ <= digit_bits || repair_ties()) return;
       } else {
         permute_order();
@@ -79,9 +79,9 @@ class short_row_sorter {
   static constexpr int max_swaps_per_lane = slots_per_lane * 3 / 8;
   static constexpr int max_comparisons_per_lane = slots_per_lane * 3;
 
-  [[nodiscard]] AXISWISE_DEVICE int place(int j) const {
-    return Items == slots_per_lane ? bank_padding::place(origin_ + first_) + bank_padding::place(j)
-                                   : bank_padding::place(origin_ + first_ + j);
+  [[nodiscard]] AXISWISE_DEVICE int padded_slot(int j) const {
+    return Items == slots_per_lane ? bank_padding::padded(origin_ + first_) + bank_padding::padded(j)
+                                   : bank_padding::padded(origin_ + first_ + j);
   }
 
   [[nodiscard]] AXISWISE_DEVICE bool is_real(int j) const { return (real_ >> j & 1) != 0; }
@@ -102,7 +102,7 @@ class short_row_sorter {
     rank_type greatest = 0;
 #pragma unroll
     for (int j = 0; j < Items; ++j) {
-      ranks[j] = by_.rank(keys_.places[place(j)]);
+      ranks[j] = by_.rank(keys_.data[padded_slot(j)]);
       if (is_real(j)) {
         least = lesser(least, ranks[j]);
         greatest = greater(greatest, ranks[j]);
@@ -120,7 +120,7 @@ class short_row_sorter {
   }
 
   /// Floats of both signs leave most of their range empty, around zero. The longest rows have the most ties and the
-  /// fewest bits to tell them apart with, so they cut that stretch out.
+  /// fewest bits to tell them apart with, so they cut that range out.
   AXISWISE_DEVICE void close_gap_around_zero(std::uint32_t (&ranks)[Items], std::uint32_t& least,
                                              std::uint32_t& greatest) const {
     constexpr std::uint32_t zero = 1U << 31;
@@ -140,7 +140,7 @@ class short_row_sorter {
   AXISWISE_DEVICE void make_digit_words(int shift, int digit_bits) {
 #pragma unroll
     for (int j = 0; j < Items; ++j) {
-      const rank_type distance = by_.rank(keys_[order_.places[place(j)]]) - least_;
+      const rank_type distance = by_.rank(keys_[order_.data[padded_slot(j)]]) - least_;
       words_[j] = make_word(j, static_cast<std::uint32_t>(distance >> shift) << (32 - digit_bits));
     }
   }
@@ -152,7 +152,7 @@ class short_row_sorter {
     for (std::uint32_t& word : words_) word = order_[slot_of(word)];
     sync_warp();
 #pragma unroll
-    for (int j = 0; j < Items; ++j) order_.places[place(j)] = static_cast<std::uint16_t>(words_[j]);
+    for (int j = 0; j < Items; ++j) order_.data[padded_slot(j)] = static_cast<std::uint16_t>(words_[j]);
   }
 
   /// Returns false if it gave up. Equal keys are in position order either way.

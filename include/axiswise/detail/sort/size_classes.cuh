@@ -6,26 +6,13 @@
 
 #include <cstdint>
 
-#include "axiswise/core/limits.hpp"
-#include "axiswise/core/ragged.hpp"
-#include "axiswise/kernels/clear.cuh"
-#include "axiswise/kernels/radix_state.cuh"
+#include "axiswise/detail/core/ragged.hpp"
+#include "axiswise/detail/device/clear.cuh"
+#include "axiswise/detail/sort/onesweep_state.cuh"
+#include "axiswise/detail/sort/tuning.hpp"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
-
-struct size_class_tuning {
-  static constexpr int threads = 1024;
-  /// Short rows are grouped only within a chunk of neighbours. Its tiles are sorted at about the same time, so L2 joins
-  /// the parts of the memory sectors that they share.
-  static constexpr int chunk_rows = 4096;
-  static constexpr int least_pitch = 4;
-  static constexpr int pitches = ceil_log2(warp_network_max_length / least_pitch) + 1;
-  static constexpr int short_tile_slots = 4096;
-  /// Each class of rows for one block takes rows twice as long as the one before, with twice the threads.
-  static constexpr int block_classes = 4;
-  static constexpr int first_block_class_length = 4096;
-};
 
 /// A row for the warp network. All zero, it is empty.
 class short_row {
@@ -42,7 +29,7 @@ class short_row {
   std::int64_t word_;
 };
 
-/// A stretch of the list of short rows, all of one pitch.
+/// A range of the list of short rows, all of one pitch.
 struct alignas(packet) short_tile {
   const short_row* rows;
   int count;
@@ -77,7 +64,7 @@ struct class_counters {
   std::uint32_t block_tickets[size_class_tuning::block_classes];
   std::uint32_t long_rows;
   std::uint32_t long_tiles;
-  std::uint32_t pass_tickets[max_places];
+  std::uint32_t pass_tickets[max_digits];
 };
 
 struct size_classes {
@@ -143,7 +130,7 @@ struct size_classes {
 
 struct chunk_storage {
   std::uint32_t counts[size_class_tuning::pitches];
-  std::uint32_t next_places[size_class_tuning::pitches];
+  std::uint32_t cursors[size_class_tuning::pitches];
 };
 
 /// A block lists a chunk's short rows by a counting sort on their pitch.
@@ -170,15 +157,15 @@ __global__ void __launch_bounds__(Tuning::threads)
   sync_block();
 
   if (thread_id() < Tuning::pitches) {
-    std::uint32_t place = 0;
-    for (int i = 0; i < thread_id(); ++i) place += shared.counts[i];
-    shared.next_places[thread_id()] = place;
+    std::uint32_t start = 0;
+    for (int i = 0; i < thread_id(); ++i) start += shared.counts[i];
+    shared.cursors[thread_id()] = start;
     const auto count = static_cast<int>(shared.counts[thread_id()]);
     const int pitch = Tuning::least_pitch << thread_id();
     const int per_tile = Tuning::short_tile_slots / pitch;
     short_tile* tile = p.short_tiles + atomic_add(&p.counters->short_tiles, (count + per_tile - 1) / per_tile);
     for (int done = 0; done < count; done += per_tile)
-      *tile++ = {list + place + done, lesser(per_tile, count - done), pitch};
+      *tile++ = {list + start + done, lesser(per_tile, count - done), pitch};
   }
   sync_block();
 
@@ -186,7 +173,7 @@ __global__ void __launch_bounds__(Tuning::threads)
     const row_extent row = p.rows.extent(number);
     const std::int64_t first = row.dense_row * p.rows.dense_length + row.begin;
     if (is_short(row)) {
-      list[atomic_add(shared.next_places + class_of(row), 1)] = {first, row.length};
+      list[atomic_add(shared.cursors + class_of(row), 1)] = {first, row.length};
     } else if (row.length != 0) {
       p.list_longer_row(first, row.length);
     }

@@ -5,10 +5,10 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "axiswise/block/tile.cuh"
-#include "axiswise/core/limits.hpp"
-#include "axiswise/core/problem.hpp"
-#include "axiswise/core/words.hpp"
+#include "axiswise/detail/core/words.hpp"
+#include "axiswise/detail/device/tile.cuh"
+#include "axiswise/detail/sort/problem.hpp"
+#include "axiswise/detail/sort/tuning.hpp"
 
 namespace axiswise::detail {
 
@@ -51,7 +51,7 @@ AXISWISE_DEVICE void store_keys_in_order(const row_tile& tile, slot_array<Key, P
                                          const erased_rows& sorted_keys) {
   if (!sorted_keys.present()) return;
   transfer_tile<Padding, Items>(
-      tile, Layout::of(tile, sorted_keys.layout), [&](tile_item item) { return keys[order.places[item.place]]; },
+      tile, Layout::of(tile, sorted_keys.layout), [&](tile_item item) { return keys[order.data[item.in_shared]]; },
       [&](tile_item item, const Key& key) { sorted_keys.as<Key>()[item.offset] = key; });
 }
 
@@ -64,7 +64,7 @@ AXISWISE_DEVICE void store_payload_in_order(const row_tile& tile, slot_order<Pad
   const erased_rows& to = sort.problem.sorted_payload;
   if (sort.problem.payload == payload_kind::indices) {
     const int position_mask = tile.rows == 1 ? 0xffff : tile.pitch - 1;
-    const auto position = [&](tile_item item) { return order.places[item.place] & position_mask; };
+    const auto position = [&](tile_item item) { return order.data[item.in_shared] & position_mask; };
     if (to.item_bytes == 4) {
       transfer_tile<Padding, Items>(tile, Layout::of(tile, to.layout), position, [&](tile_item item, int i) {
         to.as<std::uint32_t>()[item.offset] = static_cast<std::uint32_t>(tile.begin + i);
@@ -83,10 +83,10 @@ AXISWISE_DEVICE void store_payload_in_order(const row_tile& tile, slot_order<Pad
       transfer_tile<Padding>(
           tile, Layout::of(tile, from.layout),
           [&](tile_item item) { return load_word(from.data + item.offset * item_bytes + byte, word_bytes); },
-          [&](tile_item item, std::uint32_t word) { words.places[item.place] = word; });
+          [&](tile_item item, std::uint32_t word) { words.data[item.in_shared] = word; });
       sync_block();
       transfer_tile<Padding>(
-          tile, Layout::of(tile, to.layout), [&](tile_item item) { return words[order.places[item.place]]; },
+          tile, Layout::of(tile, to.layout), [&](tile_item item) { return words[order.data[item.in_shared]]; },
           [&](tile_item item, std::uint32_t word) {
             store_word(to.data + item.offset * item_bytes + byte, word_bytes, word);
           });
@@ -102,18 +102,18 @@ class tile_sort_storage {
       : order{reinterpret_cast<std::uint16_t*>(memory)}, keys{reinterpret_cast<Key*>(memory + order_bytes(slots))} {}
 
   static std::size_t bytes(int slots, payload_kind payload) {
-    return order_bytes(slots) + Padding::place(slots) * tile_slot_bytes(sizeof(Key), payload);
+    return order_bytes(slots) + Padding::padded(slots) * tile_slot_bytes(sizeof(Key), payload);
   }
 
   [[nodiscard]] AXISWISE_DEVICE std::uint32_t* value_buffer() const {
-    return reinterpret_cast<std::uint32_t*>(keys.places);
+    return reinterpret_cast<std::uint32_t*>(keys.data);
   }
 
   slot_order<Padding> order;
   slot_array<Key, Padding> keys;
 
  private:
-  AXISWISE_HOST_DEVICE static int order_bytes(int slots) { return (2 * Padding::place(slots) + 31) & ~31; }
+  AXISWISE_HOST_DEVICE static int order_bytes(int slots) { return (2 * Padding::padded(slots) + 31) & ~31; }
 };
 
 }  // namespace axiswise::detail

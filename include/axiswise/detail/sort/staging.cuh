@@ -4,20 +4,12 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "axiswise/core/problem.hpp"
-#include "axiswise/kernels/copy.cuh"
+#include "axiswise/detail/device/pitched_rows.cuh"
+#include "axiswise/detail/sort/problem.hpp"
+#include "axiswise/detail/sort/tuning.hpp"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
-
-/// The rows themselves if they are pitched, or else a packed copy in scratch.
-template <class Job>
-erased_rows pitched_or_copied(const erased_rows& from, std::int64_t rows, std::int64_t length, Job& job) {
-  if (from.layout.is_pitched()) return from;
-  const erased_rows packed = take_rows(job, rows, length, from.item_bytes);
-  copy_rows(from, packed, rows, length, job);
-  return packed;
-}
 
 /// Bytes of payload an item between passes. Indices stay narrow until the last.
 inline std::size_t carried_bytes(const sort_problem& problem) {
@@ -59,38 +51,6 @@ void with_pitched_rows(const sort_problem& problem, gpu_job& job, Sort sort) {
   const auto is_pitched = [](const row_layout& layout) { return layout.is_pitched(); };
   with_staged_rows(problem, is_pitched, carried_bytes(problem), job, sort);
 }
-
-/// Contiguous, evenly spaced rows: all that the passes of a sort need, and cheap to address.
-struct pitched_rows {
-  std::byte* data = nullptr;
-  std::int64_t row_bytes = 0;
-  int item_bytes = 0;  ///< 0 when absent
-
-  pitched_rows() = default;
-
-  /// The memory of `rows`, holding items that are as wide or narrower.
-  pitched_rows(const erased_rows& rows, std::size_t bytes)
-      : data(rows.data),
-        row_bytes(rows.layout.stride[0] * static_cast<std::int64_t>(rows.item_bytes)),
-        item_bytes(static_cast<int>(bytes)) {}
-
-  explicit pitched_rows(const erased_rows& rows) : pitched_rows(rows, rows.item_bytes) {}
-
-  [[nodiscard]] erased_rows erased() const {
-    return {data, static_cast<std::size_t>(item_bytes), row_layout::packed(present() ? row_bytes / item_bytes : 0)};
-  }
-
-  [[nodiscard]] AXISWISE_HOST_DEVICE bool present() const { return item_bytes != 0; }
-
-  [[nodiscard]] AXISWISE_HOST_DEVICE std::byte* item(std::int64_t row, std::int64_t position) const {
-    return data + row * row_bytes + position * item_bytes;
-  }
-
-  template <class T>
-  [[nodiscard]] AXISWISE_HOST_DEVICE T* row(std::int64_t number) const {
-    return reinterpret_cast<T*>(data + number * row_bytes);
-  }
-};
 
 /// Keys and their payload at one point of a sort. Before the first pass, indices are absent.
 struct sort_buffer {

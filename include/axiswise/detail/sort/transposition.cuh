@@ -2,7 +2,7 @@
 // it needs no sentinel: padding never swaps.
 #pragma once
 
-#include "axiswise/block/sorted_tile.cuh"
+#include "axiswise/detail/sort/sorted_tile.cuh"
 
 namespace axiswise::detail {
 
@@ -36,18 +36,18 @@ struct thread_run {
     const int first = thread_id() * Items;
 #pragma unroll
     for (int j = 0; j < Items; ++j) {
-      keys[j] = slots.places[bank_padding::place(first) + j];
+      keys[j] = slots.data[bank_padding::padded(first) + j];
       origins[j] = first + j;
     }
   }
 
   template <class Padding>
   AXISWISE_DEVICE void store(const tile_sort_storage<Key, Padding>& shared) const {
-    const int first = Padding::place(thread_id() * Items);
+    const int first = Padding::padded(thread_id() * Items);
 #pragma unroll
     for (int j = 0; j < Items; ++j) {
-      shared.keys.places[first + j] = keys[j];
-      if constexpr (Tracked) shared.order.places[first + j] = static_cast<std::uint16_t>(origins[j]);
+      shared.keys.data[first + j] = keys[j];
+      if constexpr (Tracked) shared.order.data[first + j] = static_cast<std::uint16_t>(origins[j]);
     }
   }
 

@@ -1,34 +1,42 @@
-// The longest rows that the one-launch kernels take. The dispatch table and the launchers both read them here.
+// The measured values of the sorts. They were timed on an H100, with the benchmark's scorecard and sweep.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
-#include "axiswise/core/job.hpp"
-#include "axiswise/core/problem.hpp"
+#include "axiswise/detail/core/job.hpp"
+#include "axiswise/detail/device/tuning.hpp"
+#include "axiswise/detail/sort/problem.hpp"
 
 namespace axiswise::detail {
+inline namespace hopper {
 
-/// Transposition takes a round for each item; past this length merging is less work.
-inline constexpr std::int64_t odd_even_max_length = 32;
+// rank_count and warp_network.
 
 /// Counting is quadratic, so it wins on latency only up to here.
 inline constexpr int rank_count_max_length = 128;
 
-/// 32 lanes of 32 registers.
-inline constexpr std::int64_t warp_network_max_length = 1024;
+inline constexpr int slots_per_lane = 32;
+inline constexpr std::int64_t warp_network_max_length = slots_per_lane * warp_size;
 
-/// 32-bit keys can have twice that, in blocks of up to this much shared memory.
+/// Rows of 32-bit keys can be twice as long, if they are many and a block has this much shared memory.
 inline constexpr std::size_t double_network_shared_bytes = std::size_t{99} << 10;
+inline constexpr std::int64_t double_network_rows_per_multiprocessor = 8;
 
-inline constexpr int radix_digits = 256;
-inline constexpr int radix_batch_items = 128;  ///< a warp ranks four items a lane at a time
-inline constexpr int radix_max_batches = 8;    ///< for each warp; sets the kernels' register use
+template <class Bits, int SlotsPerLane, int Threads>
+struct warp_network_tuning {
+  static constexpr int threads = Threads;
+  static constexpr int slots_per_lane = SlotsPerLane;
+  static constexpr int slots = Threads * SlotsPerLane;
+  /// More would leave too few registers: spills cost rows of 128 f32 a seventh of their speed.
+  static constexpr int threads_per_multiprocessor = SlotsPerLane > 32 ? 384 : sizeof(Bits) == 8 ? 512 : 768;
+  static constexpr int blocks_per_multiprocessor = greater(threads_per_multiprocessor / Threads, 2);
+};
 
-/// Shared memory of a block that ranks digits: a row of counters for each warp, and two for the block.
-AXISWISE_HOST_DEVICE constexpr std::size_t radix_counter_bytes(int warps) {
-  return (warps + 2) * (radix_digits * sizeof(std::uint32_t)) + 64;
-}
+// block_radix and radix_and_merge.
+
+inline constexpr int block_radix_max_threads = 1024;
+inline constexpr int block_radix_batches_for_latency = 4;  ///< a warp, when the rows do not fill the card
 
 /// The counters, a 16-bit order, and a buffer for the items with room to align it.
 constexpr std::size_t radix_tile_bytes(int warps, std::size_t slots, std::size_t slot_bytes) {
@@ -53,34 +61,121 @@ constexpr std::int64_t block_radix_max_length(const sort_problem& problem, const
   return static_cast<std::int64_t>(warps * items_per_warp);
 }
 
-/// The sorted runs that one pass merges.
-inline constexpr int merge_ways = 4;
+/// Fewer rows would leave too much of the card idle while their runs are sorted.
+constexpr std::int64_t least_rows_to_merge(const gpu_description& gpu) {
+  return greater<std::int64_t>(ceil_div(gpu.multiprocessors, 6), 4);
+}
 
-/// Picking the least key again and again beats sorting the row only for this few, in rows this long.
-inline constexpr std::int64_t warp_extract_max_k = 8;
-inline constexpr std::int64_t warp_extract_min_length = 129;
+// Onesweep.
 
-/// Up to here a block has too little to do, and many rows are faster sorted and then drawn from by a thread each.
-inline constexpr std::int64_t thread_draw_max_length = 256;
-inline constexpr std::int64_t thread_draw_min_rows = 2048;
+/// Each row has a histogram. That would be over a twentieth of a shorter row's scratch, which only a few rows may have.
+inline constexpr std::int64_t radix_least_length = std::int64_t{20} * radix_digits * sizeof(std::uint32_t);
+inline constexpr std::int64_t radix_few_rows = 64;
 
-/// One block reads a row several times, so far beyond any vocabulary a sort by the whole GPU takes over.
-inline constexpr std::int64_t fused_sample_max_length = std::int64_t{1} << 22;
+struct histogram_tuning {
+  static constexpr int max_threads = 1024;
+  /// Clearing and summing a column of counters a lane pays only for a block with about this many keys.
+  static constexpr std::int64_t keys_for_columns = 100'000;
+  static constexpr std::int64_t fewest_keys = 4096;  ///< a block
+  static constexpr int most_waves = 8;
+};
 
-/// A walk of this many updates takes about as long as the launches of a sort. Longer ones need this many lines.
-inline constexpr std::int64_t line_walk_max_length = 32;
-inline constexpr int line_walk_rows_per_multiprocessor = 512;
+inline constexpr int radix_pass_threads = 512;
 
-/// A running float sum rounds once for each update, so a scatter uses one only for lines this short.
-inline constexpr std::int64_t serial_sum_max_length = 1024;
+/// The most batches a warp. Shared memory holds no more of 8-byte keys, which need the registers.
+AXISWISE_HOST_DEVICE constexpr int radix_pass_batches(std::size_t key_bytes) {
+  return key_bytes == 8 ? 5 : radix_max_batches;
+}
 
-/// A claim is an update's position plus one, in 32 bits.
-inline constexpr std::int64_t claim_max_length = 0xffffffff;
-inline constexpr std::int64_t claim_max_positions_per_update = 8;
+/// Below this a tile's fixed costs outweigh the extra blocks.
+inline constexpr std::int64_t radix_pass_fewest_batches = 16;
 
-/// Building a search tree costs a launch and a read of the row.
-inline constexpr std::int64_t tree_search_min_length = 64;
-inline constexpr std::int64_t tree_search_min_queries = std::int64_t{1} << 17;
-inline constexpr std::int64_t tree_search_max_items_per_query = 16;
+/// Two blocks overlap each other's waits, where there is room for two large tiles.
+constexpr int radix_pass_resident_blocks(const gpu_description& gpu) {
+  return gpu.shared_bytes_per_block >= (std::size_t{160} << 10) ? 2 : 1;
+}
 
+struct finish_tuning {
+  static constexpr int threads = 256;
+  /// A key is compared with each of its group, so past this average another pass is cheaper.
+  static constexpr int wanted_group = 12;
+  /// A larger group is left as it is. If it is not in order already, its row takes the full passes.
+  static constexpr int max_group = 128;
+  static constexpr int window_items = 9;
+  static constexpr int window = threads * window_items;  ///< the tile, with `max_group` more on either side
+  static constexpr int tile_items = window - 2 * max_group;
+};
+
+// The comparison sorts.
+
+/// Transposition takes a round for each item; past this length merging is less work.
+inline constexpr std::int64_t odd_even_max_length = 32;
+
+/// Larger keys are sorted through pointers.
+inline constexpr std::size_t max_direct_key_bytes = 32;
+
+/// Shared by the odd-even kernel and the mergesort. A tile is at most 32 KiB of keys, which fits every card.
+template <class Key>
+struct comparison_tuning {
+  static_assert(sizeof(Key) <= max_direct_key_bytes);
+  static constexpr int threads = 256;
+  static constexpr int items = sizeof(Key) <= 8 ? 16 : sizeof(Key) <= 16 ? 8 : 4;
+  static constexpr int slots = threads * items;
+};
+
+inline constexpr int pointer_threads = 256;
+
+inline constexpr int merge_ways = 4;  ///< the sorted runs that one pass merges
+inline constexpr int merge_partition_threads = 64;
+
+/// An odd number of items a thread avoids bank conflicts without padding, which would cost each step of a merge two
+/// more instructions. 128 threads of 23 were the fastest shape tried for 2^26 f32.
+template <class Key>
+struct merge_pass_tuning {
+  static constexpr int threads = sizeof(Key) <= 8 ? 128 : 256;
+  static constexpr int items = sizeof(Key) <= 4 ? 23 : sizeof(Key) <= 8 ? 17 : sizeof(Key) <= 16 ? 9 : 5;
+  static constexpr int slots = threads * items;
+};
+
+// Ragged rows.
+
+struct size_class_tuning {
+  static constexpr int threads = 1024;
+  /// Short rows are grouped only within a chunk of neighbours. Its tiles are sorted at about the same time, so L2 joins
+  /// the parts of the memory sectors that they share.
+  static constexpr int chunk_rows = 4096;
+  static constexpr int least_pitch = 4;
+  static constexpr int pitches = ceil_log2(warp_network_max_length / least_pitch) + 1;
+  static constexpr int short_tile_slots = 4096;
+  /// Each class of rows for one block takes rows twice as long as the one before, with twice the threads.
+  static constexpr int block_classes = 4;
+  static constexpr int first_block_class_length = 4096;
+};
+
+template <class Bits>
+struct short_tile_tuning {
+  static constexpr int slots = size_class_tuning::short_tile_slots;
+  static constexpr int threads = slots / slots_per_lane;
+  /// More would leave too few registers.
+  static constexpr int blocks_per_multiprocessor = sizeof(Bits) == 8 ? 4 : 5;
+};
+
+inline constexpr int ragged_histogram_threads = 512;
+
+// Against Thrust.
+
+/// A row that one block sorts alone, and the long rows on which CUB runs at the speed of memory.
+inline constexpr std::int64_t small_lead_max_short_length = 32768;
+inline constexpr std::int64_t small_lead_min_long_length = 1 << 20;
+
+/// Whether the hand-written sorts are under 1.5 times as fast as the Thrust backend.
+inline bool lead_over_thrust_is_small(const sort_call& call) {
+  if (call.ragged.present() || call.rows > 1 || call.keys.item_bytes > 4) return false;
+  if (call.length <= small_lead_max_short_length) return call.length > rank_count_max_length;
+  const bool needs_no_records = call.ordering.type == dtype::u32 && !call.ordering.descending;
+  return call.keys.item_bytes == 4 && call.length >= small_lead_min_long_length &&
+         (call.payload != payload_kind::none || needs_no_records);
+}
+
+}  // namespace hopper
 }  // namespace axiswise::detail

@@ -1,26 +1,13 @@
 // Sorts rows of up to 1,024 built-in keys, or 2,048 of 32 bits, in registers: one launch, no scratch, any layout.
 #pragma once
 
-#include "axiswise/block/sorted_tile.cuh"
-#include "axiswise/core/grid.cuh"
-#include "axiswise/core/limits.hpp"
-#include "axiswise/warp/short_rows.cuh"
+#include "axiswise/detail/device/grid.cuh"
+#include "axiswise/detail/sort/short_rows.cuh"
+#include "axiswise/detail/sort/sorted_tile.cuh"
+#include "axiswise/detail/sort/tuning.hpp"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
-
-template <class Bits, int Items, int Threads>
-struct warp_network_tuning {
-  static constexpr int threads = Threads;
-  static constexpr int slots_per_lane = short_row_sorter<Bits, Items>::slots_per_lane;
-  /// More would leave too few registers: on an H100, spills cost rows of 128 f32 a seventh of their speed.
-  static constexpr int blocks_per_multiprocessor = greater((slots_per_lane > 32 ? 384
-                                                            : sizeof(Bits) == 8 ? 512
-                                                                                : 768) /
-                                                               Threads,
-                                                           2);
-  static constexpr int slots = Threads * slots_per_lane;
-};
 
 template <class Bits>
 struct warp_network_parameters {
@@ -50,7 +37,7 @@ __global__ void __launch_bounds__(Tuning::threads, Tuning::blocks_per_multiproce
 template <class Bits, int Items, int Threads>
 void launch_warp_network(const sort_problem& problem, const key_order<Bits>& by, int kept, gpu_job& job) {
   const int pitch = 1 << ceil_log2(problem.length);
-  using tuning = warp_network_tuning<Bits, Items, Threads>;
+  using tuning = warp_network_tuning<Bits, short_row_sorter<Bits, Items>::slots_per_lane, Threads>;
   // A small problem leaves its tiles part empty, to spread over the card.
   const std::int64_t rows_per_multiprocessor = ceil_div(problem.rows, job.gpu().multiprocessors);
   const int least_rows = greater(tuning::slots / 8 / pitch, problem.keys.layout.is_interleaved() ? 8 : 1);

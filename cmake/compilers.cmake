@@ -1,0 +1,18 @@
+option(AXISWISE_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+
+# Sets `result` to compile options that give these flags to g++ or clang++, under nvcc too, and to no other compiler.
+function(axiswise_host_options result)
+  list(JOIN ARGN "$<SEMICOLON>" flags)
+  list(JOIN ARGN "$<COMMA>" forwarded_flags)
+  set(${result}
+    "$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:${flags}>"
+    "$<$<AND:$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>,$<CXX_COMPILER_ID:GNU,Clang>>:-Xcompiler=${forwarded_flags}>"
+    PARENT_SCOPE)
+endfunction()
+
+function(axiswise_set_warnings target)
+  # Code shared between the host and the GPU has `#pragma unroll`, which g++ does not know.
+  axiswise_host_options(warnings -Wall -Wextra -Wno-unknown-pragmas)
+  target_compile_options(${target} PRIVATE ${warnings})
+  set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${AXISWISE_WARNINGS_AS_ERRORS})
+endfunction()

@@ -1,0 +1,34 @@
+// The measured values of the steps that several operations share.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "axiswise/detail/core/portable.hpp"
+
+namespace axiswise::detail {
+inline namespace hopper {
+
+struct copy_tuning {
+  static constexpr int threads = 256;
+  static constexpr int tile_items = 4096;
+  static constexpr int transposed_side = 64;
+};
+
+inline constexpr int clear_threads = 512;
+
+inline constexpr int visit_threads = 256;
+inline constexpr int visit_batch_items = 4;               ///< a thread
+inline constexpr std::int64_t visit_resident_blocks = 8;  ///< a multiprocessor
+
+inline constexpr int radix_digits = 256;
+inline constexpr int radix_batch_items = 128;  ///< a warp ranks four items a lane at a time
+inline constexpr int radix_max_batches = 8;    ///< for each warp; sets the kernels' register use
+
+/// Shared memory of a block that ranks digits: a row of counters for each warp, and two for the block.
+AXISWISE_HOST_DEVICE constexpr std::size_t radix_counter_bytes(int warps) {
+  return (warps + 2) * (radix_digits * sizeof(std::uint32_t)) + 64;
+}
+
+}  // namespace hopper
+}  // namespace axiswise::detail

@@ -1,0 +1,81 @@
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "harness/random_problems.hpp"
+#include "select/topk_trial.hpp"
+
+namespace axiswise::test {
+namespace {
+
+std::int64_t k_up_to(case_drawer& drawer, std::int64_t most) {
+  if (most == 0 || drawer.random.one_in(16)) return drawer.random.pick({std::int64_t{0}, most});
+  return most >= 20000 && drawer.random.one_in(4) ? drawer.random.below(most / 2 + 2) : any_k(most, drawer.random);
+}
+
+topk_case draw_topk(case_drawer& drawer, const std::optional<raggedness>& ragged) {
+  const bool has_offsets = ragged && ragged->by_offsets;
+  const std::int64_t length = drawer.size.length() / (has_offsets ? std::ssize(ragged->lengths) + 1 : 1);
+  const std::int64_t k = k_up_to(drawer, ragged ? length + 3 : length);
+  topk_case selected = any_topk(drawer.size, k, drawer.any_type(), drawer.random);
+  selected.ragged = ragged;
+  selected.in_place = !has_offsets && k == length && selected.has_values() && drawer.random.one_in(2);
+  selected.x = drawer.read(selected.in_place);
+  selected.values = drawer.written();
+  selected.indices = drawer.written();
+  return selected;
+}
+
+std::vector<any_case> dense_examples(random_source& random) {
+  std::vector<any_case> cases;
+  for (const extents& size : example_sizes()) {
+    for (const std::int64_t k : {any_k(50, random), size.length() / 16, size.length() / 2}) {
+      cases.emplace_back(any_topk(size, k, random.pick(all_types), random));
+    }
+  }
+  return cases;
+}
+
+std::vector<any_case> ragged_examples(random_source& /*random*/) {
+  std::vector<any_case> cases;
+  for (const raggedness& rows : example_offsets()) {
+    cases.emplace_back(topk_case{.size = rows.flat_size(), .k = 10, .ragged = rows});
+  }
+  const raggedness rows = example_lengths();
+  cases.emplace_back(topk_case{.size = rows_of(std::ssize(rows.lengths), 2000), .k = 9, .ragged = rows});
+  return cases;
+}
+
+const registered topk_operation({
+    .name = "topk",
+    .plain = [](std::int64_t rows, std::int64_t length) -> any_case {
+      return topk_case{rows_of(rows, length), std::min<std::int64_t>(50, length)};
+    },
+    .examples = dense_examples,
+    .draw = [](case_drawer& drawer) -> any_case { return draw_topk(drawer, std::nullopt); },
+    .rare_sizes =
+        {
+            {300, {1, 3}, {20000, 400000}},    // radix_select, and trees of several levels
+            {20, {2113, 2200}, {4097, 4400}},  // a block reads a whole row
+            {150, {16, 64}, {4097, 9000}},     // the same on a small card
+            {30, {133, 600}, {100, 9000}},
+        },
+    .weight = 7,
+});
+
+const registered ragged_topk_operation({
+    .name = "ragged_topk",
+    .plain = [](std::int64_t rows, std::int64_t length) -> any_case {
+      const raggedness ragged = halving_rows(rows, length);
+      return topk_case{.size = ragged.flat_size(), .k = std::min<std::int64_t>(50, length), .ragged = ragged};
+    },
+    .examples = ragged_examples,
+    .draw = [](case_drawer& drawer) -> any_case {
+      return draw_topk(drawer, drawer.ragged_rows(drawer.random.one_in(2)));
+    },
+});
+
+}  // namespace
+
+}  // namespace axiswise::test

@@ -1,0 +1,87 @@
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "harness/random_problems.hpp"
+#include "sort/sort_trial.hpp"
+
+namespace axiswise::test {
+namespace {
+
+sort_case draw_sort(case_drawer& drawer, const std::optional<raggedness>& ragged) {
+  sort_case sorted = any_sort(drawer.size, drawer.any_type(), drawer.random);
+  if (sorted.has_values()) sorted.form.payload = drawer.random.pick(all_types);
+  sorted.ragged = ragged;
+  sorted.keys_in_place = sorted.has_sorted_keys() && drawer.random.one_in(3);
+  sorted.values_in_place = drawer.random.one_in(3);
+  sorted.keys = drawer.read(sorted.keys_in_place);
+  sorted.values = drawer.read(sorted.values_in_place);
+  sorted.sorted_keys = drawer.written();
+  sorted.sorted_payload = drawer.written();
+  return sorted;
+}
+
+std::vector<any_case> dense_examples(random_source& random) {
+  std::vector<any_case> cases;
+  for (const extents& size : example_sizes()) {
+    for (const dtype type : {dtype::f32, dtype::i64, random.pick(all_types)}) {
+      sort_case sorted = any_sort(size, type, random);
+      sorted.keys_in_place = sorted.has_sorted_keys() && random.one_in(2);
+      cases.emplace_back(sorted);
+    }
+  }
+  cases.emplace_back(
+      sort_case{.size = rows_of(1, 50000), .type = dtype::u32, .form = {sort_call::sort}, .keys_in_place = true});
+  return cases;
+}
+
+std::vector<any_case> ragged_examples(random_source& random) {
+  std::vector<any_case> cases;
+  for (const raggedness& rows : example_offsets()) {
+    cases.emplace_back(
+        sort_case{.size = rows.flat_size(), .type = random.pick({dtype::f16, dtype::f32}), .ragged = rows});
+  }
+  const raggedness rows = example_lengths();
+  cases.emplace_back(sort_case{.size = rows_of(std::ssize(rows.lengths), 2000), .ragged = rows});
+  return cases;
+}
+
+const registered sort_operation({
+    .name = "sort",
+    .plain = [](std::int64_t rows, std::int64_t length) -> any_case {
+      return sort_case{.size = rows_of(rows, length), .keys_in_place = true};
+    },
+    .examples = dense_examples,
+    .draw = [](case_drawer& drawer) -> any_case { return draw_sort(drawer, std::nullopt); },
+    .rare_sizes =
+        {
+            {200, {1, 4}, {20481, 400000}},      // radix
+            {30, {17, 24}, {32769, 131072}, 4},  // rows for a few blocks each
+            {20, {17, 24}, {20481, 81920}, 8},
+            {30, {1056, 1200}, {1025, 2048}, 4},  // the longest networks
+            {100, {8, 80}, {1025, 2048}, 4},      // the same on a small card
+            {40, {133, 600}, {100, 5000}},        // more rows than multiprocessors
+            {20, {65536, 140000}, {1, 12}},       // more rows than the grid has in y
+        },
+    .weight = 7,
+});
+
+const registered ragged_sort_operation({
+    .name = "ragged_sort",
+    .plain = [](std::int64_t rows, std::int64_t length) -> any_case {
+      const raggedness ragged = halving_rows(rows, length);
+      return sort_case{.size = ragged.flat_size(), .keys_in_place = true, .ragged = ragged};
+    },
+    .examples = ragged_examples,
+    .draw = [](case_drawer& drawer) -> any_case {
+      return draw_sort(drawer, drawer.ragged_rows(drawer.random.one_in(2)));
+    },
+    .rare_sizes =
+        {
+            {100, {2, 12}, {30000, 150000}},  // rows for several blocks
+        },
+});
+
+}  // namespace
+
+}  // namespace axiswise::test
