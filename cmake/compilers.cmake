@@ -14,5 +14,10 @@ function(axiswise_set_warnings target)
   # Code shared between the host and the GPU has `#pragma unroll`, which g++ does not know.
   axiswise_host_options(warnings -Wall -Wextra -Wno-unknown-pragmas)
   target_compile_options(${target} PRIVATE ${warnings})
+  if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+    # `omp simd` is a hint, and clang warns wherever it does not take it. Under nvcc it finds device functions unused.
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wno-pass-failed>
+      $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wno-unused-function>)
+  endif()
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${AXISWISE_WARNINGS_AS_ERRORS})
 endfunction()

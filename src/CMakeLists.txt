@@ -21,8 +21,7 @@ file(GLOB thrust_sources CONFIGURE_DEPENDS */thrust*.cu)
 file(GLOB gpu_sources CONFIGURE_DEPENDS */*.cu runtime/cuda/*.cpp)
 file(GLOB core_sources CONFIGURE_DEPENDS */*.cpp)
 list(REMOVE_ITEM gpu_sources ${thrust_sources})
-list(REMOVE_ITEM core_sources ${api_sources})
-list(FILTER core_sources EXCLUDE REGEX "/(runtime/no_cuda|thrust/built_in)\\.cpp$")
+list(REMOVE_ITEM core_sources ${api_sources} ${CMAKE_CURRENT_SOURCE_DIR}/runtime/no_cuda.cpp)
 set(axiswise_api_sources ${api_sources} PARENT_SCOPE)
 set(axiswise_gpu_sources ${gpu_sources} PARENT_SCOPE)
 
@@ -40,8 +39,8 @@ target_link_libraries(axiswise_core PUBLIC ${dependencies})
 axiswise_add_objects(axiswise_api ${api_sources})
 target_compile_definitions(axiswise_api PRIVATE AXISWISE_HAS_CUDA=$<BOOL:${AXISWISE_USE_CUDA}>)
 
-axiswise_add_objects(axiswise_gpu thrust/built_in.cpp)
-set_source_files_properties(thrust/built_in.cpp PROPERTIES
+axiswise_add_objects(axiswise_gpu thrust_presence.cpp)
+set_source_files_properties(thrust_presence.cpp PROPERTIES
   COMPILE_DEFINITIONS AXISWISE_HAS_THRUST=$<BOOL:${AXISWISE_USE_THRUST}>)
 if(AXISWISE_USE_CUDA)
   target_sources(axiswise_gpu PRIVATE ${gpu_sources})

@@ -4,7 +4,6 @@
 
 #include "dispatch/execute.hpp"
 #include "runtime/scratch.hpp"
-#include "thrust/built_in.hpp"
 
 namespace axiswise::detail {
 namespace {
@@ -24,7 +23,7 @@ backend backend_from_environment() {
 backend gpu_backend_for(const context& ctx) {
   const backend asked = ctx.backend == backend::automatic ? backend_from_environment() : ctx.backend;
   if (asked == backend::host) reject("backend host cannot take tensors on the GPU");
-  if (thrust_backend::is_built_in() || asked == backend::mergesort) return asked;
+  if (runtime::has_thrust() || asked == backend::mergesort) return asked;
   if (asked == backend::thrust) fail(errc::unsupported, "backend thrust is not built in (AXISWISE_USE_THRUST=OFF)");
   return backend::native;
 }

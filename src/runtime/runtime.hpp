@@ -53,8 +53,9 @@ inline bool explaining() { return planning_scope::innermost() != nullptr; }
 
 namespace runtime {
 
-// These two never throw for want of a GPU. The rest then throw errc::unsupported.
+// These three never throw for want of a GPU. The rest then throw errc::unsupported.
 bool has_gpu();
+bool has_thrust();
 /// Throws if there is no GPU only because its driver cannot run this build.
 void check_driver();
 

@@ -10,7 +10,7 @@ axiswise_set_warnings(axiswise_emulator)
 
 # The library, with its hand-written kernels and their launchers compiled as C++ against the emulator.
 set_source_files_properties(${axiswise_gpu_sources} PROPERTIES LANGUAGE CXX)
-add_library(axiswise_emulated STATIC ${axiswise_gpu_sources} ${PROJECT_SOURCE_DIR}/src/thrust/built_in.cpp)
+add_library(axiswise_emulated STATIC ${axiswise_gpu_sources} ${PROJECT_SOURCE_DIR}/src/thrust_presence.cpp)
 if(AXISWISE_USE_CUDA)
   target_link_libraries(axiswise_emulated PRIVATE axiswise_api)
 else()

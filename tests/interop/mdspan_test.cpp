@@ -77,7 +77,7 @@ static_assert(has_device_view<md::mdspan<int, plane>> && !has_device_view<std::v
 static_assert(std::is_same_v<decltype(host_view(md::mdspan<const int, plane>())), view<const int>>);
 #ifdef AXISWISE_TEST_KOKKOS_MDSPAN
 static_assert(!has_device_view<md::mdarray<int, plane>>, "it owns its items");
-#else
+#elif CCCL_MAJOR_VERSION >= 3
 static_assert(traits<md::layout_right, md::aligned_accessor<int, 16>>::has_plain_accessor);
 #endif
 

@@ -5,7 +5,6 @@
 
 #include "runtime/runtime.hpp"
 #include "support.hpp"
-#include "thrust/built_in.hpp"
 
 namespace axiswise::unit {
 namespace {
@@ -17,7 +16,7 @@ class other_cards : public testing::TestWithParam<detail::gpu_description> {
   using call = std::function<void(const context&)>;
 
   void SetUp() override {
-    if (!detail::thrust_backend::is_built_in()) GTEST_SKIP() << "Thrust is not built in";
+    if (!detail::runtime::has_thrust()) GTEST_SKIP() << "Thrust is not built in";
   }
 
   static plan plan_on(const detail::gpu_description& gpu, const call& planned, backend request = backend::automatic) {

@@ -6,6 +6,11 @@
 
 namespace ax = axiswise;
 
+static_assert(AXISWISE_VERSION >= 200);
+#ifdef FOUND_MINOR_VERSION
+static_assert(AXISWISE_VERSION_MINOR == FOUND_MINOR_VERSION);
+#endif
+
 namespace {
 
 bool refuses_a_missing_axis(const ax::tensor<float>& x) {

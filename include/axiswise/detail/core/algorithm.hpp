@@ -39,7 +39,7 @@ void dispatch(const algorithm<Call> (&table)[Rows], const Call& call, gpu_job& j
   for (const preference wanted : {preference::first, preference::fallback}) {
     for (const algorithm<Call>& row : table) {
       if (preference_of(job.request().backend, row.kind) != wanted || !row.applies(call, job.gpu())) continue;
-      job.note({row.name, row.reason, row.kind});
+      job.note(choice{row.name, row.reason, row.kind});
       if (call.has_work()) row.run(call, job);
       return;
     }

@@ -266,7 +266,7 @@ class scan_tile {
     }
   }
 
-  [[nodiscard]] AXISWISE_DEVICE auto rows_of_block() const {
+  AXISWISE_DEVICE auto rows_of_block() const {
     return
         [this](tile_item item, int row) -> vector& { return vectors()[item.in_shared + row * (tile_.pitch / width)]; };
   }

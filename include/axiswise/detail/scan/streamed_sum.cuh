@@ -132,7 +132,9 @@ class sum_tile {
 
   [[nodiscard]] AXISWISE_DEVICE bool is_reversed() const { return p_.problem.x.layout.step < 0; }
   [[nodiscard]] AXISWISE_DEVICE int bytes() const { return length_ * rows_ * static_cast<int>(sizeof(stored)); }
-  [[nodiscard]] AXISWISE_DEVICE static auto* header() { return shared_memory<streamed_sum_header<sum>>(); }
+  [[nodiscard]] AXISWISE_DEVICE static streamed_sum_header<sum>* header() {
+    return shared_memory<streamed_sum_header<sum>>();
+  }
 
   [[nodiscard]] AXISWISE_DEVICE sum* segments_of(int row) const {
     return header()->segments + (row << p_.tiles.segments_log2) + row % sum_tiling::max_columns;
