@@ -17,7 +17,7 @@ class allocator_memory {
   [[nodiscard]] std::size_t bytes() const { return data_.get_deleter().bytes; }
 
   /// Someone else will give it back.
-  void release() { static_cast<void>(data_.release()); }
+  void* release() { return data_.release(); }
 
  private:
   struct give_back {

@@ -116,8 +116,8 @@ class pool_memory {
 
  private:
   void* data_ = nullptr;
-  CUstream_st* stream_;
-  std::optional<ordered_use> cached_;  ///< keeps the memory on a card without memory pools
+  [[maybe_unused]] CUstream_st* stream_;  ///< a build without CUDA never frees
+  std::optional<ordered_use> cached_;     ///< keeps the memory on a card without memory pools
 };
 
 /// Waits for the GPU, then hands the pool's unused memory back to the driver.

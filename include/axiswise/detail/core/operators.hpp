@@ -30,8 +30,10 @@ struct item_op {
   using state = T;
   static constexpr grouping groups = Grouping;
 
+  // NOLINTBEGIN(bugprone-return-const-ref-from-parameter): a user's item may be large, and callers copy it at once.
   AXISWISE_HOST_DEVICE static const T& lift(const T& value) { return value; }
   AXISWISE_HOST_DEVICE static const T& lower(const T& value) { return value; }
+  // NOLINTEND(bugprone-return-const-ref-from-parameter)
 };
 
 template <class T>
