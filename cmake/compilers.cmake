@@ -1,12 +1,12 @@
 option(AXISWISE_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 
-# Sets `result` to compile options that give these flags to g++ or clang++, under nvcc too, and to no other compiler.
+# Sets `result` to compile options that give these flags to g++ or a kind of clang, under nvcc too, and to no other.
 function(axiswise_host_options result)
   list(JOIN ARGN "$<SEMICOLON>" flags)
   list(JOIN ARGN "$<COMMA>" forwarded_flags)
   set(${result}
-    "$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:${flags}>"
-    "$<$<AND:$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>,$<CXX_COMPILER_ID:GNU,Clang>>:-Xcompiler=${forwarded_flags}>"
+    "$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang,IntelLLVM>:${flags}>"
+    "$<$<AND:$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>,$<CXX_COMPILER_ID:GNU,Clang,AppleClang,IntelLLVM>>:-Xcompiler=${forwarded_flags}>"
     PARENT_SCOPE)
 endfunction()
 

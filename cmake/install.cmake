@@ -22,7 +22,7 @@ file(RELATIVE_PATH axiswise_pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
 set(axiswise_pc_libs "")
 if(axiswise_library_type STREQUAL "STATIC_LIBRARY")
   if(AXISWISE_USE_CUDA)
-    set(axiswise_pc_libs "-L${CUDAToolkit_LIBRARY_DIR} -lcudart_static -lrt ")
+    set(axiswise_pc_libs "-L\${cudalibdir} -lcudart_static -lrt ")
   endif()
   string(APPEND axiswise_pc_libs "${OpenMP_CXX_FLAGS} -pthread -ldl")
 endif()

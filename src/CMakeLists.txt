@@ -45,7 +45,7 @@ set_source_files_properties(thrust_presence.cpp PROPERTIES
 if(AXISWISE_USE_CUDA)
   target_sources(axiswise_gpu PRIVATE ${gpu_sources})
   # A program carries the code of every kernel that it links, and compressed that is a quarter of the size.
-  target_compile_options(axiswise_gpu PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xfatbin=-compress-all>)
+  target_compile_options(axiswise_gpu PRIVATE $<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xfatbin=-compress-all>)
   # As a target, not by CUDA_RUNTIME_LIBRARY, so that it reaches projects that never enable CUDA.
   target_link_libraries(axiswise_gpu PRIVATE CUDA::cudart_static)
   list(APPEND dependencies CUDA::cudart_static)
@@ -77,6 +77,7 @@ set_target_properties(axiswise PROPERTIES
 # For the tests, which also call what the shared library hides.
 if(BUILD_SHARED_LIBS)
   target_link_options(axiswise PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  set_target_properties(axiswise PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
   axiswise_add_library(axiswise_internal STATIC EXCLUDE_FROM_ALL)
 else()
   add_library(axiswise_internal ALIAS axiswise)

@@ -23,8 +23,8 @@ struct gather_options {
   scalar fill = {};  ///< for skipped indices; absent, 0
 };
 
-/// ONNX GatherElements: y has the shape of `indices`, which is no larger than x off the axis. Broadcast indices take
-/// whole rows. An index out of range is invalid_data.
+/// As torch.gather: y has the shape of `indices`, which is no larger than x off the axis. Broadcast indices take whole
+/// rows. An index out of range is invalid_data.
 AXISWISE_API void gather(input x, input indices, output y, const gather_options& options = {}, const context& ctx = {});
 
 struct scatter_options {
@@ -33,7 +33,7 @@ struct scatter_options {
   std::optional<axiswise::op> reduce = {};  ///< sum, product, min or max; absent, the last update of a position wins
 };
 
-/// y = x, then ONNX ScatterElements, with the same bits on every run. y may be x. `indices` and `updates` have one
+/// y = x, then as torch.scatter, with the same bits on every run. y may be x. `indices` and `updates` have one
 /// shape, which is no larger than x's off the axis. An index out of range is invalid_data.
 AXISWISE_API void scatter(input x, input indices, input updates, output y, const scatter_options& options = {},
                           const context& ctx = {});

@@ -2,7 +2,7 @@
 #pragma once
 
 #define AXISWISE_VERSION_MAJOR 0
-#define AXISWISE_VERSION_MINOR 2
+#define AXISWISE_VERSION_MINOR 3
 #define AXISWISE_VERSION_PATCH 0
 
 /// For comparisons: 1.2.3 is 10203.

@@ -60,8 +60,10 @@ void execute_on_host(const call_names& names, const context& ctx, const std::fun
 
 void execute_on_gpu(const call_names& names, const operand_list& operands, const context& ctx,
                     const std::function<void(gpu_job&)>& run) {
-  const gpu_description gpu = current_gpu_description();
-  const gpu_request request{names.call, gpu_backend_for(ctx), gpu};
+  gpu_description gpu = current_gpu_description();
+  const backend chosen_backend = gpu_backend_for(ctx);
+  gpu.needs_clear_lead = chosen_backend == backend::automatic && !gpu.is_measured();
+  const gpu_request request{names.call, chosen_backend, gpu};
   gpu_job sizing(request);
   run(sizing);
   if (explaining()) {

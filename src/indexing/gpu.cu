@@ -30,7 +30,7 @@ bool suits_walk(const scatter_problem& problem, const gpu_description& gpu) {
 }
 
 std::int64_t most_positions_per_claim(const gpu_description& gpu) {
-  return gpu.is_measured() ? claim_max_positions_per_update : claim_clear_lead_positions_per_update;
+  return gpu.needs_clear_lead ? claim_clear_lead_positions_per_update : claim_max_positions_per_update;
 }
 
 bool suits_claims(const scatter_problem& problem, const gpu_description& gpu) {

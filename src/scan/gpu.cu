@@ -14,7 +14,7 @@ bool is_exact(const scan_arithmetic& arithmetic) {
 }
 
 bool is_left_to_thrust(const scan_call& call, const gpu_description& gpu) {
-  return !gpu.is_measured() && is_exact(call.arithmetic) && lead_over_thrust_is_small(call);
+  return gpu.needs_clear_lead && is_exact(call.arithmetic) && lead_over_thrust_is_small(call);
 }
 
 void stream_sum(const scan_call& call, gpu_job& job) {
@@ -76,7 +76,7 @@ std::vector<scan_call> smaller_calls(const scan_call& call, const gpu_descriptio
       add_side_by_side(count, lesser(call.length, (sum_tiling::least_interleaved_items - 1) / count));
     }
   }
-  if (gpu.is_measured()) return smaller;
+  if (!gpu.needs_clear_lead) return smaller;
   // The largest calls that may go to Thrust: one row, and several, whose scratch depends on their items alone.
   const auto add_packed = [&](std::int64_t rows, std::int64_t length) {
     scan_call& packed = smaller.emplace_back(call);

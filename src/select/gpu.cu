@@ -23,7 +23,7 @@ bool is_worth_selecting(const topk_call& call) { return call.k > 0 && call.k <= 
 bool suits_radix_select(const topk_call& call, const gpu_description& gpu) {
   const bool is_small =
       call.rows <= radix_select_small_lead_max_rows && call.length <= radix_select_small_lead_max_length;
-  return is_worth_selecting(call) && (gpu.is_measured() || !is_small);
+  return is_worth_selecting(call) && !(gpu.needs_clear_lead && is_small);
 }
 
 void select_by_tree(const topk_call& call, gpu_job& job) {
@@ -107,7 +107,7 @@ std::vector<topk_call> smaller_calls(const topk_call& call, const gpu_descriptio
   // The tree's groups grow with length / k.
   for (std::int64_t ratio = 2; ratio * call.k < call.length; ratio *= 2) lengths.push_back((ratio + 1) * call.k - 1);
   std::vector<std::int64_t> rows{gpu.multiprocessors, select_tree::most_rows_with_level_in_scratch(gpu)};
-  if (!gpu.is_measured()) {
+  if (gpu.needs_clear_lead) {
     rows.push_back(radix_select_small_lead_max_rows);
     lengths.push_back(greater(radix_select_small_lead_max_length, call.k));
   }

@@ -63,7 +63,7 @@ constexpr algorithm<sort_call> table[] = {
      "two dense sorts, by key and then by row, sort ragged rows"},
     {"cub_radix", family::thrust,
      [](const sort_call& call, const gpu_description& gpu) {
-       return !gpu.is_measured() && lead_over_thrust_is_small(call);
+       return gpu.needs_clear_lead && lead_over_thrust_is_small(call);
      },
      thrust_backend::sort,
      "CUB is tuned for this architecture, and on Hopper the hand-written sort leads it only narrowly"},
@@ -93,8 +93,13 @@ std::vector<sort_call> smaller_calls(const sort_call& call, const gpu_descriptio
                                                  {least_rows_to_merge(gpu) - 1, radix_few_rows, gpu.multiprocessors,
                                                   double_network_rows_per_multiprocessor * gpu.multiprocessors - 1},
                                                  {radix_least_length - 1, one_block, merge_ways * one_block});
-  if (gpu.is_measured()) return smaller;
-  for (const sort_call& one_row : cut_to_limits(call, {1}, {small_lead_max_short_length})) smaller.push_back(one_row);
+  if (!gpu.needs_clear_lead) return smaller;
+  std::vector<std::int64_t> lengths{radix_least_length - 1, one_block, merge_ways * one_block};
+  for (const length_range range :
+       {small_lead_in_one_tile, small_lead_in_one_tile_of_pairs, small_lead_in_one_block, small_lead_in_long_pairs}) {
+    lengths.insert(lengths.end(), {range.after, range.last});
+  }
+  for (const sort_call& few : cut_to_limits(call, {1, small_lead_max_rows}, lengths)) smaller.push_back(few);
   return smaller;
 }
 

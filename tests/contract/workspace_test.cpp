@@ -36,7 +36,7 @@ class workspaces : public backend_test {
     for (int number = 0; number < 400; ++number) {
       const detail::scoped_gpu_description card(random.pick({detail::gpu_description{132, 227 << 10},
                                                              {132, 227 << 10},
-                                                             {40, 64 << 10},
+                                                             {40, 64 << 10, 75},
                                                              {128, 99 << 10, 89},
                                                              {108, 163 << 10, 80}}));
       std::int64_t least_length = 1;

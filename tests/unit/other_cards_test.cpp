@@ -1,5 +1,7 @@
 // On an architecture that nobody has timed, a call goes to Thrust unless the hand-written kernels lead it clearly on
 // Hopper, or Thrust cannot keep the contract. The cards are made up, so no GPU is needed.
+#include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <string>
 
@@ -47,7 +49,8 @@ class other_cards : public testing::TestWithParam<detail::gpu_description> {
 
 TEST_P(other_cards, leave_narrow_leads_to_thrust) {
   expect_thrust_only_off_hopper(sort_of(dtype::u32, {1 << 26}));
-  expect_thrust_only_off_hopper(sort_of(dtype::f16, {30000}));
+  expect_thrust_only_off_hopper(sort_of(dtype::i32, {3000}));
+  expect_thrust_only_off_hopper(sort_of(dtype::f16, {2, 30000}));
   expect_thrust_only_off_hopper(scan_of(dtype::i32, dtype::i32, {1 << 26}));
   expect_thrust_only_off_hopper(scan_of(dtype::f32, dtype::f32, {1 << 16}, {.op = op::max}));
 }
@@ -56,6 +59,8 @@ TEST_P(other_cards, keep_clear_leads) {
   expect_hand_written(sort_of(dtype::f32, {65536, 128}));
   expect_hand_written(sort_of(dtype::f32, {64, 1 << 20}));
   expect_hand_written(sort_of(dtype::u64, {1 << 26}));
+  expect_hand_written(sort_of(dtype::f32, {1 << 26}));
+  expect_hand_written(sort_of(dtype::i32, {8192}));
   expect_hand_written(scan_of(dtype::i32, dtype::i32, {65536, 4096}));
   expect_hand_written(scan_of(dtype::u8, dtype::i32, {1 << 26}));
   expect_hand_written(
@@ -70,7 +75,7 @@ TEST_P(other_cards, keep_float_scans_that_must_repeat) {
 }
 
 TEST_P(other_cards, choose_the_sort_within_a_call_by_the_same_rule) {
-  const output x = null(dtype::i32, {1 << 24});
+  const output x = null(dtype::i32, {1 << 22});
   expect_thrust_only_off_hopper([&](const context& ctx) { unique(x, x, null(dtype::i32, {}), {.inverse = x}, ctx); });
 }
 
@@ -78,6 +83,7 @@ TEST_P(other_cards, sort_where_selecting_or_claiming_gains_little) {
   const auto expect_sorts_only_off_hopper = [](const call& planned, const std::string& sorting) {
     EXPECT_EQ(plan_on(GetParam(), planned).algorithm, sorting);
     EXPECT_NE(plan_on(hopper, planned).algorithm, sorting);
+    EXPECT_NE(plan_on(GetParam(), planned, backend::native).algorithm, sorting);
   };
   expect_sorts_only_off_hopper(
       [](const context& ctx) { topk(null(dtype::f32, {128256}), 60000, null(dtype::f32, {60000}), {}, {}, ctx); },
@@ -86,6 +92,24 @@ TEST_P(other_cards, sort_where_selecting_or_claiming_gains_little) {
   expect_sorts_only_off_hopper(
       [&](const context& ctx) { scatter(y, null(dtype::i32, {1 << 22}), null(dtype::f32, {1 << 22}), y, {}, ctx); },
       "sort_and_reduce");
+}
+
+TEST_P(other_cards, plan_enough_for_a_shorter_row_that_changes_backend) {
+  // Addresses that are never read. Null ones would be planned as if the sort were in place.
+  const auto strided = [](std::uintptr_t tensor, dtype type, std::int64_t length) {
+    return output{reinterpret_cast<void*>(tensor << 32), type, {length}, {2}, location::cuda};
+  };
+  for (const dtype keys : {dtype::i16, dtype::u32, dtype::f32}) {
+    std::size_t of_shorter = 0;
+    for (std::int64_t length = 100; length < 1 << 25; length += length / 16) {
+      const std::size_t bytes = plan_on(GetParam(), [&](const context& ctx) {
+                                  sort_by_key(strided(1, keys, length), strided(2, dtype::f64, length),
+                                              strided(3, keys, length), strided(4, dtype::f64, length), {}, ctx);
+                                }).workspace_bytes;
+      ASSERT_GE(bytes, of_shorter) << name_of(keys) << " keys, length " << length;
+      of_shorter = bytes;
+    }
+  }
 }
 
 // A T4, an A100, an RTX 4090 and a B200.

@@ -13,8 +13,10 @@ struct gpu_description {
   int multiprocessors = 0;
   std::size_t shared_bytes_per_block = 0;  ///< the most a kernel may opt in to
   int compute_capability = 90;             ///< 10 * major + minor
+  /// Set for a call that leaves the choice to us on an architecture that we have not timed. A hand-written kernel then
+  /// needs a clear lead over Thrust on Hopper.
+  bool needs_clear_lead = false;
 
-  /// Whether the hand-written kernels have been timed against Thrust on this architecture. Only Hopper has.
   [[nodiscard]] bool is_measured() const { return compute_capability / 10 == 9; }
 };
 

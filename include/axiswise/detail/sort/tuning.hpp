@@ -164,17 +164,36 @@ inline constexpr int ragged_histogram_threads = 512;
 
 // Against Thrust.
 
-/// A row that one block sorts alone, and the long rows on which CUB runs at the speed of memory.
-inline constexpr std::int64_t small_lead_max_short_length = 32768;
-inline constexpr std::int64_t small_lead_min_long_length = 1 << 20;
+/// The lengths above `after`, up to `last`.
+struct length_range {
+  std::int64_t after;
+  std::int64_t last;
+
+  [[nodiscard]] constexpr bool has(std::int64_t length) const { return length > after && length <= last; }
+};
+
+/// One row, which CUB too sorts in a single block. That holds fewer items that are large.
+inline constexpr length_range small_lead_in_one_tile{512, 4096};
+inline constexpr length_range small_lead_in_one_tile_of_pairs{512, 2048};
+/// A few rows, each of which keeps one of our blocks busy while CUB uses the whole card.
+inline constexpr length_range small_lead_in_one_block{16384, 32768};
+inline constexpr std::int64_t small_lead_max_rows = 2;
+/// One row of 32-bit keys with a payload. Without one, only ascending u32 keys, which CUB takes as they are.
+inline constexpr length_range small_lead_in_long_pairs{(1 << 18) - 1, 1 << 23};
 
 /// Whether the hand-written sorts are under 1.5 times as fast as the Thrust backend.
 inline bool lead_over_thrust_is_small(const sort_call& call) {
-  if (call.ragged.present() || call.rows > 1 || call.keys.item_bytes > 4) return false;
-  if (call.length <= small_lead_max_short_length) return call.length > rank_count_max_length;
-  const bool needs_no_records = call.ordering.type == dtype::u32 && !call.ordering.descending;
-  return call.keys.item_bytes == 4 && call.length >= small_lead_min_long_length &&
-         (call.payload != payload_kind::none || needs_no_records);
+  if (call.ragged.present() || call.rows > small_lead_max_rows || call.keys.item_bytes > 4) return false;
+  if (small_lead_in_one_block.has(call.length)) return true;
+  if (call.rows > 1) return false;
+  if (call.keys.item_bytes < 4) return small_lead_in_one_tile.has(call.length);
+  if (call.payload != payload_kind::none) {
+    return small_lead_in_one_tile_of_pairs.has(call.length) || small_lead_in_long_pairs.has(call.length);
+  }
+  // The Thrust backend's records of floats are as large as pairs.
+  if (is_float(call.ordering.type)) return small_lead_in_one_tile_of_pairs.has(call.length);
+  const bool is_plain = call.ordering.type == dtype::u32 && !call.ordering.descending;
+  return small_lead_in_one_tile.has(call.length) || (is_plain && call.length > small_lead_in_long_pairs.after);
 }
 
 }  // namespace hopper
