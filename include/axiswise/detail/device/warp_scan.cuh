@@ -23,7 +23,7 @@ AXISWISE_DEVICE T scan_lanes(T value, int lanes, bool active, Combine& combine, 
     }
     return value;
   } else {
-    constexpr int batch = sizeof(T) == 4 ? 8 : 2;  // more would spill
+    constexpr int batch = sizeof(T) == 4 ? 16 : 2;  // more would spill
     const int first = lane_id() - member;
     const int last = active ? member : 0;
     T fold = shuffle(value, first);
