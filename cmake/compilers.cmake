@@ -1,4 +1,5 @@
 option(AXISWISE_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+option(AXISWISE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 # Sets `result` to compile options that give these flags to g++ or a kind of clang, under nvcc too, and to no other.
 function(axiswise_host_options result)
@@ -21,3 +22,10 @@ function(axiswise_set_warnings target)
   endif()
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${AXISWISE_WARNINGS_AS_ERRORS})
 endfunction()
+
+# A target opts out with the property AXISWISE_UNSANITIZED.
+if(AXISWISE_SANITIZE)
+  axiswise_host_options(axiswise_sanitizers -O1 -g1 -fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
+  add_compile_options("$<$<NOT:$<BOOL:$<TARGET_PROPERTY:AXISWISE_UNSANITIZED>>>:${axiswise_sanitizers}>")
+  add_link_options(-fsanitize=address -fsanitize=undefined)
+endif()

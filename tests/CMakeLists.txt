@@ -41,6 +41,8 @@ endfunction()
 
 axiswise_add_test_objects(axiswise_harness ${harness_sources})
 axiswise_add_test_objects(axiswise_suites ${suite_sources})
+# These only make data and compare results, which under the sanitizers would take longer than the library does.
+set_target_properties(axiswise_harness axiswise_suites PROPERTIES AXISWISE_UNSANITIZED ON)
 axiswise_add_test_objects(axiswise_custom_trials custom/operations.cpp custom/trials.cpp)
 axiswise_add_test_objects(axiswise_custom_suite custom/custom_test.cpp)
 axiswise_add_test_objects(axiswise_emulated_custom_calls custom/calls_emulated.cpp)
@@ -95,7 +97,7 @@ add_subdirectory(profiler)
 
 axiswise_add_tests(unit axiswise_unit_test FILTER "*" LABELS unit)
 axiswise_add_tests(host axiswise_test FILTER "*/host" LABELS host)
-axiswise_add_tests(emulated axiswise_emulated_test FILTER "*" LABELS emulated SHARDS 4)
+axiswise_add_tests(emulated axiswise_emulated_test FILTER "*" LABELS emulated SHARDS 8)
 add_test(NAME emulated_kernel_coverage
   COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:axiswise_emulated_test> -DNM=${CMAKE_NM}
           -P ${CMAKE_CURRENT_SOURCE_DIR}/emulator/kernel_coverage.cmake)

@@ -43,6 +43,9 @@ class fiber {
     announce_arrival(fake_stack);
   }
 
+  /// Before a jump out of a signal handler, which hides from AddressSanitizer that this stack's frames are left.
+  void forget_frames() const { ASAN_UNPOISON_MEMORY_REGION(stack_bottom_, stack_bytes_); }
+
  private:
 #if AXISWISE_ADDRESS_SANITIZER
   void* announce_departure(const fiber& next);

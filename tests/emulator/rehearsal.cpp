@@ -27,6 +27,7 @@ void on_fault(int signal, siginfo_t* fault, void* /*context*/) {
   const device_thread* const thread = running_thread();
   const bool is_forbidden = reinterpret_cast<std::uintptr_t>(fault->si_addr) - forbidden_begin() < forbidden_bytes;
   if (is_forbidden && thread != nullptr && thread->end_of_rehearsal != nullptr) {
+    thread->stack.forget_frames();
     siglongjmp(*thread->end_of_rehearsal, touched_memory);
   }
   sigaction(signal, &earlier_handler, nullptr);  // the access is tried again, and faults under that
