@@ -7,6 +7,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "axiswise/context.hpp"
 #include "axiswise/tensor.hpp"
@@ -36,9 +37,23 @@ AXISWISE_API void argsort(input x, output indices, const sort_options& options =
 AXISWISE_API void sort_with_indices(input x, output values, output indices, const sort_options& options = {},
                                     const context& ctx = {});
 
-/// `values` may have any dtype.
+/// `values` may have any dtype. With one more axis than the keys, the last, it has a record for each key.
 AXISWISE_API void sort_by_key(input keys, input values, output sorted_keys, output sorted_values,
                               const sort_options& options = {}, const context& ctx = {});
+
+struct sort_key {
+  input column;
+  bool descending = false;
+  nan_order nans = nan_order::greatest;
+};
+
+struct argsort_by_options {
+  std::int64_t axis = -1;
+};
+
+/// SQL's ORDER BY, stable. The first column counts most. Columns have one shape and any types.
+AXISWISE_API void argsort_by(const std::vector<sort_key>& columns, output indices,
+                             const argsort_by_options& options = {}, const context& ctx = {});
 
 template <class T>
 struct values_and_indices {

@@ -1,6 +1,7 @@
 #include "axiswise/sort.hpp"
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "axiswise/detail/sort/custom_host.hpp"
@@ -34,19 +35,25 @@ using custom_sort = custom_implementation<sort_problem>;
 }
 
 /// With `custom`, the call's ordering means nothing.
-void execute_sort(const char* name, const sort_call& call, const custom_sort* custom, const operand_list& operands,
-                  const context& ctx) {
+void execute_sort(const char* name, const sort_call& call, const std::optional<record_payload>& records,
+                  const custom_sort* custom, const operand_list& operands, const context& ctx) {
   check_can_run(custom, operands.where(), "comparator");
+  const auto sort_on_host = [custom](const sort_call& plain) {
+    if (custom == nullptr) return host::sort(plain);
+    plain.ragged.present() ? host::row_by_row(plain, plain.ragged, custom->on_host) : custom->on_host(plain);
+  };
   const auto on_host = [&] {
     check_on_host(call.ragged);
     if (!call.has_work()) return;
-    if (custom == nullptr) return host::sort(call);
-    call.ragged.present() ? host::row_by_row(call, call.ragged, custom->on_host) : custom->on_host(call);
+    records ? host::sort_records(call, *records, sort_on_host) : sort_on_host(call);
   };
   execute({name, "host_sort"}, operands, ctx, on_host, [&](auto& job) {
+    const auto sort_on_gpu = [custom](const sort_call& plain, auto& on) {
+      custom == nullptr ? gpu::sort(plain, on) : custom->on_gpu(plain, plain.ragged, on);
+    };
     run_or_cover(call, job, placements_of, [&](sort_call placed, gpu_job& on) {
       placed.ragged = check_on_gpu(placed.ragged, on);
-      custom == nullptr ? gpu::sort(placed, on) : custom->on_gpu(placed, placed.ragged, on);
+      records ? gpu::sort_records(placed, *records, sort_on_gpu, on) : sort_on_gpu(placed, on);
     });
   });
 }
@@ -74,6 +81,28 @@ sort_problem problem_of(const sort_operands& tensors, const row_numbering& numbe
   return problem;
 }
 
+/// Whether the values have a record for each key. Otherwise they must have an item.
+bool check_has_records(const operand& values, const operand& keys) {
+  const dims& shape = values.tensor.shape();
+  const std::size_t rank = keys.tensor.shape().size();
+  const bool has_records = shape.size() == rank + 1 && without_axis(shape, rank) == keys.tensor.shape();
+  if (!has_records) check_same_shape(values, keys);
+  return has_records;
+}
+
+/// Takes the payload out of a problem whose values are records. Those of no fields leave a sort of the keys alone.
+std::optional<record_payload> extract_records(sort_problem& problem, const input& values, const input& sorted_values) {
+  const std::size_t last = values.shape().size() - 1;
+  const std::int64_t fields = values.shape()[last];
+  const record_payload records{{problem.values, fields, values.strides()[last]},
+                               {problem.sorted_payload, fields, sorted_values.strides()[last]},
+                               problem.values_in_place};
+  problem.payload = payload_kind::none;
+  problem.values = problem.sorted_payload = {};
+  problem.values_in_place = false;
+  return fields > 0 ? std::optional(records) : std::nullopt;
+}
+
 void check_and_sort(const char* call, const sort_operands& tensors, const custom_sort* custom,
                     const sort_options& options, const context& ctx) {
   const operand& keys = tensors.keys;
@@ -90,9 +119,10 @@ void check_and_sort(const char* call, const sort_operands& tensors, const custom
     check_same_type(sorted, source);
   };
   if (tensors.sorted_keys) add_sorted(*tensors.sorted_keys, keys);
+  bool has_records = false;
   if (tensors.payload == payload_kind::values) {
     operands.reads(*tensors.values);
-    check_same_shape(*tensors.values, keys);
+    has_records = check_has_records(*tensors.values, keys);
     if (custom == nullptr) checked_dtype(*tensors.values);
     add_sorted(*tensors.sorted_payload, *tensors.values);
   } else if (tensors.payload == payload_kind::indices) {
@@ -106,7 +136,42 @@ void check_and_sort(const char* call, const sort_operands& tensors, const custom
 
   const operand& result = tensors.sorted_keys ? *tensors.sorted_keys : *tensors.sorted_payload;
   const row_numbering numbering = ragged.number_rows(keys.tensor, result.tensor);
-  execute_sort(call, {problem_of(tensors, numbering), ordering, ragged.rows()}, custom, operands, ctx);
+  sort_call sorting{problem_of(tensors, numbering), ordering, ragged.rows()};
+  const std::optional<record_payload> records =
+      has_records ? extract_records(sorting, tensors.values->tensor, tensors.sorted_payload->tensor) : std::nullopt;
+  execute_sort(call, sorting, records, custom, operands, ctx);
+}
+
+void check_and_argsort_by(const std::vector<sort_key>& columns, const operand& indices,
+                          const argsort_by_options& options, const context& ctx) {
+  if (columns.empty()) reject("columns is empty");
+  std::vector<std::string> names;
+  names.reserve(columns.size());  // the operands point into them
+  operand_list operands;
+  columns_call call;
+  for (const sort_key& key : columns) {
+    const operand column{names.emplace_back("columns[" + std::to_string(names.size()) + "]").c_str(), key.column};
+    operands.reads(column);
+    check_same_shape(column, {names[0].c_str(), columns[0].column});
+    check_enum("nans", key.nans, nan_order::least);
+    call.columns.push_back({{}, {checked_dtype(column), key.descending, key.nans}});
+  }
+  const operand first{names[0].c_str(), columns[0].column};
+  const std::size_t axis = checked_axis(options.axis, first.tensor.shape());
+  operands.writes(indices);
+  check_same_shape(indices, first);
+  check_index_type(indices, first.tensor.shape()[axis]);
+  operands.check_memory(ctx);
+
+  const auto numbering = row_numbering::by_memory_order(first.tensor, indices.tensor, axis);
+  call.rows = numbering.rows();
+  call.length = numbering.length();
+  call.indices = numbering.rows_of(indices.tensor);
+  for (std::size_t i = 0; i < columns.size(); ++i) call.columns[i].keys = numbering.rows_of(columns[i].column);
+  const auto on_host = [&] {
+    if (call.has_work()) host::argsort_by(call);
+  };
+  execute({"argsort_by", "host_sort"}, operands, ctx, on_host, [&](auto& job) { gpu::argsort_by(call, job); });
 }
 
 void run_sort(const char* call, const sort_operands& tensors, const sort_options& options, const context& ctx,
@@ -157,6 +222,11 @@ void sort(input x, output values, const sort_options& options, const context& ct
 
 void argsort(input x, output indices, const sort_options& options, const context& ctx) {
   detail::run_sort("argsort", detail::for_argsort(x, indices), options, ctx);
+}
+
+void argsort_by(const std::vector<sort_key>& columns, output indices, const argsort_by_options& options,
+                const context& ctx) {
+  detail::as_call("argsort_by", [&] { detail::check_and_argsort_by(columns, {"indices", indices}, options, ctx); });
 }
 
 void sort_with_indices(input x, output values, output indices, const sort_options& options, const context& ctx) {

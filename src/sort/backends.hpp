@@ -6,12 +6,19 @@
 
 #include "axiswise/detail/core/job.hpp"
 #include "axiswise/detail/sort/problem.hpp"
+#include "sort/composed.hpp"
 
 namespace axiswise::detail {
+
+// A plain sort, by the built-in order or the caller's.
+using host_sorter = std::function<void(const sort_call&)>;
+using gpu_sorter = std::function<void(const sort_call&, gpu_job&)>;
 
 namespace host {
 
 void sort(const sort_call& call);
+void argsort_by(const columns_call& call);
+void sort_records(const sort_call& call, const record_payload& payload, const host_sorter& sorter);
 
 /// For a caller's comparator: `dense` gets each ragged row as a problem of its own, on this thread.
 void row_by_row(const sort_problem& problem, const ragged_rows& rows,
@@ -22,6 +29,8 @@ void row_by_row(const sort_problem& problem, const ragged_rows& rows,
 namespace gpu {
 
 void sort(const sort_call& call, gpu_job& job);
+void argsort_by(const columns_call& call, gpu_job& job);
+void sort_records(const sort_call& call, const record_payload& payload, const gpu_sorter& sorter, gpu_job& job);
 
 /// The warp network, writing only the first `kept` items of each row. Top-k has a row for it too.
 void sort_short_rows(const sort_call& call, std::int64_t kept, gpu_job& job);

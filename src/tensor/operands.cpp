@@ -35,7 +35,13 @@ void operand_list::add(const entry& added) {
   if (!*added.tensor) reject(added.name, " is absent");
   const location place = added.tensor->location();
   check_enum("location", place, location::cuda);
-  entries_.at(count_++) = added;
+  if (count_ < usual_operands) {
+    entries_[count_] = added;
+  } else {
+    if (many_.empty()) many_.assign(entries_.begin(), entries_.end());
+    many_.push_back(added);
+  }
+  ++count_;
   if (place != where()) reject(added.name, " is on ", place, ", but ", entries_[0].name, " is on ", where());
 }
 

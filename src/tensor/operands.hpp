@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <vector>
 
 #include "axiswise/context.hpp"
 #include "tensor/checks.hpp"
@@ -27,7 +28,7 @@ class operand_list {
   void add_tensors_to(runtime::ordered_use& use) const;
 
  private:
-  static constexpr std::size_t max_operands = 8;
+  static constexpr std::size_t usual_operands = 8;
 
   struct entry {
     const char* name;
@@ -45,10 +46,11 @@ class operand_list {
   void check_workspace(const context& ctx) const;
   void check_context_memory(const char* name, const input& memory, const context& ctx) const;
 
-  [[nodiscard]] const entry* begin() const { return entries_.data(); }
-  [[nodiscard]] const entry* end() const { return entries_.data() + count_; }
+  [[nodiscard]] const entry* begin() const { return many_.empty() ? entries_.data() : many_.data(); }
+  [[nodiscard]] const entry* end() const { return begin() + count_; }
 
-  std::array<entry, max_operands> entries_{};
+  std::array<entry, usual_operands> entries_{};
+  std::vector<entry> many_;  ///< all of them, once they are more; so only such a call allocates
   std::size_t count_ = 0;
 };
 

@@ -15,6 +15,7 @@
 #include "search/search_trial.hpp"
 #include "search/unique_trial.hpp"
 #include "select/topk_trial.hpp"
+#include "sort/composed_trials.hpp"
 #include "sort/sort_trial.hpp"
 
 namespace axiswise::test {
@@ -23,6 +24,14 @@ namespace {
 using sanitize_sorts = sanitize_test;
 using sanitize_scans = sanitize_test;
 using sanitize_selections = sanitize_test;
+
+TEST_P(sanitize_sorts, columns_and_records) {
+  expect_right(any_columns(rows_of(2, 1500), 3, random));
+  const raggedness rows = by_offsets({30, 0, 200}, 2, 3);
+  records_case records = any_records(rows.flat_size(), 3, random);
+  records.sort.ragged = rows;
+  expect_right(records);
+}
 
 TEST_P(sanitize_sorts, every_kernel) {
   constexpr std::int64_t many_rows = 150;  // more than a card has multiprocessors

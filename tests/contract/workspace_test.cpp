@@ -79,6 +79,14 @@ TEST_P(workspaces, of_sorts) {
   });
 }
 
+TEST_P(workspaces, of_sorts_by_columns) {
+  expect_smaller_served([&](std::int64_t&) -> sized_call {
+    return [first = random.pick(all_types), second = random.pick(all_types)](const call_shape& s) {
+      argsort_by({{s.of(first)}, {s.of(second)}}, s.of(dtype::i32), {.axis = s.axis}, ctx());
+    };
+  });
+}
+
 TEST_P(workspaces, of_scans) {
   expect_smaller_served([&](std::int64_t&) -> sized_call {
     const dtype to = random.pick({dtype::f16, dtype::f32, dtype::f32, dtype::f64, dtype::i32});

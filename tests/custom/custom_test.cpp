@@ -72,6 +72,21 @@ TEST_P(custom, sorts_take_any_layout) {
   }
 }
 
+TEST_P(custom, sorts_take_records) {
+  for (const custom_sort_call& call : custom_sort_calls()) {
+    if (call.form != custom_sort_call::kind::sort_by_key) continue;
+    for (const bool in_place : {false, true}) {
+      custom_sort_case tested = any_sort(call, columns_of(3, 200));
+      tested.values_as_records = true;
+      tested.in_place = in_place;
+      expect_right(tested);
+      tested.ragged = by_offsets({0, 33, 7}, 5, 4);
+      tested.size = tested.ragged->flat_size();
+      expect_right(tested);
+    }
+  }
+}
+
 TEST_P(custom, scans_keep_their_operands_in_order_at_every_length) {
   for (const custom_scan_call& call : custom_scan_calls()) {
     for (const extents& size : some_sizes(call.items.bytes())) expect_right(any_scan(call, size));

@@ -113,7 +113,13 @@ void custom_sort_trial::generate(random_source& random) {
 }
 
 void custom_sort_trial::call(const context& ctx) const {
-  const auto [keys, sorted_keys, values, sorted_payload, ragged] = operands_.raw();
+  auto [keys, sorted_keys, values, sorted_payload, ragged] = operands_.raw();
+  if (case_.values_as_records) {
+    for (raw_tensor* tensor : {&values, &sorted_payload}) {
+      tensor->shape.push_back(1);
+      tensor->strides.push_back(1);
+    }
+  }
   const sort_options options{
       .axis = case_.size.axis, .descending = case_.descending, .offsets = ragged.offsets, .lengths = ragged.lengths};
   case_.sort.call({keys, sorted_keys, values, sorted_payload, case_.key_mask, garbage_flag(), options, ctx});

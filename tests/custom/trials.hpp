@@ -34,6 +34,7 @@ struct custom_sort_case {
   layout to = {};  ///< unused in place
   bool in_place = false;
   std::optional<raggedness> ragged = {};
+  bool values_as_records = false;  ///< of one field each
 };
 
 std::string to_string(const custom_sort_case& sorted);

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "harness/random_problems.hpp"
+#include "sort/composed_trials.hpp"
 #include "sort/sort_trial.hpp"
 
 namespace axiswise::test {
@@ -80,6 +81,49 @@ const registered ragged_sort_operation({
         {
             {100, {2, 12}, {30000, 150000}},  // rows for several blocks
         },
+});
+
+const registered argsort_by_operation({
+    .name = "argsort_by",
+    .plain = [](std::int64_t rows, std::int64_t length) -> any_case {
+      return columns_case{rows_of(rows, length), {{{dtype::u8}}, {{dtype::f32, true}}}};
+    },
+    .examples =
+        [](random_source& random) {
+          return std::vector<any_case>{any_columns(rows_of(30, 50), 3, random),
+                                       any_columns(rows_of(1, 50000), 2, random)};
+        },
+    .draw = [](case_drawer& drawer) -> any_case {
+      columns_case sorted = any_columns(drawer.size, drawer.random.pick({1, 2, 2, 3, 4}), drawer.random);
+      for (column_case& column : sorted.columns) column.placement = drawer.read();
+      sorted.indices = drawer.written();
+      return sorted;
+    },
+    .weight = 1,
+});
+
+const registered record_sort_operation({
+    .name = "record_sort",
+    .plain = [](std::int64_t rows, std::int64_t length) -> any_case {
+      return records_case{{.size = rows_of(rows, length),
+                           .form = {sort_call::sort_by_key, dtype::u8},
+                           .keys_in_place = true,
+                           .values_in_place = true}};
+    },
+    .examples =
+        [](random_source& random) {
+          return std::vector<any_case>{any_records(rows_of(30, 50), 6, random),
+                                       any_records(rows_of(1, 50000), 3, random)};
+        },
+    .draw = [](case_drawer& drawer) -> any_case {
+      std::optional<raggedness> ragged;
+      if (drawer.random.one_in(3)) ragged = drawer.ragged_rows(drawer.random.one_in(2));
+      sort_case sorted = draw_sort(drawer, ragged);
+      if (sorted.size.shape.size() == max_rank) return sorted;  // no axis is left for the fields
+      sorted.form = {sort_call::sort_by_key, drawer.random.pick(all_types)};
+      return records_case{sorted, drawer.random.pick({1, 2, 3, 4, 7})};
+    },
+    .weight = 1,
 });
 
 }  // namespace

@@ -3,7 +3,7 @@ set(fuzz_sources stress/fuzz_test.cpp)
 
 # The fuzzer must reach every row of every table.
 file(GLOB tables CONFIGURE_DEPENDS
-  ${PROJECT_SOURCE_DIR}/src/*/gpu.cu ${PROJECT_SOURCE_DIR}/include/axiswise/detail/*/custom.cuh)
+  ${PROJECT_SOURCE_DIR}/src/*/*.cu ${PROJECT_SOURCE_DIR}/include/axiswise/detail/*/custom.cuh)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${tables})
 set(algorithm_names "")
 foreach(table IN LISTS tables)

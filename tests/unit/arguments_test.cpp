@@ -54,6 +54,15 @@ TEST_F(arguments, axes) {
 TEST_F(arguments, shapes) {
   EXPECT_REJECTED("sort: values has shape [3, 2], but x has shape [2, 3]", sort(x, y.transpose(0, 1)));
   EXPECT_REJECTED("argsort: indices has shape [6], but x has shape [2, 3]", argsort(x, indices.reshape({6})));
+  EXPECT_REJECTED("sort_by_key: values has shape [3, 2, 1], but keys has shape [2, 3]",
+                  sort_by_key(x, integers.reshape({3, 2, 1}), y, indices));
+  EXPECT_REJECTED("argsort_by: columns is empty", argsort_by({}, indices));
+  EXPECT_REJECTED("argsort_by: columns[1] is absent", argsort_by({{x}, {}}, indices));
+  EXPECT_REJECTED("argsort_by: columns[1] has shape [6], but columns[0] has shape [2, 3]",
+                  argsort_by({{x}, {integers.reshape({6})}}, indices));
+  std::vector<sort_key> many(11, {x});
+  many[10].column = indices;
+  EXPECT_REJECTED("argsort_by: indices overlaps columns[10]", argsort_by(many, indices));
   EXPECT_REJECTED("sort_by_key: values has shape [6], but keys has shape [2, 3]",
                   sort_by_key(x, integers.reshape({6}), y, indices));
   EXPECT_REJECTED("sort_by_key: sorted_values has shape [6], but values has shape [2, 3]",

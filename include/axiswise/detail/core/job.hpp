@@ -78,8 +78,10 @@ class gpu_job {
   [[nodiscard]] std::int32_t* status() const { return status_; }
   [[nodiscard]] bool sizing() const { return sizing_; }
   [[nodiscard]] bool covers_smaller() const { return covers_smaller_; }
-  [[nodiscard]] std::size_t bytes_taken() const { return taken_; }
-  [[nodiscard]] std::size_t scratch_bytes() const { return taken_ == 0 ? 0 : taken_ + scratch_alignment - 1; }
+  [[nodiscard]] std::size_t bytes_taken() const { return greater(taken_, most_lent_); }
+  [[nodiscard]] std::size_t scratch_bytes() const {
+    return bytes_taken() == 0 ? 0 : bytes_taken() + scratch_alignment - 1;
+  }
 
   /// Uninitialised scratch that lasts for the call; null on a sizing job.
   template <class T>
@@ -87,6 +89,15 @@ class gpu_job {
     const std::size_t begin = taken_;
     taken_ += (static_cast<std::size_t>(count) * sizeof(T) + scratch_alignment - 1) & ~(scratch_alignment - 1);
     return sizing_ ? nullptr : reinterpret_cast<T*>(scratch_ + begin);
+  }
+
+  /// What `step` takes lasts only for its own launches, so that the next step can take the same memory.
+  template <class Step>
+  void lend_scratch(const Step& step) {
+    const std::size_t kept = taken_;
+    step();
+    most_lent_ = bytes_taken();
+    taken_ = kept;
   }
 
   /// For a count that can fall as a problem grows. `most` is at least that of any smaller problem.
@@ -108,6 +119,7 @@ class gpu_job {
   std::int32_t* status_ = nullptr;
   std::byte* scratch_ = nullptr;
   std::size_t taken_ = 0;
+  std::size_t most_lent_ = 0;
   bool sizing_ = true;
   bool covers_smaller_ = false;
 };
