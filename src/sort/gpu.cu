@@ -97,7 +97,8 @@ std::vector<sort_call> smaller_calls(const sort_call& call, const gpu_descriptio
   std::vector<std::int64_t> lengths{radix_least_length - 1, one_block, merge_ways * one_block};
   for (const length_range range :
        {small_lead_in_one_tile, small_lead_in_one_tile_of_pairs, small_lead_in_one_block, small_lead_in_long_pairs}) {
-    lengths.insert(lengths.end(), {range.after, range.last});
+    lengths.push_back(range.after);
+    lengths.push_back(range.last);
   }
   for (const sort_call& few : cut_to_limits(call, {1, small_lead_max_rows}, lengths)) smaller.push_back(few);
   return smaller;
