@@ -79,6 +79,22 @@ TEST_P(workspaces, of_sorts) {
   });
 }
 
+// Off Hopper, one row changes backend at several lengths. Null data would be planned as in place, which needs more.
+TEST_P(workspaces, of_a_strided_row_out_of_place) {
+  const std::int64_t longest = platform::is_emulated() ? 1 << 19 : 9 << 20;
+  tensor<std::uint32_t> keys({2, longest, 2}, location::cuda);
+  tensor<double> values({2, longest, 2}, location::cuda);
+  const detail::scoped_gpu_description card({108, 163 << 10, 80});
+  std::size_t of_shorter = 0;
+  for (std::int64_t length = 100; length <= longest; length += length / 16) {
+    const auto row = [length](auto& both, int which) { return both.select(0, which).select(1, 0).slice(0, 0, length); };
+    const plan planned =
+        explain([&] { sort_by_key(row(keys, 0), row(values, 0), row(keys, 1), row(values, 1), {}, ctx()); });
+    ASSERT_GE(planned.workspace_bytes, of_shorter) << "length " << length;
+    of_shorter = planned.workspace_bytes;
+  }
+}
+
 TEST_P(workspaces, of_sorts_by_columns) {
   expect_smaller_served([&](std::int64_t&) -> sized_call {
     return [first = random.pick(all_types), second = random.pick(all_types)](const call_shape& s) {

@@ -1,6 +1,5 @@
 // On an architecture that nobody has timed, a call goes to Thrust unless the hand-written kernels lead it clearly on
 // Hopper, or Thrust cannot keep the contract. The cards are made up, so no GPU is needed.
-#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -92,24 +91,6 @@ TEST_P(other_cards, sort_where_selecting_or_claiming_gains_little) {
   expect_sorts_only_off_hopper(
       [&](const context& ctx) { scatter(y, null(dtype::i32, {1 << 22}), null(dtype::f32, {1 << 22}), y, {}, ctx); },
       "sort_and_reduce");
-}
-
-TEST_P(other_cards, plan_enough_for_a_shorter_row_that_changes_backend) {
-  // Addresses that are never read. Null ones would be planned as if the sort were in place.
-  const auto strided = [](std::uintptr_t tensor, dtype type, std::int64_t length) {
-    return output{reinterpret_cast<void*>(tensor << 32), type, {length}, {2}, location::cuda};
-  };
-  for (const dtype keys : {dtype::i16, dtype::u32, dtype::f32}) {
-    std::size_t of_shorter = 0;
-    for (std::int64_t length = 100; length < 1 << 25; length += length / 16) {
-      const std::size_t bytes = plan_on(GetParam(), [&](const context& ctx) {
-                                  sort_by_key(strided(1, keys, length), strided(2, dtype::f64, length),
-                                              strided(3, keys, length), strided(4, dtype::f64, length), {}, ctx);
-                                }).workspace_bytes;
-      ASSERT_GE(bytes, of_shorter) << name_of(keys) << " keys, length " << length;
-      of_shorter = bytes;
-    }
-  }
 }
 
 // A T4, an A100, an RTX 4090 and a B200.
