@@ -29,7 +29,7 @@ def pytorch_cells(row):
 
 
 def strict_cell(row):
-    """PyTorch's time when stable and deterministic, where that is over a tenth from its default's."""
+    """PyTorch's time with stable sorts and in deterministic mode, where that is over a tenth from its default's."""
     result = row.get("pytorch", {})
     if "time" not in result:
         return ""
@@ -60,7 +60,7 @@ def to_markdown(figures, rows):
     caption = [
         f"{figures['machine']}. A speed-up is the other library's time over ours; ▼ marks the {losses} of {len(lines)}",
         "cases where we are slower than one of them. PyTorch runs in its default mode, and is compared with our time",
-        "with i64 indices where one is shown. Strict is its stable and deterministic time, where that differs.",
+        "with i64 indices where one is shown. Strict is its time with stable sorts and in deterministic mode.",
         "Beside top-k and sampling, the other peers sort whole rows.",
     ]
     return "\n".join([*caption, "", to_line(header), "|---|--:|--:|---|--:|--:|--:|---|--:|--:|--:|", *lines, ""])

@@ -14,13 +14,15 @@ def sort_job(case):
         earlier, later = values[:, :-1], values[:, 1:]
         advances = earlier > later if case.descending else earlier < later
         ties = (earlier == later) & (indices[:, :-1] < indices[:, 1:]) if stable else earlier == later
-        return torch.equal(rows.gather(1, indices), values) and (advances | ties).all()
+        permutes = torch.zeros_like(indices, dtype=torch.bool).scatter_(1, indices, True).all()
+        return permutes and torch.equal(rows.gather(1, indices), values) and (advances | ties).all()
 
     name = "sort, which writes indices too" if case.operation == "sort_keys" else "sort"
     sort = partial(torch.sort, x, dim=case.axis, descending=case.descending, out=out)
     return Job(
         {name: partial(sort, stable=True)},
         partial(is_right, stable=True),
+        out,
         default_calls={name: partial(sort, stable=False)},
         is_right_by_default=partial(is_right, stable=False),
     )
