@@ -47,11 +47,11 @@ def time_on_cpu(call):
     return (time.perf_counter() - start) * 1e6, result
 
 
-def time_call(job, call, timer, runs, strict):
+def time_call(job, call, timer, runs):
     """The median time, and whether the last run's result was right."""
-    # The checks run in the default mode, which is faster.
+    # Our results repeat, so PyTorch's must. Its checks need not, and are faster for it.
     torch.utils.deterministic.fill_uninitialized_memory = False
-    torch.set_deterministic_debug_mode("warn" if strict else "default")
+    torch.set_deterministic_debug_mode("warn")
     try:
         call()
         for output in job.outputs:
@@ -64,15 +64,14 @@ def time_call(job, call, timer, runs, strict):
             times.append(elapsed)
     finally:
         torch.set_deterministic_debug_mode("default")
-    is_right = job.is_right if strict else job.is_right_by_default or job.is_right
-    return statistics.median(times), bool(is_right(result))
+    return statistics.median(times), bool(job.is_right(result))
 
 
-def time_calls(job, timer, runs, strict):
+def time_job(job, timer, runs):
     times, rejected = {}, {}
-    for name, call in (job.calls if strict else job.default_calls or job.calls).items():
+    for name, call in job.calls.items():
         try:
-            elapsed, right = time_call(job, call, timer, runs, strict)
+            elapsed, right = time_call(job, call, timer, runs)
         except RuntimeError as problem:
             rejected[name] = repr(problem)
             continue
@@ -84,12 +83,6 @@ def time_calls(job, timer, runs, strict):
         return {"failure": "; ".join(f"{name}: {why}" for name, why in rejected.items())}
     best = min(times, key=times.get)
     return {"call": best, "time": times[best], "all": times | rejected}
-
-
-def time_job(job, timer, runs):
-    """The fastest call in PyTorch's default mode, and as "strict" the best time when stable and deterministic."""
-    result, strict = time_calls(job, timer, runs, strict=False), time_calls(job, timer, runs, strict=True)
-    return result | {"strict": strict["time"]} if "time" in strict else result
 
 
 def time_case(case, device, runs):
