@@ -37,6 +37,9 @@ find_package(Threads REQUIRED)
 add_subdirectory(src)
 include(cmake/install.cmake)
 
+set(AXISWISE_PROGRAM_CUDA_FLAGS "" CACHE STRING "More flags for the CUDA files of the tests and the benchmark")
+add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:${AXISWISE_PROGRAM_CUDA_FLAGS}>")
+
 if(AXISWISE_BUILD_EXAMPLES)
   add_subdirectory(examples)
 endif()

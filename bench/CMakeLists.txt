@@ -18,8 +18,6 @@ endif()
 
 # The peers are the slowest files to compile, and a build that will not time them can spare itself most of that.
 set(AXISWISE_BENCH_ARCHITECTURES "" CACHE STRING "The benchmark's CUDA architectures, if not the library's")
-set(AXISWISE_BENCH_CUDA_FLAGS "" CACHE STRING "More flags for the benchmark's own CUDA files")
 if(AXISWISE_BENCH_ARCHITECTURES)
   set_target_properties(axiswise_bench PROPERTIES CUDA_ARCHITECTURES "${AXISWISE_BENCH_ARCHITECTURES}")
 endif()
-target_compile_options(axiswise_bench PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${AXISWISE_BENCH_CUDA_FLAGS}>")

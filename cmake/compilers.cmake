@@ -25,7 +25,9 @@ endfunction()
 
 # A target opts out with the property AXISWISE_UNSANITIZED.
 if(AXISWISE_SANITIZE)
-  axiswise_host_options(axiswise_sanitizers -O1 -g1 -fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
+  axiswise_host_options(axiswise_sanitizers -Og -g1 -fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
   add_compile_options("$<$<NOT:$<BOOL:$<TARGET_PROPERTY:AXISWISE_UNSANITIZED>>>:${axiswise_sanitizers}>")
-  add_link_options(-fsanitize=address -fsanitize=undefined)
+  # The emulator calls the runtime at each switch of fibers, and finding a shared library's thread state is slow.
+  add_link_options(-fsanitize=address -fsanitize=undefined
+    $<$<AND:$<CXX_COMPILER_ID:GNU>,$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>>:-static-libasan>)
 endif()

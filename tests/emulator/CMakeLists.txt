@@ -7,6 +7,11 @@ target_compile_definitions(axiswise_emulator PUBLIC AXISWISE_EMULATOR)
 target_compile_options(axiswise_emulator PUBLIC -fno-strict-aliasing)
 target_link_libraries(axiswise_emulator PUBLIC Threads::Threads)
 axiswise_set_warnings(axiswise_emulator)
+# Checking its scheduler would take as long as checking the kernels.
+set_target_properties(axiswise_emulator PROPERTIES AXISWISE_UNSANITIZED ON)
+if(AXISWISE_SANITIZE)
+  target_compile_definitions(axiswise_emulator PUBLIC AXISWISE_ADDRESS_SANITIZER)
+endif()
 
 # The library, with its hand-written kernels and their launchers compiled as C++ against the emulator.
 set_source_files_properties(${axiswise_gpu_sources} PROPERTIES LANGUAGE CXX)

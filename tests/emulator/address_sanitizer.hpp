@@ -1,18 +1,22 @@
-// AddressSanitizer's interface. Without the sanitizer, its ASAN_(UN)POISON_MEMORY_REGION macros do nothing.
+// AddressSanitizer's interface. The build defines AXISWISE_ADDRESS_SANITIZER in a program that has the sanitizer, for
+// the emulator itself is compiled without it.
 #pragma once
 
-#if defined(__SANITIZE_ADDRESS__)
-#define AXISWISE_ADDRESS_SANITIZER 1
-#elif defined(__has_feature)
-#define AXISWISE_ADDRESS_SANITIZER __has_feature(address_sanitizer)
-#else
-#define AXISWISE_ADDRESS_SANITIZER 0
-#endif
+#include <cstddef>
 
 // Clang has the header only with its sanitizer runtimes, which are a package of their own.
-#if AXISWISE_ADDRESS_SANITIZER
+#ifdef AXISWISE_ADDRESS_SANITIZER
 #include <sanitizer/asan_interface.h>
-#else
-#define ASAN_POISON_MEMORY_REGION(address, bytes) ((void)(address), (void)(bytes))
-#define ASAN_UNPOISON_MEMORY_REGION(address, bytes) ((void)(address), (void)(bytes))
 #endif
+
+namespace axiswise::emulator {
+
+#ifdef AXISWISE_ADDRESS_SANITIZER
+inline void forbid_access(const void* begin, std::size_t bytes) { __asan_poison_memory_region(begin, bytes); }
+inline void allow_access(const void* begin, std::size_t bytes) { __asan_unpoison_memory_region(begin, bytes); }
+#else
+inline void forbid_access(const void* /*begin*/, std::size_t /*bytes*/) {}
+inline void allow_access(const void* /*begin*/, std::size_t /*bytes*/) {}
+#endif
+
+}  // namespace axiswise::emulator

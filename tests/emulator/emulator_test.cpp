@@ -140,7 +140,7 @@ TEST(emulator, orders_colliding_atomics_as_asked) {
   EXPECT_NE(atomic_ranks({2, emulator::atomic_order::shuffled}), shuffled);
 }
 
-#if !AXISWISE_ADDRESS_SANITIZER  // which stops the program at the write
+#ifndef AXISWISE_ADDRESS_SANITIZER  // which stops the program at the write
 TEST(emulator, reports_a_write_outside_shared_memory) {
   EXPECT_THAT(run({1, 32, 100}, [] { shared_memory<char>()[100] = 1; }), HasSubstr("outside the shared memory"));
   EXPECT_THAT(run({1, 32, 100}, [] { shared_memory<char>()[-1] = 1; }), HasSubstr("outside the shared memory"));

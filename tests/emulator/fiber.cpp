@@ -62,7 +62,7 @@ fiber::fiber(void (*entry)()) : stack_(stack_granules), stack_bottom_(stack_->be
 #endif
 }
 
-#if AXISWISE_ADDRESS_SANITIZER
+#ifdef AXISWISE_ADDRESS_SANITIZER
 namespace {
 thread_local fiber* departed = nullptr;
 }

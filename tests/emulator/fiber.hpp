@@ -44,10 +44,10 @@ class fiber {
   }
 
   /// Before a jump out of a signal handler, which hides from AddressSanitizer that this stack's frames are left.
-  void forget_frames() const { ASAN_UNPOISON_MEMORY_REGION(stack_bottom_, stack_bytes_); }
+  void forget_frames() const { allow_access(stack_bottom_, stack_bytes_); }
 
  private:
-#if AXISWISE_ADDRESS_SANITIZER
+#ifdef AXISWISE_ADDRESS_SANITIZER
   void* announce_departure(const fiber& next);
   static void announce_arrival(void* fake_stack);
 #else

@@ -35,7 +35,7 @@ class guarded_pages {
 
  private:
   void unmap() {
-    ASAN_UNPOISON_MEMORY_REGION(begin_, bytes_);
+    allow_access(begin_, bytes_);
     munmap(begin_ - granule, bytes_ + 2 * granule);
   }
 

@@ -15,18 +15,18 @@ namespace axiswise::emulator {
 class shared_arena {
  public:
   void open(std::size_t bytes, std::byte poison) {
-    ASAN_UNPOISON_MEMORY_REGION(margin(), static_cast<std::size_t>(pages_.end() - margin()));
+    allow_access(margin(), static_cast<std::size_t>(pages_.end() - margin()));
     begin_ = pages_.end() - (bytes + alignment - 1) / alignment * alignment;
     end_ = begin_ + bytes;
     poison_ = poison;
     std::fill(margin(), pages_.end(), poison);
-    ASAN_POISON_MEMORY_REGION(margin(), margin_bytes);
-    ASAN_POISON_MEMORY_REGION(end_, static_cast<std::size_t>(pages_.end() - end_));
+    forbid_access(margin(), margin_bytes);
+    forbid_access(end_, static_cast<std::size_t>(pages_.end() - end_));
   }
 
   /// False if something wrote outside the memory.
   [[nodiscard]] bool close() {
-    ASAN_UNPOISON_MEMORY_REGION(margin(), static_cast<std::size_t>(pages_.end() - margin()));
+    allow_access(margin(), static_cast<std::size_t>(pages_.end() - margin()));
     const auto is_poison = [this](std::byte value) { return value == poison_; };
     return std::all_of(margin(), begin_, is_poison) && std::all_of(end_, pages_.end(), is_poison);
   }

@@ -36,7 +36,7 @@ void print_running_case() {
 int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
   unsetenv("AXISWISE_BACKEND");  // it would change what `automatic` tests
-#if AXISWISE_ADDRESS_SANITIZER
+#ifdef AXISWISE_ADDRESS_SANITIZER
   __sanitizer_set_death_callback(print_running_case);
 #else
   report_crashes();
