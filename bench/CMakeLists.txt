@@ -12,7 +12,8 @@ axiswise_set_warnings(axiswise_bench)
 if(AXISWISE_USE_CUDA)
   target_sources(axiswise_bench PRIVATE
     gpu/cub_segmented_sort.cu gpu/cub_radix_sort.cu gpu/cub_merge_sort.cu gpu/cub_scan.cu gpu/thrust_calls.cu
-    gpu/cub_compaction.cu gpu/comparator_sort.cu gpu/gpu_machine.cu)
+    gpu/cub_row_kernels.cu gpu/cub_flat_rows_sort.cu gpu/atomic_scatter.cu gpu/cub_compaction.cu
+    gpu/comparator_sort.cu gpu/gpu_machine.cu)
   target_link_libraries(axiswise_bench PRIVATE CUDA::cudart_static)
 endif()
 

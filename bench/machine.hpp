@@ -28,8 +28,8 @@ using task = std::variant<generate_items, generate_positions, generate_offsets, 
                           count_wrong_lists, count_wrong_verdicts>;
 
 /// A call that other libraries can do too.
-using peer_job =
-    std::variant<sort_operands, scan_operands, gather_operands, nonzero_operands, unique_operands, search_operands>;
+using peer_job = std::variant<sort_operands, scan_operands, gather_operands, scatter_operands, nonzero_operands,
+                              unique_operands, search_operands>;
 
 /// The buffers that cases take turns to use, since allocating gigabytes takes longer than sorting them.
 enum class slot {
@@ -48,7 +48,7 @@ enum class slot {
   scratch
 };
 
-enum class library { cub, thrust, standard };
+enum class library { cub, thrust, plain_cuda, standard };
 
 /// Another library's call that reads a case's inputs and writes its outputs.
 struct peer {

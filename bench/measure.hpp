@@ -31,6 +31,7 @@ struct result {
 
   /// The fastest peer whose output was right, or null.
   [[nodiscard]] const peer_result* best_peer(std::initializer_list<library> among = {library::cub, library::thrust,
+                                                                                     library::plain_cuda,
                                                                                      library::standard}) const;
 };
 

@@ -14,6 +14,7 @@ struct sort_operands {
   item_array payload = {};  ///< from generate_positions; absent when the sort has keys only
   item_array sorted_keys = {};
   item_array sorted_payload = {};
+  bool reads_payload = false;  ///< otherwise a call may make the positions itself
 
   /// Whether a stable sort may put `key` straight after `previous_key`.
   [[nodiscard]] AXISWISE_HOST_DEVICE bool in_order(std::uint64_t previous_key, std::uint64_t key,

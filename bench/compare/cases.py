@@ -5,7 +5,7 @@ import math
 import re
 from dataclasses import dataclass
 
-PEER_PREFIXES = ("cub_", "thrust_", "std_")
+PEER_PREFIXES = ("cub_", "thrust_", "std_", "atomics")
 WRITES_NO_INDICES = {"sort_keys", "sort_by_key", "comparator_sort", "scan", "exclusive_scan"}
 DISTRIBUTIONS = {"normal", "uniform", "constant"}
 BACKENDS = {"prefer_thrust", "thrust", "native", "mergesort", "host"}
@@ -126,4 +126,4 @@ def best_peer(row):
 
 
 def peer_title(figures):
-    return "standard library" if figures["machine"].startswith("CPU") else "CUB or Thrust"
+    return "standard library" if figures["machine"].startswith("CPU") else "CUDA peer"

@@ -28,6 +28,16 @@ def pytorch_cells(row):
     return compare(row["time"], result["call"], result["time"]) if "time" in result else (NOTHING, False)
 
 
+def strict_cell(row):
+    """PyTorch's time with stable sorts and in deterministic mode, where that is over a tenth from its default's."""
+    result = row.get("pytorch", {})
+    if "time" not in result:
+        return ""
+    if "strict" not in result:
+        return "none"
+    return show_time(result["strict"]) if abs(result["strict"] / result["time"] - 1) > 0.1 else ""
+
+
 def to_line(cells):
     return "| " + " | ".join(cells) + " |"
 
@@ -36,19 +46,21 @@ def to_markdown(figures, rows):
     lines, losses = [], 0
     for row, wide in pair_with_i64(rows):
         if "failure" in row or "failure" in wide:
-            lines.append(to_line([f"`{row['name']}`", "**failed**", *[""] * 8]))
+            lines.append(to_line([f"`{row['name']}`", "**failed**", *[""] * 9]))
             continue
         peer, loses_to_peer = peer_cells(row)
         pytorch, loses_to_pytorch = pytorch_cells(wide)
+        strict = strict_cell(wide)
         losses += loses_to_peer or loses_to_pytorch
         ours = [f"`{row['name']}`", show_time(row["time"]), f"{row['copy'] / row['time']:.0%}"]
-        lines.append(to_line([*ours, *peer, "" if wide is row else show_time(wide["time"]), *pytorch]))
+        lines.append(to_line([*ours, *peer, "" if wide is row else show_time(wide["time"]), *pytorch, strict]))
 
-    header = ["Case", "axiswise, µs", "Share of copy speed", f"Best {peer_title(figures)} call", "µs", "Speed-up"]
-    header += ["axiswise with i64 indices, µs", f"PyTorch {figures['pytorch']}", "µs", "Speed-up"]
+    header = ["Case", "axiswise, µs", "Share of copy speed", f"Best {peer_title(figures)}", "µs", "Speed-up"]
+    header += ["axiswise with i64 indices, µs", f"PyTorch {figures['pytorch']}", "µs", "Speed-up", "Strict, µs"]
     caption = [
         f"{figures['machine']}. A speed-up is the other library's time over ours; ▼ marks the {losses} of {len(lines)}",
-        "cases where we are slower than one of them. PyTorch runs its deterministic algorithms, and is compared with",
-        "our time with i64 indices where one is shown. Beside top-k and sampling, the other peers sort whole rows.",
+        "cases where we are slower than one of them. PyTorch runs in its default mode, and is compared with our time",
+        "with i64 indices where one is shown. Strict is its time with stable sorts and in deterministic mode.",
+        "Beside top-k and sampling, the other peers sort whole rows.",
     ]
-    return "\n".join([*caption, "", to_line(header), "|---|--:|--:|---|--:|--:|--:|---|--:|--:|", *lines, ""])
+    return "\n".join([*caption, "", to_line(header), "|---|--:|--:|---|--:|--:|--:|---|--:|--:|--:|", *lines, ""])

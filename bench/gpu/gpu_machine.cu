@@ -113,16 +113,22 @@ class gpu_machine final : public machine {
     add_cub_radix_sort(sort, *this, peers);
     add_cub_segmented_sort(sort, *this, peers);
     add_cub_segmented_radix_sort(sort, *this, peers);
+    add_cub_row_sorts(sort, peers);
+    add_cub_flat_rows_sort(sort, *this, peers);
     add_thrust_sort(sort, *this, peers);
   }
 
   void add_peers(const scan_operands& scan, std::vector<peer>& peers) {
     if (!suits_peers(scan.layout)) return;
     add_cub_scan(scan, *this, peers);
+    add_cub_row_scan(scan, peers);
     add_thrust_scan(scan, peers);
   }
 
   void add_peers(const gather_operands& gather, std::vector<peer>& peers) { add_thrust_gather(gather, peers); }
+  void add_peers(const scatter_operands& scatter, std::vector<peer>& peers) {
+    add_atomic_scatter(scatter, *this, peers);
+  }
   void add_peers(const nonzero_operands& nonzero, std::vector<peer>& peers) { add_cub_select(nonzero, *this, peers); }
   void add_peers(const unique_operands& unique, std::vector<peer>& peers) { add_cub_unique(unique, *this, peers); }
   void add_peers(const search_operands& search, std::vector<peer>& peers) { add_thrust_search(search, peers); }

@@ -20,6 +20,10 @@ void add_cub_radix_sort(const sort_operands& sort, machine& on, std::vector<peer
 void add_cub_segmented_sort(const sort_operands& sort, machine& on, std::vector<peer>& peers);
 void add_cub_segmented_radix_sort(const sort_operands& sort, machine& on, std::vector<peer>& peers);
 void add_cub_merge_sort(const sort_operands& sort, machine& on, std::vector<peer>& peers);
+void add_cub_flat_rows_sort(const sort_operands& sort, machine& on, std::vector<peer>& peers);
+void add_cub_row_sorts(const sort_operands& sort, std::vector<peer>& peers);
+void add_cub_row_scan(const scan_operands& scan, std::vector<peer>& peers);
+void add_atomic_scatter(const scatter_operands& scatter, machine& on, std::vector<peer>& peers);
 void add_cub_scan(const scan_operands& scan, machine& on, std::vector<peer>& peers);
 void add_cub_select(const nonzero_operands& nonzero, machine& on, std::vector<peer>& peers);
 void add_cub_unique(const unique_operands& unique, machine& on, std::vector<peer>& peers);
@@ -33,6 +37,11 @@ inline bool suits_peers(const row_layout& layout) {
 }
 
 inline bool suits_flat_peers(const row_layout& layout) { return layout.rows == 1 && suits_peers(layout); }
+
+/// Whether the sort is an ascending one of dense rows, which writes 32-bit indices.
+inline bool makes_narrow_indices(const sort_operands& sort) {
+  return !sort.layout.is_ragged() && !sort.descending && !sort.reads_payload && sort.payload.bytes_for(1) == 4;
+}
 
 /// Calls f with a zero of the indices' type, if that is i32 or i64.
 template <class F>

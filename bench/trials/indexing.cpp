@@ -73,7 +73,9 @@ trial make_scatter_trial(const workload& work, machine& on) {
                indices = view_of_indices(operands.by, indexed, on),
                updates = view_of(operands.updates, indexed.shape, on),
                y = view_of(operands.y, work.shape, on)] { scatter(x, indices, updates, y, options, ctx); };
+  made.peers = on.peers_for(operands);
   made.outputs_are_right = sums_to_zero(count_wrong_scatters{operands}, on);
+  made.peer_outputs_are_right = made.outputs_are_right;
   made.outputs = {memory_of(operands.y, work.items())};
   made.bytes_moved =
       bytes_of(operands.by) + operands.updates.bytes_for(indexed.items()) + 2 * operands.y.bytes_for(work.items());

@@ -32,6 +32,7 @@ sort_operands make_sort_operands(const workload& work, machine& on) {
     const dtype payload_type = work.index_type();
     operands.payload = place(work, on, slot::payload, payload_type);
     operands.sorted_payload = place(work, on, slot::output_payload, payload_type);
+    operands.reads_payload = work.op == operation::sort_by_key;
     on.run(generate_positions(operands.payload, operands.layout));
   }
   return operands;
@@ -40,7 +41,6 @@ sort_operands make_sort_operands(const workload& work, machine& on) {
 trial make_sort_trial(const workload& work, machine& on) {
   const bool writes_indices = work.has_indices();
   const bool writes_keys = work.op != operation::argsort;
-  const bool reads_payload = work.op == operation::sort_by_key;
   const sort_operands operands = make_sort_operands(work, on);
 
   trial made;
@@ -60,7 +60,7 @@ trial make_sort_trial(const workload& work, machine& on) {
   made.outputs = {memory_of(operands.sorted_keys, work.items())};
   if (operands.sorted_payload.present()) made.outputs.push_back(memory_of(operands.sorted_payload, work.items()));
   made.bytes_moved = (writes_keys ? 2 : 1) * operands.keys.bytes_for(work.items()) +
-                     (reads_payload ? 2 : 1) * operands.payload.bytes_for(work.items());
+                     (operands.reads_payload ? 2 : 1) * operands.payload.bytes_for(work.items());
   return made;
 }
 

@@ -29,6 +29,9 @@ class Job:
     is_right: Callable  # takes a call's result
     outputs: tuple = ()  # that the calls share, to be cleared between them
     prepare: Callable = lambda: None  # before each run, untimed
+    # In PyTorch's default mode, which promises less, these take the place of `calls` and `is_right`.
+    default_calls: dict | None = None
+    is_right_by_default: Callable | None = None
 
 
 def make_bounded(shape, bound, distribution):

@@ -36,6 +36,13 @@ def scatter_job(case):
         last = order.new_full((case.items,), -1).scatter_reduce_(0, targets, order, "amax")
         return torch.equal(result.flatten(), torch.where(last < 0, x.flatten(), updates.flatten()[last.clamp(min=0)]))
 
+    def some_update_won(result):
+        items = result.flatten()
+        named, won = (torch.zeros(case.items, dtype=torch.bool, device=x.device) for _ in range(2))
+        named[targets] = True
+        won[targets[items[targets] == updates.flatten()]] = True
+        return torch.where(named, won, items == x.flatten()).all()
+
     def sums_are_right(result):
         if not x.is_floating_point():
             return torch.equal(result.flatten(), x.flatten().index_add(0, targets, updates.flatten()))
@@ -48,4 +55,6 @@ def scatter_job(case):
     calls = {by_item.__name__: lambda: by_item(x, case.axis, indices, updates, out=y)}
     if stored.dim() == 1:
         calls[by_slice.__name__] = lambda: by_slice(x, case.axis, stored, updates, out=y)
-    return Job(calls, sums_are_right if sums else last_update_won, (y,))
+    if sums:
+        return Job(calls, sums_are_right, (y,))
+    return Job(calls, last_update_won, (y,), is_right_by_default=some_update_won)

@@ -1,3 +1,5 @@
+from functools import partial
+
 import torch
 
 from .common import Job, as_rows, make_items
@@ -7,15 +9,23 @@ def sort_job(case):
     x = make_items(case)
     out = torch.empty_like(x), torch.empty(case.shape, dtype=torch.int64)
 
-    def is_right(result):
+    def is_right(result, stable):
         rows, values, indices = (as_rows(tensor, case.axis) for tensor in (x, *result))
         earlier, later = values[:, :-1], values[:, 1:]
         advances = earlier > later if case.descending else earlier < later
-        stable = (earlier == later) & (indices[:, :-1] < indices[:, 1:])
-        return torch.equal(rows.gather(1, indices), values) and (advances | stable).all()
+        ties = (earlier == later) & (indices[:, :-1] < indices[:, 1:]) if stable else earlier == later
+        permutes = torch.zeros_like(indices, dtype=torch.bool).scatter_(1, indices, True).all()
+        return permutes and torch.equal(rows.gather(1, indices), values) and (advances | ties).all()
 
     name = "sort, which writes indices too" if case.operation == "sort_keys" else "sort"
-    return Job({name: lambda: torch.sort(x, stable=True, dim=case.axis, descending=case.descending, out=out)}, is_right)
+    sort = partial(torch.sort, x, dim=case.axis, descending=case.descending, out=out)
+    return Job(
+        {name: partial(sort, stable=True)},
+        partial(is_right, stable=True),
+        out,
+        default_calls={name: partial(sort, stable=False)},
+        is_right_by_default=partial(is_right, stable=False),
+    )
 
 
 def topk_job(case):
