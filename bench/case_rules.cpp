@@ -33,8 +33,8 @@ void check_selection(const workload& work) {
 }
 
 void check_ragged(const workload& work) {
-  if (!(work.is_sort() || work.is_scan()) || work.op == operation::comparator_sort)
-    refuse("--rows is for built-in sorts and scans");
+  if (!(work.is_sort() || work.is_scan()) || work.op == operation::comparator_sort || work.op == operation::argsort_by)
+    refuse("--rows is for scans, and built-in sorts of one column");
   if (work.shape.size() != 1 || work.items() > std::int64_t{1} << 30)
     refuse("--rows needs a shape of rank 1, with at most 2^30 items");
 }
@@ -49,12 +49,24 @@ void check_below(const workload& work) {
 }
 
 void check_scan_variant(const workload& work) {
-  if (!work.is_scan()) refuse("--reverse, --totals and --in-place are for scans");
+  if (!work.is_scan()) refuse("--reverse and --totals are for scans");
   if (work.rows != row_lengths::dense && (work.scan.reverse || work.scan.totals)) {
     refuse("--reverse and --totals are not timed with --rows");
   }
-  if (work.scan.in_place && work.output_type.value_or(work.type) != work.type)
+}
+
+void check_in_place_and_leading(const workload& work) {
+  const bool writes_keys =
+      work.op == operation::sort || work.op == operation::sort_keys || work.op == operation::sort_by_key;
+  if (work.in_place && !work.is_scan() && !writes_keys)
+    refuse("--in-place is for scans, sort, sort_keys and sort_by_key");
+  if (work.in_place && work.is_scan() && work.output_type.value_or(work.type) != work.type)
     refuse("--in-place cannot change the type");
+  if (work.leading == 0) return;
+  if (!writes_keys || work.rows != row_lengths::dense)
+    refuse("--lengths and --sliced are for sort, sort_keys and sort_by_key, without --rows");
+  if (work.leading > work.length())
+    refuse("--lengths or --sliced exceeds the axis's " + std::to_string(work.length()) + " items");
 }
 
 void check_lookups(const workload& work) {
@@ -95,13 +107,14 @@ void check_case(const workload& work) {
     refuse("sample, searchsorted and nms work along the last axis");
   }
   if (work.op == operation::unique && rank != 1) refuse("unique needs a shape of rank 1");
-  if (work.data == distribution::half_nan && !is_float(work.type)) {
-    refuse(std::string("--distribution=half_nan needs a float type, not ") + name_of(work.type));
+  if (!work.suits_type(work.data)) {
+    refuse(std::string("--distribution=half_nan needs a float type, and tiles needs u64, not ") + name_of(work.type));
   }
   if (work.descending && !work.is_sort()) refuse("--descending is for sorts");
   check_selection(work);
   check_lookups(work);
   check_nms(work);
+  check_in_place_and_leading(work);
   if (work.below != 0) check_below(work);
   if (!work.scan.is_plain()) check_scan_variant(work);
   if (work.rows != row_lengths::dense) check_ragged(work);

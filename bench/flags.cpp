@@ -19,6 +19,7 @@ A suite:
 Or a case of your own:
   --shape=64x50257       required: of the first input, or for nms of the scores (N, BxN or BxCxN)
   --operation=NAME       sort (default: values and indices), sort_keys, argsort, sort_by_key,
+                         argsort_by (of an i32 column below 1,000, and then the case's),
                          comparator_sort (f32), scan or exclusive_scan (sums), topk, sample, gather,
                          scatter (the last update wins), scatter_sum, nonzero, unique (with inverse and counts),
                          searchsorted or nms
@@ -26,17 +27,20 @@ Or a case of your own:
   --type=NAME            bool, i8, u8, i16, u16, i32, u32, i64, u64, f16, bf16, f32 (default) or f64
   --output-type=NAME     of indices, tokens or a payload (default i32), or of a scan's sums (default: --type)
   --distribution=NAME    normal (default), uniform, sorted, reversed, constant, distinct16, half_nan, narrow,
-                         or masked (mostly -inf); for gather and scatter, of the indices
+                         masked (mostly -inf), zipf, clustered (a hash, then random bits) or tiles (u64: a tile
+                         of a screen, then a depth); for gather and scatter, of the indices
   --below=N              for integer types: items from 0 to N - 1
   --file=PATH            raw little-endian items in row-major order, in place of a distribution
   --rows=NAME            for sorts and scans of rank 1, ragged rows: to_32 or to_1000 (uniform lengths), or
                          power_law (to 2^20)
   --descending           for sorts
+  --lengths=N, --sliced=N
+                         for sorts: only the first N items of each row, as `lengths` or as a slice
+  --in-place             for scans, and a sort's keys
   --k=N                  for topk, required: how many of the largest; for nms, the most boxes wanted (default: all)
   --temperature=X, --top-k=N, --top-p=X
                          for sample; by default 1, no limit and 1
-  --reverse, --totals, --in-place
-                         for scans
+  --reverse, --totals    for scans
   --indices=N            for gather and scatter, required: how many in each row
   --broadcast            all rows share one row of indices, so whole rows move when the axis is 0
   --queries=N            for searchsorted, required: how many in each row
@@ -79,6 +83,9 @@ void apply_to_case(const flag& given, workload& work) {
     work.file = given.value();
   } else if (given.is("--rows")) {
     work.rows = given.choice<row_lengths>(row_lengths_names);
+  } else if (given.is("--lengths") || given.is("--sliced")) {
+    work.leading = given.integer(1, most_items);
+    work.sliced = given.is("--sliced");
   } else if (given.is("--k")) {
     work.k = given.integer(1, most_items);
   } else if (given.is("--temperature")) {
@@ -104,7 +111,7 @@ void apply_to_case(const flag& given, workload& work) {
   } else if (given.is_switch("--totals")) {
     work.scan.totals = true;
   } else if (given.is_switch("--in-place")) {
-    work.scan.in_place = true;
+    work.in_place = true;
   } else if (given.is_switch("--descending")) {
     work.descending = true;
   } else if (given.is_switch("--unaligned")) {

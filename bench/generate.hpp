@@ -54,6 +54,16 @@ class generate_items {
       case distribution::masked:
         // As under a grammar, which allows few tokens.
         return random % 100 == 0 ? normal(random) : least();
+      case distribution::zipf: {
+        // Each doubling of the first million whole numbers is as likely as the next.
+        const double number = std::floor(std::exp2(20 * fraction(random)));
+        return format.floating ? format.from_real(number) : static_cast<std::uint64_t>(number);
+      }
+      case distribution::clustered:
+        return clustered(random);
+      case distribution::tiles:
+        return random % screen_tiles << 32 |
+               detail::bit_cast<std::uint32_t>(static_cast<float>(0.2 + 100 * fraction(mix(random))));
       default:
         return normal(random);
     }
@@ -77,6 +87,13 @@ class generate_items {
     const item_format& format = items_.format;
     if (format.floating) return format.from_real(8 * share - 4);
     return (static_cast<std::uint64_t>(share * 0x1p64) >> (64 - format.width)) ^ format.sign_bit();
+  }
+
+  /// The high half of the bits is one of 100,000 hashes, and the low half is random. A float is finite.
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::uint64_t clustered(std::uint64_t random) const {
+    const int half = items_.format.width / 2;
+    const std::uint64_t bits = mix(random % 100000) << half | mix(random) >> (64 - half);
+    return items_.format.floating ? bits & ~(std::uint64_t{1} << (2 * half - 2)) : bits;
   }
 
   /// Box and Muller's transform, which 53 random bits keep within 9 deviations.

@@ -11,9 +11,8 @@ namespace {
 constexpr double microseconds = 1e6;
 
 // The most that a case may cost, as a multiple of what it is compared with.
-constexpr double limit_to_cub_on_plain_data = 1.10;
-constexpr double limit_to_cub_on_other_data = 1.45;
-constexpr double limit_to_shorter_row = 2.5;
+constexpr double limit_to_cub = 1.1;
+constexpr double limit_between_neighbours = 1.6;
 constexpr double limit_to_normal_data = 3;
 
 const char* why_no_peer(const result& measured, const method& how, location where) {
@@ -73,9 +72,9 @@ void print_cliffs(const std::vector<result>& results) {
   }
 
   std::printf(
-      "\nCliffs: over %.2fx the best CUB call (%.2fx unless the data is normal or uniform), over %.1fx the time\n"
-      "an item of a row one shorter, or over %.0fx the time of normal data.\n",
-      limit_to_cub_on_plain_data, limit_to_cub_on_other_data, limit_to_shorter_row, limit_to_normal_data);
+      "\nCliffs: over %.1fx the best CUB call, over %.1fx the time an item of a row one shorter or longer, or over\n"
+      "%.0fx the time of normal data.\n",
+      limit_to_cub, limit_between_neighbours, limit_to_normal_data);
   int cliffs = 0;
   for (const result& measured : results) {
     if (!measured.failure.empty()) continue;
@@ -91,14 +90,13 @@ void print_cliffs(const std::vector<result>& results) {
     };
 
     if (const peer_result* cub = measured.best_peer({library::cub})) {
-      const bool plain = work.data == distribution::normal || work.data == distribution::uniform;
-      check(measured.seconds / cub->seconds, plain ? limit_to_cub_on_plain_data : limit_to_cub_on_other_data,
-            cub->name);
+      check(measured.seconds / cub->seconds, limit_to_cub, cub->name);
     }
-    check_other(by_family, family_of(work, work.length() - 1), limit_to_shorter_row, "a row one shorter");
+    check_other(by_family, family_of(work, work.length() - 1), limit_between_neighbours, "a row one shorter");
+    check_other(by_family, family_of(work, work.length() + 1), limit_between_neighbours, "a row one longer");
     workload fewer = work;
     --fewer.lookups;
-    check_other(by_name, fewer.name(), limit_to_shorter_row, "one index or query fewer");
+    check_other(by_name, fewer.name(), limit_between_neighbours, "one index or query fewer");
     workload normal = work;
     normal.data = distribution::normal;
     check_other(by_name, normal.name(), limit_to_normal_data, "normal data");

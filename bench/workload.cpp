@@ -45,6 +45,7 @@ std::string workload::name() const {
   for (std::size_t i = 0; i < shape.size(); ++i) text += (i == 0 ? "/" : "x") + std::to_string(shape[i]);
   if (axis_from_front() + 1 != shape.size()) add("axis" + std::to_string(axis_from_front()));
   if (rows != row_lengths::dense) add(std::string("rows_") + row_lengths_names.at(static_cast<std::size_t>(rows)));
+  if (leading != 0) add((sliced ? "sliced" : "lengths") + std::to_string(leading));
   if (k != 0) add("k" + std::to_string(k));
   if (lookups != 0) add((is_indexing() ? "indices" : "queries") + std::to_string(lookups));
   if (broadcast) add("broadcast");
@@ -61,7 +62,7 @@ std::string workload::name() const {
   if (descending) add("descending");
   if (scan.reverse) add("reverse");
   if (scan.totals) add("totals");
-  if (scan.in_place) add("in_place");
+  if (in_place) add("in_place");
   if (unaligned) add("unaligned");
   if (backend != axiswise::backend::automatic) add(name_of(backend));
   return text;

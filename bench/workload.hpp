@@ -14,12 +14,13 @@ namespace axiswise::bench {
 
 /// `sort` writes values and indices; `sort_keys` and `comparator_sort` write values only. Scans are sums.
 /// `topk` writes the largest values and their indices. In `scatter` the last update wins. `unique` writes sorted
-/// values, the inverse and counts.
+/// values, the inverse and counts. `argsort_by` has a first column of i32 below 1,000, ascending, and then the case's.
 enum class operation {
   sort,
   sort_keys,
   argsort,
   sort_by_key,
+  argsort_by,
   comparator_sort,
   scan,
   exclusive_scan,
@@ -34,12 +35,29 @@ enum class operation {
   nms
 };
 inline constexpr std::array operation_names{
-    "sort",   "sort_keys", "argsort", "sort_by_key", "comparator_sort", "scan",   "exclusive_scan", "topk",
-    "sample", "gather",    "scatter", "scatter_sum", "nonzero",         "unique", "searchsorted",   "nms"};
+    "sort",        "sort_keys",      "argsort", "sort_by_key",  "argsort_by", "comparator_sort",
+    "scan",        "exclusive_scan", "topk",    "sample",       "gather",     "scatter",
+    "scatter_sum", "nonzero",        "unique",  "searchsorted", "nms"};
 
-enum class distribution { normal, uniform, sorted, reversed, constant, distinct16, half_nan, narrow, masked };
-inline constexpr std::array distribution_names{"normal",     "uniform",  "sorted", "reversed", "constant",
-                                               "distinct16", "half_nan", "narrow", "masked"};
+enum class distribution {
+  normal,
+  uniform,
+  sorted,
+  reversed,
+  constant,
+  distinct16,
+  half_nan,
+  narrow,
+  masked,
+  zipf,
+  clustered,
+  tiles
+};
+inline constexpr std::array distribution_names{"normal",   "uniform", "sorted", "reversed", "constant",  "distinct16",
+                                               "half_nan", "narrow",  "masked", "zipf",     "clustered", "tiles"};
+
+/// The keys of a Gaussian-splatting renderer: one of a full-HD screen's tiles, and below it the bits of a depth.
+inline constexpr std::int64_t screen_tiles = 8160;
 
 /// Ragged rows of a rank-1 tensor: uniform from 0 to 32 or to 1,000 items, or a power law from 1 to 2^20 that puts as
 /// many items in each doubling of the length.
@@ -55,9 +73,8 @@ struct sampling {
 struct scan_variant {
   bool reverse = false;
   bool totals = false;
-  bool in_place = false;
 
-  [[nodiscard]] bool is_plain() const { return !reverse && !totals && !in_place; }
+  [[nodiscard]] bool is_plain() const { return !reverse && !totals; }
 };
 
 struct suppression {
@@ -85,6 +102,9 @@ struct workload {
   std::int64_t below = 0;    ///< unless 0, the items are integers from 0 to below - 1
   std::int64_t lookups = 0;  ///< in each row: the indices of a gather or a scatter, or the queries of a search
   bool broadcast = false;    ///< all rows share one row of indices
+  bool in_place = false;     ///< of a scan, or of a sort's keys
+  std::int64_t leading = 0;  ///< unless 0, a sort takes only this many items of each row, by `lengths`
+  bool sliced = false;       ///< it takes them by a slice instead
   scan_variant scan = {};
   suppression nms = {};
 
@@ -94,9 +114,12 @@ struct workload {
     return op == operation::gather || op == operation::scatter || op == operation::scatter_sum;
   }
   [[nodiscard]] bool has_indices() const {
-    return is_sort() ? op == operation::sort || op == operation::argsort : !is_scan();
+    return is_sort() ? op == operation::sort || op == operation::argsort || op == operation::argsort_by : !is_scan();
   }
   [[nodiscard]] bool may_hold_nan() const { return !file.empty() || data == distribution::half_nan; }
+  [[nodiscard]] bool suits_type(distribution kind) const {
+    return kind == distribution::tiles ? type == dtype::u64 : kind != distribution::half_nan || is_float(type);
+  }
   [[nodiscard]] std::size_t axis_from_front() const;
   [[nodiscard]] std::int64_t length() const { return shape[axis_from_front()]; }
   [[nodiscard]] std::int64_t items() const { return items_in(shape); }

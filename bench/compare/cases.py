@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 PEER_PREFIXES = ("cub_", "thrust_", "std_", "atomics")
 WRITES_NO_INDICES = {"sort_keys", "sort_by_key", "comparator_sort", "scan", "exclusive_scan"}
-DISTRIBUTIONS = {"normal", "uniform", "constant"}
+DISTRIBUTIONS = {"normal", "uniform", "constant", "clustered"}
 BACKENDS = {"prefer_thrust", "thrust", "native", "mergesort", "host"}
 SWITCHES = {"descending", "broadcast", "reverse", "totals", "in_place"}
 NUMBERS = {
@@ -72,7 +72,9 @@ def parse_case(name):
     case = Case(operation, item_type, shape, axis=len(shape) - 1)
     for part in parts:
         numbered = re.fullmatch(r"([a-z_]+)([-\d].*)", part)
-        if part in DISTRIBUTIONS:
+        if part == "clustered" and item_type[0] not in "iu":
+            case.unknown += (part,)
+        elif part in DISTRIBUTIONS:
             case.distribution = part
         elif part in SWITCHES:
             setattr(case, part, True)

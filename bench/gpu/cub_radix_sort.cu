@@ -11,13 +11,13 @@ cudaError_t sort_row(void* scratch, std::size_t& bytes, const Sort& s, int start
   using api = cub::DeviceRadixSort;
   if constexpr (!Sort::has_payload) {
     static_assert(!Sort::descending);
-    return api::SortKeys(scratch, bytes, s.keys + start, s.sorted_keys + start, s.length);
+    return api::SortKeys(scratch, bytes, s.keys + start, s.sorted_keys + start, s.length, 0, s.key_bits);
   } else if constexpr (Sort::descending) {
     return api::SortPairsDescending(scratch, bytes, s.keys + start, s.sorted_keys + start, s.payload + start,
-                                    s.sorted_payload + start, s.length);
+                                    s.sorted_payload + start, s.length, 0, s.key_bits);
   } else {
     return api::SortPairs(scratch, bytes, s.keys + start, s.sorted_keys + start, s.payload + start,
-                          s.sorted_payload + start, s.length);
+                          s.sorted_payload + start, s.length, 0, s.key_bits);
   }
 }
 
@@ -39,7 +39,7 @@ cudaError_t sort_segments(void* scratch, std::size_t& bytes, const Sort& s, cons
 
 void add_cub_radix_sort(const sort_operands& sort, machine& on, std::vector<peer>& peers) {
   if (sort.layout.is_ragged() || sort.layout.rows > most_rows_for_a_loop) return;
-  cub_sorts::with_match(sort, [&](const auto& s) {
+  const auto add = [&](const auto& s) {
     peers.push_back(cub_peer(s.rows == 1 ? "cub_radix" : "cub_radix_loop", on, [s](void* scratch, std::size_t& bytes) {
       cudaError_t status = cudaSuccess;
       for (int start = 0; start < s.items && status == cudaSuccess; start += s.length) {
@@ -47,7 +47,9 @@ void add_cub_radix_sort(const sort_operands& sort, machine& on, std::vector<peer
       }
       return status;
     }));
-  });
+  };
+  cub_sorts::with_match(sort, add);
+  more_flat_sorts::with_match(sort, add);
 }
 
 void add_cub_segmented_radix_sort(const sort_operands& sort, machine& on, std::vector<peer>& peers) {

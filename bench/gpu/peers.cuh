@@ -109,7 +109,8 @@ struct typed_sort {
         sorted_payload(sort.sorted_payload.as<Payload>()),
         rows(sort.layout.is_ragged() ? sort.layout.ragged_rows : static_cast<int>(sort.layout.rows)),
         length(static_cast<int>(sort.layout.length)),
-        items(static_cast<int>(sort.layout.items())) {}
+        items(static_cast<int>(sort.layout.items())),
+        key_bits(sort.key_bits != 0 ? sort.key_bits : 8 * static_cast<int>(sizeof(Key))) {}
 
   const Key* keys;
   Key* sorted_keys;
@@ -118,6 +119,7 @@ struct typed_sort {
   int rows;
   int length;
   int items;
+  int key_bits;
 };
 
 template <class... Sorts>
@@ -137,5 +139,8 @@ using cub_sorts =
               typed_sort<float, std::uint8_t>, typed_sort<float, std::uint16_t>, typed_sort<float, std::uint32_t>,
               typed_sort<float, std::uint64_t>, typed_sort<float, std::uint32_t, true>,
               typed_sort<float, std::uint64_t, true>>;
+
+/// These are compiled for whole-GPU radix sorts only.
+using more_flat_sorts = sort_list<typed_sort<double, std::uint32_t>, typed_sort<std::int64_t, std::uint32_t>>;
 
 }  // namespace axiswise::bench

@@ -11,6 +11,8 @@ std::vector<workload> scorecard_cases() {
   const workload flat_keys{operation::sort_keys, dtype::u32, {two_to(28)}, -1, distribution::uniform};
   workload flat_keys_by_thrust = flat_keys;
   flat_keys_by_thrust.backend = backend::thrust;
+  workload two_columns{operation::argsort_by, dtype::f64, {two_to(25)}};
+  two_columns.descending = true;
   cases.insert(cases.end(), {
                                 {operation::sort, dtype::f32, {64, vocabulary}},
                                 {operation::sort, dtype::bf16, {64, vocabulary}},
@@ -26,6 +28,12 @@ std::vector<workload> scorecard_cases() {
                                 {operation::sort, dtype::f32, {64, 128, 8192}, 1},
                                 {operation::sort, dtype::f32, {two_to(20), 64}, 0},
                                 {operation::comparator_sort, dtype::f32, {two_to(26)}},
+                                {operation::sort, dtype::f32, {1, 32768}},
+                                {operation::sort, dtype::f32, {11184, 2000, 3}, 1},
+                                {operation::sort, dtype::f64, {two_to(26)}},
+                                {operation::sort, dtype::i64, {two_to(26)}, -1, distribution::clustered},
+                                {operation::sort_by_key, dtype::u64, {two_to(23)}, -1, distribution::tiles},
+                                two_columns,
                                 topk_of(50, {1, vocabulary}),
                                 topk_of(50, {64, vocabulary}),
                                 topk_of(50, {1024, vocabulary}),
@@ -48,9 +56,10 @@ std::vector<workload> scorecard_cases() {
   for (const dtype type : {dtype::f16, dtype::bf16, dtype::i32, dtype::i64})
     cases.push_back({operation::scan, type, {two_to(28)}});
   cases.emplace_back(workload{operation::scan, dtype::boolean, {two_to(28)}}).output_type = dtype::i32;
-  for (bool scan_variant::* const variant : {&scan_variant::reverse, &scan_variant::totals, &scan_variant::in_place}) {
+  for (bool scan_variant::* const variant : {&scan_variant::reverse, &scan_variant::totals}) {
     cases.emplace_back(workload{operation::scan, dtype::f32, {two_to(28)}}).scan.*variant = true;
   }
+  cases.emplace_back(workload{operation::scan, dtype::f32, {two_to(28)}}).in_place = true;
   for (const operation op : {operation::sort, operation::scan}) {
     for (const row_lengths rows : {row_lengths::to_32, row_lengths::to_1000, row_lengths::power_law}) {
       cases.emplace_back(workload{op, dtype::f32, {two_to(26)}}).rows = rows;

@@ -1,4 +1,5 @@
 // The suites that vary one thing at a time.
+#include <algorithm>
 #include <cstdint>
 #include <set>
 #include <string>
@@ -58,9 +59,37 @@ std::vector<workload> with_every_distribution(workload work) {
   std::vector<workload> cases;
   for (std::size_t i = 0; i < distribution_names.size(); ++i) {
     work.data = static_cast<distribution>(i);
-    if (work.data != distribution::half_nan || is_float(work.type)) cases.push_back(work);
+    if (work.suits_type(work.data)) cases.push_back(work);
   }
   return cases;
+}
+
+/// The lengths take each kind of kernel in turn.
+void add_sort_layouts(sweep_builder& sweep, const std::set<std::int64_t>& lengths) {
+  for (const std::int64_t length : lengths) {
+    const std::int64_t rows = sweep_builder::batch_items / length;
+    workload work{operation::sort, dtype::f32, {rows, length}};
+    work.in_place = true;
+    sweep.add(work);
+    work.op = operation::sort_keys;
+    work.leading = std::min<std::int64_t>(100, length - 1);
+    sweep.add(work);
+
+    work = {operation::sort, dtype::f32, {rows, length}};
+    work.leading = length - 3;
+    sweep.add(work);
+    work.sliced = true;
+    sweep.add(work);
+    for (const std::int64_t channels : {3, 8}) {
+      if (rows >= channels) sweep.add({operation::sort, dtype::f32, {rows / channels, length, channels}, 1});
+    }
+  }
+  for (const row_lengths rows : {row_lengths::to_32, row_lengths::to_1000, row_lengths::power_law}) {
+    for (workload work : with_every_distribution({operation::sort, dtype::f32, {sweep_builder::batch_items}})) {
+      work.rows = rows;
+      sweep.add(work);
+    }
+  }
 }
 
 void add_topk_cases(sweep_builder& sweep) {
@@ -192,11 +221,14 @@ std::vector<workload> sweep_cases() {
     sweep.add_batches(work, few_lengths);
   }
 
-  for (const workload& kind :
-       {workload{operation::sort, dtype::f32}, workload{operation::sort, dtype::bf16},
-        workload{operation::sort_keys, dtype::u32}, workload{operation::sort_keys, dtype::u64}}) {
+  for (const workload& kind : {workload{operation::sort, dtype::f32}, workload{operation::sort, dtype::bf16},
+                               workload{operation::sort, dtype::u64}, workload{operation::sort_keys, dtype::u32},
+                               workload{operation::sort_keys, dtype::u64}}) {
     for (const workload& work : with_every_distribution(kind)) sweep.add_batches(work, few_lengths);
   }
+  for (const workload& work : with_every_distribution({operation::sort}))
+    sweep.add_single_rows(work, {4096, 32768, vocabulary, two_to(22)});
+  add_sort_layouts(sweep, few_lengths);
 
   sweep.add_batches({operation::scan}, every_length);
   sweep.add_single_rows({operation::scan}, lengths_around_powers(3));

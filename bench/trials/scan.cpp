@@ -17,7 +17,7 @@ trial make_scan_trial(const workload& work, machine& on) {
   on.run(carry_chunks{reference});
 
   trial made;
-  if (work.scan.in_place) {
+  if (work.in_place) {
     made.prepare = [&on, x = operands.x, y = operands.y, items = work.items()] {
       on.copy(y.data, x.data, x.bytes_for(items));
     };

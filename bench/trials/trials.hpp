@@ -19,6 +19,6 @@ trial make_nms_trial(const workload& work, machine& on);
 
 /// Peers have no argsort: they get the indices ready made as a payload, and somewhere to put the sorted keys.
 sort_operands make_sort_operands(const workload& work, machine& on);
-std::function<void()> sort_call(const sort_operands& operands, const workload& work, const machine& on);
+std::function<void()> sort_call(const sort_operands& operands, const workload& work, machine& on);
 
 }  // namespace axiswise::bench

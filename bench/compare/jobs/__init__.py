@@ -4,12 +4,13 @@ from .indexing import gather_job, scatter_job
 from .nms import nms_job
 from .scan import scan_job
 from .search import nonzero_job, search_job, unique_job
-from .sorting import sample_job, sort_job, topk_job
+from .sorting import argsort_by_job, sample_job, sort_job, topk_job
 
 JOBS = {
     "sort": sort_job,
     "sort_keys": sort_job,
     "argsort": sort_job,
+    "argsort_by": argsort_by_job,
     "topk": topk_job,
     "sample": sample_job,
     "scan": scan_job,

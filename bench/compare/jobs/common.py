@@ -54,6 +54,10 @@ def make_items(case, shape=None, distribution=None):
     if dtype.is_floating_point:
         return (torch.rand if distribution == "uniform" else torch.randn)(shape, dtype=dtype)
     limits = torch.iinfo(dtype)
+    if distribution == "clustered":
+        half = 1 << limits.bits // 2
+        hashes = torch.randint(-half // 2, half // 2, (100_000,))
+        return (hashes[torch.randint(len(hashes), shape)] * half + torch.randint(half, shape)).to(dtype)
     if distribution == "uniform":
         return torch.empty(shape, dtype=dtype).random_(limits.min, None)
     middle = (limits.min + limits.max + 1) // 2

@@ -28,6 +28,23 @@ def sort_job(case):
     )
 
 
+def argsort_by_job(case):
+    first, second = torch.randint(1000, case.shape, dtype=torch.int32), make_items(case)
+
+    def by_each_column():
+        order = torch.argsort(second, dim=case.axis, descending=case.descending, stable=True)
+        return order.gather(case.axis, torch.argsort(first.gather(case.axis, order), dim=case.axis, stable=True))
+
+    def is_right(order):
+        major, minor = (as_rows(column.gather(case.axis, order), case.axis) for column in (first, second))
+        indices = as_rows(order, case.axis)
+        advances = minor[:, :-1] > minor[:, 1:] if case.descending else minor[:, :-1] < minor[:, 1:]
+        advances |= (minor[:, :-1] == minor[:, 1:]) & (indices[:, :-1] < indices[:, 1:])
+        return ((major[:, :-1] < major[:, 1:]) | ((major[:, :-1] == major[:, 1:]) & advances)).all()
+
+    return Job({"argsort of each column": by_each_column}, is_right)
+
+
 def topk_job(case):
     x = make_items(case)
     shape = case.with_length(case.k)
