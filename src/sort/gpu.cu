@@ -1,10 +1,11 @@
 #include <vector>
 
-#include "axiswise/detail/sort/block_radix.cuh"
+#include "axiswise/detail/sort/block_sort.cuh"
+#include "axiswise/detail/sort/key_ranges.cuh"
 #include "axiswise/detail/sort/mergesort.cuh"
 #include "axiswise/detail/sort/onesweep.cuh"
-#include "axiswise/detail/sort/radix_and_merge.cuh"
 #include "axiswise/detail/sort/rank_count.cuh"
+#include "axiswise/detail/sort/regular_sampling.cuh"
 #include "dispatch/smaller_calls.hpp"
 #include "sort/backends.hpp"
 
@@ -21,19 +22,27 @@ bool suits_network(const sort_call& call, const gpu_description& gpu) {
   // One or two radix passes by a whole block take less time than a long network in one warp.
   const bool few_digits = call.keys.item_bytes <= 2 && call.keys.layout.step == 1;
   if (few_digits && call.rows <= gpu.multiprocessors) return call.length <= rank_count_max_length;
-  const bool may_be_double = call.keys.item_bytes == 4 && gpu.shared_bytes_per_block >= double_network_shared_bytes &&
+  const bool may_be_double = call.keys.item_bytes == 4 && !is_nearly_contiguous_throughout(call) &&
+                             gpu.shared_bytes_per_block >= double_network_shared_bytes &&
                              call.rows >= double_network_rows_per_multiprocessor * gpu.multiprocessors;
   return call.length <= (may_be_double ? 2 : 1) * warp_network_max_length;
 }
 
 bool fits_block(const sort_call& call, const gpu_description& gpu) {
-  return call.length <= block_radix_max_length(call, gpu);
+  return call.length <= block_sort_max_length(call, gpu);
+}
+
+bool suits_key_ranges(const sort_call& call, const gpu_description& gpu) {
+  return fits_block(call, gpu) && call.keys.item_bytes == 4 && call.length >= key_range_tuning::least_length &&
+         call.rows * key_range_tuning::least_ranges <= gpu.multiprocessors && !call.keys_in_place &&
+         !call.values_in_place && is_nearly_contiguous_throughout(call);
 }
 
 /// Keys of one or two digits take Onesweep no more trips through memory.
-bool suits_one_merge(const sort_call& call, const gpu_description& gpu) {
-  return call.length <= merge_ways * block_radix_max_length(call, gpu) && call.keys.item_bytes >= 4 &&
-         call.rows >= least_rows_to_merge(gpu);
+bool suits_runs(const sort_call& call, const gpu_description& gpu) {
+  const bool are_few = call.rows <= few_rows_in_runs(call, gpu);
+  return call.keys.item_bytes >= 4 &&
+         call.length <= (are_few ? longest_in_runs(call, gpu) : longest_in_usual_runs(call, gpu));
 }
 
 bool suits_onesweep(const sort_call& call, const gpu_description& /*gpu*/) {
@@ -72,10 +81,21 @@ constexpr algorithm<sort_call> table[] = {
     {"warp_network", family::native, suits_network,
      [](const sort_call& call, gpu_job& job) { sort_short_rows(call, call.length, job); },
      "a row fits one warp's registers"},
-    {"block_radix", family::native, fits_block, AXISWISE_BY_KEY_WIDTH(block_radix_sort),
+    {"key_ranges", family::native, suits_key_ranges, key_range_sort,
+     "a row fits one block's shared memory, but the rows are too few to fill the card"},
+    {"block_bins", family::native,
+     [](const sort_call& call, const gpu_description& gpu) {
+       return call.keys.item_bytes >= 4 && fits_block(call, gpu);
+     },
+     AXISWISE_BY_KEY_WIDTH(block_sort), "a row of wide keys fits one block's shared memory"},
+    {"block_radix", family::native, fits_block, AXISWISE_BY_KEY_WIDTH(block_sort),
      "a row fits one block's shared memory"},
-    {"radix_and_merge", family::native, suits_one_merge, AXISWISE_BY_KEY_WIDTH(radix_and_merge),
-     "a row fits the shared memory of a few blocks, whose runs one pass can merge"},
+    {"regular_sampling", family::native, suits_runs, AXISWISE_BY_KEY_WIDTH(regular_sampling_sort),
+     "a row fits the shared memory of a few blocks, and so does each slice of the merged runs"},
+    {"split", family::native,
+     [](const sort_call& call, const gpu_description& gpu) { return plan_split(call, gpu).passes != 0; },
+     AXISWISE_BY_KEY_WIDTH(onesweep_sort),
+     "the rows are long, and one or two passes can cut them into slices that fit a block"},
     {"radix", family::native, suits_onesweep, AXISWISE_BY_KEY_WIDTH(onesweep_sort), "a row needs several blocks"},
     {"cub_radix", family::thrust, always, thrust_backend::sort,
      "Thrust is built in and keeps the contract for built-in keys"},
@@ -88,13 +108,14 @@ constexpr algorithm<sort_call> table[] = {
 
 std::vector<sort_call> smaller_calls(const sort_call& call, const gpu_description& gpu) {
   if (call.ragged.present()) return {call};
-  const std::int64_t one_block = block_radix_max_length(call, gpu);
+  std::vector<std::int64_t> lengths{radix_least_length - 1, block_sort_max_length(call, gpu),
+                                    longest_in_usual_runs(call, gpu), longest_in_runs(call, gpu),
+                                    longest_split_row(call, gpu)};
   std::vector<sort_call> smaller = cut_to_limits(call,
-                                                 {least_rows_to_merge(gpu) - 1, radix_few_rows, gpu.multiprocessors,
+                                                 {few_rows_in_runs(call, gpu), radix_few_rows, gpu.multiprocessors,
                                                   double_network_rows_per_multiprocessor * gpu.multiprocessors - 1},
-                                                 {radix_least_length - 1, one_block, merge_ways * one_block});
+                                                 lengths);
   if (!gpu.needs_clear_lead) return smaller;
-  std::vector<std::int64_t> lengths{radix_least_length - 1, one_block, merge_ways * one_block};
   for (const length_range range :
        {small_lead_in_one_tile, small_lead_in_one_tile_of_pairs, small_lead_in_one_block, small_lead_in_long_pairs}) {
     lengths.push_back(range.after);

@@ -26,25 +26,14 @@ class busy_card : public backend_test {
   }
 };
 
-TEST_P(busy_card, the_network_sorts_rows_of_up_to_2048) {
+TEST_P(busy_card, the_network_sorts_strided_rows_of_up_to_2048) {
   if (detail::current_gpu_description().shared_bytes_per_block < (99 << 10)) GTEST_SKIP() << "this card has less";
   const detail::scoped_gpu_description card({1, 99 << 10});
   for (const distribution data : sort_distributions) {
     for (const dtype type : {dtype::f32, random.pick({dtype::i32, dtype::u32})}) {
       const std::int64_t length = random.pick({1025, 1536, 1537, 2047, 2048});
-      const extents size = random.one_in(3) ? columns_of(11, length) : rows_of(9, length);
-      expect_right_by("warp_network", any_sort_of(size, type, data));
+      expect_right_by("warp_network", any_sort_of(columns_of(8 + random.below(4), length), type, data));
     }
-  }
-}
-
-TEST_P(busy_card, one_pass_merges_the_runs_of_a_few_blocks) {
-  const detail::scoped_gpu_description card({1, 64 << 10});
-  for (const distribution data : sort_distributions) {
-    const dtype type = random.pick(types_of_width(random.pick({4, 8})));
-    const std::int64_t length = random.pick({9217, 15001, 20480});
-    expect_right_by("radix_and_merge",
-                    any_sort_of(random.one_in(4) ? columns_of(5, length) : rows_of(4, length), type, data));
   }
 }
 

@@ -66,7 +66,7 @@ class ragged : public backend_test {
     detail::sort_problem problem;
     problem.keys.item_bytes = key_bytes;
     if (form.call == sort_call::sort_by_key) problem.payload = detail::payload_kind::values;
-    const std::int64_t limit = detail::block_radix_max_length(problem, detail::current_gpu_description());
+    const std::int64_t limit = detail::block_sort_max_length(problem, detail::current_gpu_description());
     std::vector<std::int64_t> lengths{limit, limit + 1};
     for (std::int64_t length = 1; length < limit; length *= 2) lengths.insert(lengths.end(), {length, length + 1});
     const raggedness rows = by_offsets(lengths, random.below(4));

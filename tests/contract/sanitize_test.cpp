@@ -38,7 +38,7 @@ TEST_P(sanitize_sorts, every_kernel) {
   constexpr sort_form keys_only{sort_call::sort};
   constexpr sort_form with_indices{sort_call::sort_with_indices, dtype::i64};
   constexpr sort_form by_key{sort_call::sort_by_key, dtype::f64};
-  // Only the hand-written radix sort needs a row this long to use several blocks.
+  // Only the hand-written sorts need a row this long to use several blocks.
   const std::int64_t long_row = requested() == backend::native ? 33001 : 9001;
   for (const dtype type : {dtype::u8, dtype::f16, dtype::f32, dtype::i64}) {
     expect_right(sort_case{rows_of(3, 21), type, by_key});
@@ -53,15 +53,27 @@ TEST_P(sanitize_sorts, every_kernel) {
     // On a card this small, passes that will probably be idle get fewer blocks than tiles.
     const detail::scoped_gpu_description small_card({1, std::size_t{64} << 10});
     expect_right(sort_case{rows_of(1, 33001), dtype::f64, with_indices, distribution::half_nan});
-    expect_right(sort_case{rows_of(4, 9217), dtype::f32, with_indices});
+    expect_right(sort_case{rows_of(1, 37001), dtype::f32, with_indices});
+    expect_right(sort_case{rows_of(2, 9217), dtype::f32, with_indices, distribution::sixteen_values});
+    expect_right(sort_case{rows_of(2, 1500), dtype::f32, keys_only, distribution::crowded});
     expect_right(topk_case{rows_of(16, 4200), 20});
   }
   if (requested() == backend::native &&
       detail::current_gpu_description().shared_bytes_per_block >= detail::double_network_shared_bytes) {
     const detail::scoped_gpu_description roomier_card({1, detail::double_network_shared_bytes});
-    for (const extents& size : {rows_of(8, 1100), rows_of(8, 2000), columns_of(8, 1100)}) {
-      expect_right(sort_case{size, dtype::f32, with_indices});
+    expect_right(sort_case{columns_of(8, 1100), dtype::f32, with_indices});
+    for (const dtype type : {dtype::f32, dtype::i64}) expect_right(sort_case{rows_of(2, 7000), type, by_key});
+  }
+  if (const std::size_t bytes = detail::current_gpu_description().shared_bytes_per_block;
+      requested() == backend::native) {
+    {
+      const detail::scoped_gpu_description wide_card({18, bytes});
+      expect_right(sort_case{rows_of(1, 10240), dtype::f32, with_indices});
+      expect_right(sort_case{rows_of(1, 33001), dtype::f32, with_indices});
     }
+    const detail::scoped_gpu_description card_that_splits({1, bytes});
+    expect_right(sort_case{rows_of(1, 131073), dtype::f32, keys_only});
+    expect_right(sort_case{rows_of(1, 81921), dtype::i64, with_indices});
   }
   // Thrust has paths of its own for plain u32 keys, and for narrow keys whose row number and position need 64 bits.
   if (requested() != backend::thrust) return;

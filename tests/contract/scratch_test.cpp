@@ -135,7 +135,8 @@ class scratch_limits : public backend_test {
           size_of(sorted.type) + (sorted.has_values() ? size_of(sorted.form.payload) : index_bytes);
       const std::size_t one_copy = item_bytes * static_cast<std::size_t>(sorted.size.rows() * sorted.size.length());
       const bool doubled = !sorted.has_sorted_keys() || !is_dense(sorted.size) || sorted.keys_in_place;
-      const bool in_one_block = sorted.size.length() <= 1024 || planned.algorithm == "block_radix";
+      const bool in_one_block =
+          sorted.size.length() <= 1024 || planned.algorithm.starts_with("block_") || planned.algorithm == "key_ranges";
       const std::size_t limit =
           in_one_block && is_dense(sorted.size) ? 0 : (one_copy + one_copy / 10 + (1 << 20)) * (doubled ? 2 : 1);
       require(planned.workspace_bytes <= limit, planned.algorithm + " takes " +

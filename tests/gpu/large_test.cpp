@@ -62,6 +62,15 @@ TEST_F(large_on_gpu, flat_f64_by_key_in_place) {
                          .values_in_place = true});
 }
 
+TEST_F(large_on_gpu, rows_split_in_one_pass) {
+  expect_right(sort_case{rows_of(9, mebi + 3), dtype::f32, {sort_call::sort_by_key, dtype::u8}}, {backend::native});
+}
+
+TEST_F(large_on_gpu, a_split_into_the_most_buckets) {
+  expect_right(sort_case{rows_of(1, 32 * mebi + 1025), dtype::u64, {sort_call::sort}, distribution::random_bits},
+               {backend::native});
+}
+
 TEST_F(large_on_gpu, argsort_of_131_vocabularies) {
   expect_right(sort_case{.size = rows_of(131, 128256), .form = {sort_call::argsort, dtype::i32}, .descending = true});
 }

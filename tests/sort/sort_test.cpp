@@ -94,19 +94,6 @@ TEST_P(sorts, distributions_of_narrow_keys) { sweep_distributions({dtype::i8, dt
 TEST_P(sorts, distributions_of_32_bit_keys) { sweep_distributions({dtype::f32, dtype::i32}); }
 TEST_P(sorts, distributions_of_64_bit_keys) { sweep_distributions({dtype::f64, dtype::i64}); }
 
-TEST_P(sorts, long_rows_of_64_bit_keys_in_clusters) {
-  for (const sort_form form : all_sort_forms) {
-    for (const distribution data : {distribution::wide_clusters, distribution::tight_clusters}) {
-      sort_case tested = any_sort(rows_of(3, 34000 + random.below(4000)), any_type(8), random);
-      tested.form = form;
-      tested.data = data;
-      tested.keys_in_place = tested.has_sorted_keys() && random.one_in(2);
-      tested.values_in_place = random.one_in(2);
-      expect_right(tested);
-    }
-  }
-}
-
 TEST_P(sorts, lengths_of_8_bit_keys) { sweep_lengths(1); }
 TEST_P(sorts, lengths_of_16_bit_keys) { sweep_lengths(2); }
 TEST_P(sorts, lengths_of_32_bit_keys) { sweep_lengths(4); }

@@ -11,7 +11,7 @@ std::string to_string(const sort_case& sorted) {
   constexpr const char* calls[] = {"sort", "argsort", "sort_with_indices", "sort_by_key"};
   std::ostringstream text;
   text << calls[static_cast<int>(sorted.form.call)] << ' ' << to_string(sorted.size) << to_string(sorted.ragged) << ' '
-       << name_of(sorted.data) << (sorted.descending ? " descending" : "")
+       << name_of(sorted.data) << (sorted.edit != nullptr ? " edited" : "") << (sorted.descending ? " descending" : "")
        << (sorted.nans == nan_order::least ? " nans_least" : "") << ", " << name_of(sorted.type) << ' '
        << to_string(sorted.keys);
   if (sorted.has_sorted_keys()) text << (sorted.keys_in_place ? " in place" : " to " + to_string(sorted.sorted_keys));
@@ -86,10 +86,12 @@ sort_trial::sort_trial(const sort_case& sorted, const site& place) : trial(place
 }
 
 void sort_trial::generate(random_source& random) {
-  const auto fill = [&](placed_tensor& tensor, dtype type, distribution data) {
-    return tensor.store(test::generate(type, data, case_.size.rows(), case_.size.length(), random));
+  const auto fill = [&](placed_tensor& tensor, dtype type, distribution data, key_edit edit = nullptr) {
+    item_rows items = test::generate(type, data, case_.size.rows(), case_.size.length(), random);
+    for (std::int64_t row = 0; edit != nullptr && row < items.rows(); ++row) edit(items, row);
+    return tensor.store(std::move(items));
   };
-  const item_rows keys = fill(*operands_.keys, case_.type, case_.data);
+  const item_rows keys = fill(*operands_.keys, case_.type, case_.data, case_.edit);
   const std::size_t index_bytes = case_.has_values() ? sizeof(std::int32_t) : size_of(case_.form.payload);
   operands_.bounds.generate(random);
   item_rows order = operands_.bounds.origins(keys, case_.type, case_.descending, case_.nans, index_bytes);

@@ -32,6 +32,9 @@ inline constexpr sort_form all_sort_forms[] = {
 inline constexpr sort_form main_sort_forms[] = {
     {sort_call::sort}, {sort_call::sort_with_indices, dtype::i32}, {sort_call::sort_by_key, dtype::f64}};
 
+/// Changes a row of generated keys.
+using key_edit = void (*)(item_rows& keys, std::int64_t row);
+
 class sort_trial;
 
 struct sort_case {
@@ -50,6 +53,7 @@ struct sort_case {
   bool keys_in_place = false;
   bool values_in_place = false;
   std::optional<raggedness> ragged = {};
+  key_edit edit = nullptr;
 
   [[nodiscard]] bool has_sorted_keys() const { return form.call != sort_call::argsort; }
   [[nodiscard]] bool has_payload() const { return form.call != sort_call::sort; }

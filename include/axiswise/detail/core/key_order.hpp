@@ -16,6 +16,20 @@ struct key_ordering {
   nan_order nans = nan_order::greatest;
 };
 
+/// Ranks as an affine function of a key's bits, as they are for integers, and for floats of one sign. It costs a fifth
+/// of the general one, and can be undone.
+template <class Rank>
+struct affine_order {
+  Rank direction;  ///< 1 or -1
+  Rank offset;
+  Rank first;  ///< of the ranks that it gets right, in its own direction
+  Rank span;
+
+  [[nodiscard]] AXISWISE_HOST_DEVICE Rank rank(Rank key) const { return key * direction + offset; }
+  [[nodiscard]] AXISWISE_HOST_DEVICE Rank key(Rank rank) const { return (rank - offset) * direction; }
+  [[nodiscard]] AXISWISE_HOST_DEVICE bool is_right(Rank rank) const { return (rank - first) * direction <= span; }
+};
+
 /// Ranks keys of one width. Type, direction and NaN order are run-time values, so one kernel serves them all.
 ///
 /// A float first becomes plus or minus its magnitude, as a signed integer. That gives both zeros one rank, and keeps
@@ -48,6 +62,13 @@ class key_order {
 
   /// An integer's rank is its bits, xor the rank of zero.
   [[nodiscard]] AXISWISE_HOST_DEVICE bool is_integer() const { return last_positive_ == max_rank; }
+
+  /// For keys of 32 or 64 bits with the sign of this one.
+  [[nodiscard]] AXISWISE_HOST_DEVICE affine_order<rank_type> affine_near(Bits key) const {
+    if (is_integer()) return {direction_, bias_, 0, max_rank};
+    const bool is_negative = key >= top_bit;
+    return {is_negative ? 0 - direction_ : direction_, is_negative ? 0 : top_bit, top_bit, doubled_infinity_ / 2};
+  }
 
   /// True for the ranks that several bit patterns share: those of a float's zeros and NaNs.
   [[nodiscard]] AXISWISE_HOST_DEVICE bool is_shared(rank_type rank) const {

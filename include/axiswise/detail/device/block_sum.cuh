@@ -36,14 +36,20 @@ struct rank_range {
   [[nodiscard]] AXISWISE_DEVICE bool holds(Rank rank) const { return rank - low <= high - low; }
 };
 
+/// What the last `block_range` found.
+template <class Rank>
+AXISWISE_DEVICE rank_range<Rank> recall_range(const rank_range<Rank>* shared) {
+  const rank_range<Rank> of_warp = shared[lane_id() < block_threads() / warp_size ? lane_id() : 0];
+  return {warp_min(of_warp.low), warp_max(of_warp.high)};
+}
+
 /// The union of all threads' ranges. `shared` is as for `block_prefix_sum`.
 template <class Rank>
 AXISWISE_DEVICE rank_range<Rank> block_range(rank_range<Rank> mine, rank_range<Rank>* shared) {
   mine = {warp_min(mine.low), warp_max(mine.high)};
   if (lane_id() == 0) shared[warp_id()] = mine;
   sync_block();
-  if (lane_id() < block_threads() / warp_size) mine = shared[lane_id()];
-  return {warp_min(mine.low), warp_max(mine.high)};
+  return recall_range(shared);
 }
 
 }  // namespace axiswise::detail

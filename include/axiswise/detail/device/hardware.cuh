@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "axiswise/detail/core/portable.hpp"
 
@@ -61,6 +62,15 @@ AXISWISE_DEVICE unsigned byte_of(std::uint32_t word, int byte) {
 #endif
 }
 
+/// The low halves of two words, side by side.
+AXISWISE_DEVICE std::uint32_t low_halves(std::uint32_t first, std::uint32_t second) {
+#ifdef __CUDA_ARCH__
+  return __byte_perm(first, second, 0x5410);
+#else
+  return (first & 0xffff) | second << 16;
+#endif
+}
+
 /// Makes the compiler forget what it knows of a word. Otherwise it may keep everything derived from the word in
 /// registers, across loops and barriers, and spill.
 template <class Word>
@@ -71,6 +81,15 @@ AXISWISE_DEVICE void hide_from_optimizer([[maybe_unused]] Word& word) {
   } else {
     asm volatile("" : "+r"(word));
   }
+#endif
+}
+
+/// Within two units of the last place, for a divisor below 2^126.
+AXISWISE_DEVICE float rough_quotient(float a, float b) {
+#ifdef __CUDA_ARCH__
+  return __fdividef(a, b);
+#else
+  return a / b;
 #endif
 }
 
@@ -110,6 +129,16 @@ AXISWISE_DEVICE T shuffle(const T& value, int lane) {
   return exchange_words(value, [=](unsigned word) { return __shfl_sync(all_lanes, word, lane); });
 }
 
+/// For a value that all lanes have. The compiler then knows that, and can keep it in the warp's own registers.
+template <class T>
+AXISWISE_DEVICE T warp_uniform(const T& value) {
+#ifdef __CUDA_ARCH__
+  return shuffle(value, 0);
+#else
+  return value;
+#endif
+}
+
 /// The value of the lane `distance` below; a lane with none that far below keeps its own.
 template <class T>
 AXISWISE_DEVICE T shuffle_up(const T& value, int distance) {
@@ -138,6 +167,10 @@ template <class T>
 AXISWISE_DEVICE T warp_min(T value) {
 #if __CUDA_ARCH__ >= 800
   if constexpr (sizeof(T) == 4) return __reduce_min_sync(all_lanes, value);
+  if constexpr (std::is_same_v<T, std::uint64_t>) {
+    const unsigned high = __reduce_min_sync(all_lanes, static_cast<unsigned>(value >> 32));
+    return T{high} << 32 | __reduce_min_sync(all_lanes, value >> 32 == high ? static_cast<unsigned>(value) : ~0U);
+  }
 #endif
   return warp_reduce(value, [](T a, T b) { return lesser(a, b); });
 }
@@ -146,8 +179,21 @@ template <class T>
 AXISWISE_DEVICE T warp_max(T value) {
 #if __CUDA_ARCH__ >= 800
   if constexpr (sizeof(T) == 4) return __reduce_max_sync(all_lanes, value);
+  if constexpr (std::is_same_v<T, std::uint64_t>) return ~warp_min(~value);
 #endif
   return warp_reduce(value, [](T a, T b) { return greater(a, b); });
+}
+
+AXISWISE_DEVICE std::uint32_t warp_or(std::uint32_t value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_or_sync(all_lanes, value);
+#else
+  return warp_reduce(value, [](std::uint32_t a, std::uint32_t b) { return a | b; });
+#endif
+}
+
+AXISWISE_DEVICE std::uint64_t warp_or(std::uint64_t value) {
+  return exchange_words(value, [](std::uint32_t word) { return warp_or(word); });
 }
 
 AXISWISE_DEVICE std::uint32_t warp_sum(std::uint32_t value) {
@@ -179,6 +225,9 @@ AXISWISE_DEVICE std::uint64_t atomic_add(std::uint64_t* counter, std::uint64_t a
 
 AXISWISE_DEVICE void atomic_or(std::uint32_t* word, std::uint32_t bits) { atomicOr(word, bits); }
 AXISWISE_DEVICE void atomic_max(std::uint32_t* word, std::uint32_t value) { atomicMax(word, value); }
+
+/// Orders this thread's earlier accesses before its later ones, as the whole GPU sees them.
+AXISWISE_DEVICE void fence() { __threadfence(); }
 
 // Words that blocks pass to each other carry their own state, so relaxed order at GPU scope is enough.
 
@@ -216,6 +265,15 @@ AXISWISE_DEVICE void store_relaxed(std::uint32_t* word, std::uint32_t value) {
 #else
   *static_cast<volatile std::uint32_t*>(word) = value;
 #endif
+}
+
+/// For an address that the compiler has lost track of, and would otherwise test at each access.
+template <class T>
+AXISWISE_DEVICE T* in_global_memory(T* address) {
+#ifdef __CUDA_ARCH__
+  __builtin_assume(__isGlobal(address));
+#endif
+  return address;
 }
 
 /// A predicated store of an unsigned integer. Given an `if`, the compiler branches around the work that makes the

@@ -91,9 +91,9 @@ class packet_row {
   const Bits* slots_;
 };
 
-/// Calls `visit` on each of `count` keys, reading whole packets where it can.
-template <class Bits, class Visit>
-AXISWISE_DEVICE void for_each_key(const Bits* keys, int count, Visit visit) {
+/// Calls `visit_packet` on each whole packet among `count` keys, and `visit` on each key at either end.
+template <class Bits, class VisitPacket, class Visit>
+AXISWISE_DEVICE void for_each_packet(const Bits* keys, int count, VisitPacket visit_packet, Visit visit) {
   constexpr int per_packet = key_packet<Bits>::size;
   constexpr int packets_in_flight = 4;
   const int head = lesser<int>(count, (0 - reinterpret_cast<std::uintptr_t>(keys)) % sizeof(packet) / sizeof(Bits));
@@ -102,24 +102,36 @@ AXISWISE_DEVICE void for_each_key(const Bits* keys, int count, Visit visit) {
   const int round = packets_in_flight * block_threads();
   const auto load = [&](int n) { return aligned[lesser(n, packets - 1)]; };
   if (thread_id() < packets) {
-    // A packet's successor is requested before its keys are counted, so reads never pause.
-    key_packet<Bits> loaded[packets_in_flight];
+    // A round is requested before the one before it is visited, so reads never pause.
+    key_packet<Bits> next[packets_in_flight];
+    const auto request = [&](int first) {
 #pragma unroll
-    for (int k = 0; k < packets_in_flight; ++k) loaded[k] = load(thread_id() + k * block_threads());
+      for (int k = 0; k < packets_in_flight; ++k) next[k] = load(first + k * block_threads());
+    };
+    request(thread_id());
+#pragma unroll 1
     for (int first = thread_id(); first < packets; first += round) {
+      key_packet<Bits> current[packets_in_flight];
+#pragma unroll
+      for (int k = 0; k < packets_in_flight; ++k) current[k] = next[k];
+      if (first + round < packets) request(first + round);
 #pragma unroll
       for (int k = 0; k < packets_in_flight; ++k) {
-        const int n = first + k * block_threads();
-        if (n >= packets) break;
-        const key_packet<Bits> current = loaded[k];
-        if (n + round < packets) loaded[k] = aligned[n + round];
-#pragma unroll
-        for (int j = 0; j < per_packet; ++j) visit(current[j]);
+        if (first + k * block_threads() < packets) visit_packet(current[k]);
       }
     }
   }
   const int edge = thread_id() < head ? thread_id() : thread_id() + packets * per_packet;
   if (edge < count) visit(keys[edge]);
+}
+
+template <class Bits, class Visit>
+AXISWISE_DEVICE void for_each_key(const Bits* keys, int count, Visit visit) {
+  const auto visit_packet = [&](const key_packet<Bits>& some) {
+#pragma unroll
+    for (int j = 0; j < key_packet<Bits>::size; ++j) visit(some[j]);
+  };
+  for_each_packet(keys, count, visit_packet, visit);
 }
 
 }  // namespace axiswise::detail

@@ -88,15 +88,13 @@ class digit_sorter {
  public:
   AXISWISE_DEVICE digit_sorter(std::byte* memory, int threads)
       : threads_(threads),
-        totals_(reinterpret_cast<std::uint32_t*>(memory)),
-        starts_(totals_ + radix_digits),
-        group_sums_(starts_ + radix_digits),
-        counters_(group_sums_ + 16),
+        group_sums_(reinterpret_cast<std::uint32_t*>(memory)),
+        counters_(group_sums_ + radix_counter_bytes(0) / sizeof(std::uint32_t)),
         mine_(counters_ + warp_id() * radix_digits) {}
 
-  /// The first of eight words of that memory that the sorter leaves alone.
+  /// The first of 24 words of that memory that the sorter leaves alone.
   AXISWISE_DEVICE static std::uint32_t* spare_word(std::byte* memory) {
-    return reinterpret_cast<std::uint32_t*>(memory) + 2 * radix_digits + radix_digits / warp_size;
+    return reinterpret_cast<std::uint32_t*>(memory) + radix_digits / warp_size;
   }
 
   /// Step 1. `digit_at(batch, j)` gives the digit of an item of this lane.
@@ -117,9 +115,9 @@ class digit_sorter {
   }
 
   /// Step 2. Turns counts into each warp's first position for each digit. The first threads take `PerThread` digits
-  /// each, and call `on_total(digit, count)` as soon as that is known.
-  template <int PerThread, class OnTotal>
-  AXISWISE_DEVICE void sum_counts(OnTotal on_total) {
+  /// each, and call `on_total(digit, count)` and then `on_start(digit, position)` as soon as those are known.
+  template <int PerThread, class OnTotal, class OnStart>
+  AXISWISE_DEVICE void sum_counts(OnTotal on_total, OnStart on_start) {
     struct alignas(PerThread * sizeof(std::uint32_t)) counts {
       std::uint32_t of[PerThread];
     };
@@ -155,10 +153,9 @@ class digit_sorter {
 #pragma unroll
       for (int j = 0; j < PerThread; ++j) {
         next.of[j] = position;
+        on_start(thread_id() * PerThread + j, position);
         position += totals.of[j];
       }
-      reinterpret_cast<counts*>(totals_)[thread_id()] = totals;
-      reinterpret_cast<counts*>(starts_)[thread_id()] = next;
 #pragma unroll warps_at_once
       for (int warp = 0; warp < warps; ++warp) {
         const counts of_warp = column[warp * summing_threads];
@@ -194,10 +191,6 @@ class digit_sorter {
     }
   }
 
-  /// After step 2: how many items have a digit, and the position of the first.
-  [[nodiscard]] AXISWISE_DEVICE std::uint32_t total(int digit) const { return totals_[digit]; }
-  [[nodiscard]] AXISWISE_DEVICE std::uint32_t start(int digit) const { return starts_[digit]; }
-
  private:
   /// Atomics cost a cycle for each lane on one address, and finding peers two for each distinct digit. So peers win
   /// when two digits cover nearly all of the warp's first items.
@@ -219,8 +212,6 @@ class digit_sorter {
   }
 
   int threads_;
-  std::uint32_t* totals_;
-  std::uint32_t* starts_;
   std::uint32_t* group_sums_;  // of each summing warp
   std::uint32_t* counters_;    // [warp][digit]
   std::uint32_t* mine_;

@@ -4,16 +4,16 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "axiswise/detail/device/block_sum.cuh"
+#include "axiswise/detail/device/key_survey.cuh"
 #include "axiswise/detail/device/radix_rank.cuh"
 
 namespace axiswise::detail {
 
-/// The block has at least `min_warps` warps. `keys` and `order` have room for whole batches.
-template <class Bits>
+/// The block has at least `radix_least_warps` warps. `keys` and `order` have room for whole batches.
+template <class Bits, int MaxBatches = radix_max_batches>
 class row_sorter {
  public:
-  static constexpr int min_warps = 2;
+  using rank_type = typename key_order<Bits>::rank_type;
 
   AXISWISE_DEVICE row_sorter(const Bits* keys, int length, const key_order<Bits>& by, std::uint16_t* order,
                              std::byte* counters)
@@ -29,15 +29,38 @@ class row_sorter {
   AXISWISE_DEVICE void sort(std::uint32_t* varying_digits) {
     if constexpr (is_wide) find_least();
     find_varying_digits(varying_digits);
+    sort_by_digits(varying_digits);
+  }
+
+  /// The same, for keys that have been looked at already.
+  AXISWISE_DEVICE void sort(const key_survey<rank_type>& keys, std::uint32_t* varying_digits) {
+    if constexpr (is_wide) {
+      least_ = keys.range.low;
+      find_varying_digits(varying_digits);
+    } else if (thread_id() == 0) {
+      *varying_digits = keys.varying_digits();
+    }
+    sort_by_digits(varying_digits);
+  }
+
+ private:
+  static constexpr bool is_wide = sizeof(Bits) == 8;
+
+  /// Each is tried if the one before fails its check.
+  enum class attempt {
+    leading,  ///< 64-bit keys only: the leading digits, then odd-even repair of the few ties
+    checked,  ///< every digit, trusting the order of colliding atomics
+    exact,
+  };
+
+  AXISWISE_DEVICE void sort_by_digits(const std::uint32_t* varying_digits) {
 #pragma unroll 1
     for (attempt now = is_wide ? attempt::leading : attempt::checked;;
          now = now == attempt::leading ? attempt::checked : attempt::exact) {
-      share_.for_each_batch([&](int batch) {
-#pragma unroll
-        for (int j = 0; j < radix_batch_per_lane; ++j) {
-          order_[share_.slot(batch, j)] = static_cast<std::uint16_t>(share_.slot(batch, j));
-        }
-      });
+#pragma unroll 4
+      for (int pair = share_.first_slot() / 2 + lane_id(); pair < share_.end_slot() / 2; pair += warp_size) {
+        reinterpret_cast<std::uint32_t*>(order_)[pair] = static_cast<std::uint32_t>(pair) * 0x20002U + 0x10000U;
+      }
       sync_block();
       unsigned digits = *varying_digits;
       if (is_wide && now == attempt::leading) {
@@ -54,17 +77,6 @@ class row_sorter {
     }
   }
 
- private:
-  using rank_type = typename key_order<Bits>::rank_type;
-  static constexpr bool is_wide = sizeof(Bits) == 8;
-
-  /// Each is tried if the one before fails its check.
-  enum class attempt {
-    leading,  ///< 64-bit keys only: the leading digits, then odd-even repair of the few ties
-    checked,  ///< every digit, trusting the order of colliding atomics
-    exact,
-  };
-
   /// For the slots that pad the row to whole batches. Being last already, they stay last.
   static constexpr unsigned padding_digit = radix_digits - 1;
 
@@ -75,7 +87,7 @@ class row_sorter {
     rank_range<rank_type> mine;
 #pragma unroll 4
     for (int i = thread_id(); i < length_; i += block_threads()) mine.low = lesser(mine.low, by_.rank(keys_[i]));
-    least_ = block_range(mine, reinterpret_cast<rank_range<rank_type>*>(counters_)).low;
+    least_ = block_range(mine, reinterpret_cast<rank_range<rank_type>*>(counters_ + radix_counter_bytes(0))).low;
   }
 
   /// A digit that all keys share needs no pass.
@@ -93,7 +105,7 @@ class row_sorter {
   }
 
   AXISWISE_DEVICE void sort_by(int digit_index, bool exact) {
-    std::uint32_t origins[radix_max_batches][radix_batch_per_lane / 2] = {};  // two to a register
+    std::uint32_t origins[MaxBatches][radix_batch_per_lane / 2] = {};  // two to a register
     sorter_.count(share_, [&](int batch, int j) {
       const std::uint32_t origin = order_[share_.slot(batch, j)];
       std::uint32_t& pair = origins[batch][j / 2];
@@ -102,7 +114,8 @@ class row_sorter {
       const unsigned digit = digit_of(rank_of(static_cast<int>(origin)), digit_index);
       return static_cast<int>(origin) < length_ ? digit : padding_digit;
     });
-    sorter_.sum_counts<radix_digits / (min_warps * warp_size)>([](int, std::uint32_t) {});
+    const auto ignore = [](int, std::uint32_t) {};
+    sorter_.sum_counts<radix_digits / (radix_least_warps * warp_size)>(ignore, ignore);
     sorter_.scatter(share_, exact, order_, [&](int batch, int j) { return origins[batch][j / 2] >> (j % 2 * 16); });
     sync_block();
   }
@@ -182,7 +195,7 @@ class row_sorter {
   const key_order<Bits>& by_;
   std::uint16_t* order_;
   std::byte* counters_;
-  warp_share<radix_max_batches> share_;
+  warp_share<MaxBatches> share_;
   digit_sorter sorter_;
   rank_type least_ = 0;
 };

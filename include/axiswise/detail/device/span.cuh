@@ -12,20 +12,34 @@ struct alignas(16) packet {
   std::uint32_t words[4];
 };
 
-/// Where the first byte of a span lands in `buffer`: shifted, so that whole packets line up.
+inline constexpr int cache_line_bytes = 128;
+
+/// Where the first byte of a span lands in `buffer`: shifted, so that whole packets or cache lines line up.
+template <int Alignment = sizeof(packet)>
 AXISWISE_DEVICE std::byte* span_start(packet* buffer, const std::byte* source) {
-  return reinterpret_cast<std::byte*>(buffer) + reinterpret_cast<std::uintptr_t>(source) % sizeof(packet);
+  return reinterpret_cast<std::byte*>(buffer) + reinterpret_cast<std::uintptr_t>(source) % Alignment;
 }
 
-/// Starts copying contiguous bytes of any alignment into `buffer`, which has room for one packet more, and returns
-/// their `span_start`. `finish_copies` and a barrier must follow.
+/// Starts copying contiguous bytes of any alignment into `buffer`, which has room for `Alignment` bytes more, and
+/// returns their `span_start`. `finish_copies` and a barrier must follow.
+template <int Alignment = sizeof(packet)>
 AXISWISE_DEVICE std::byte* start_loading_span(packet* buffer, const std::byte* source, int bytes) {
   constexpr int packet_bytes = sizeof(packet);
-  std::byte* const destination = span_start(buffer, source);
-  const int head = lesser(bytes, static_cast<int>((0 - reinterpret_cast<std::uintptr_t>(source)) % packet_bytes));
-  const int packets = (bytes - head) / packet_bytes;
-  for (int i = thread_id(); i < packets; i += block_threads()) {
-    start_copy(reinterpret_cast<packet*>(destination + head) + i, reinterpret_cast<const packet*>(source + head) + i);
+  const auto shift = static_cast<int>(reinterpret_cast<std::uintptr_t>(source) % Alignment);
+  std::byte* const destination = reinterpret_cast<std::byte*>(buffer) + shift;
+  const int head = lesser(bytes, -shift & (packet_bytes - 1));
+  const int packets = static_cast<unsigned>(bytes - head) / packet_bytes;
+  const int skipped = Alignment == packet_bytes ? 0 : static_cast<unsigned>(shift + head) / packet_bytes;
+  constexpr int batch = 4;  // a warp's are neighbours, so their addresses differ by constants
+#pragma unroll 1
+  for (int first = warp_id() * batch * warp_size + lane_id() - skipped; first < packets;
+       first += batch * block_threads()) {
+    packet* const to = reinterpret_cast<packet*>(destination + head) + first;
+    const packet* const from = reinterpret_cast<const packet*>(source + head) + first;
+#pragma unroll
+    for (int i = 0; i < batch * warp_size; i += warp_size) {
+      if (static_cast<unsigned>(first + i) < static_cast<unsigned>(packets)) start_copy(to + i, from + i);
+    }
   }
   const int edge_byte = thread_id() < head ? thread_id() : thread_id() + packets * packet_bytes;
   if (edge_byte < bytes) destination[edge_byte] = source[edge_byte];

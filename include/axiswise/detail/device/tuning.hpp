@@ -24,10 +24,11 @@ inline constexpr std::int64_t visit_resident_blocks = 8;  ///< a multiprocessor
 inline constexpr int radix_digits = 256;
 inline constexpr int radix_batch_items = 128;  ///< a warp ranks four items a lane at a time
 inline constexpr int radix_max_batches = 8;    ///< for each warp; sets the kernels' register use
+inline constexpr int radix_least_warps = 2;    ///< of a block that sorts a row
 
-/// Shared memory of a block that ranks digits: a row of counters for each warp, and two for the block.
+/// Shared memory of a block that ranks digits: a row of counters for each warp, and a few words more.
 AXISWISE_HOST_DEVICE constexpr std::size_t radix_counter_bytes(int warps) {
-  return (warps + 2) * (radix_digits * sizeof(std::uint32_t)) + 64;
+  return warps * (radix_digits * sizeof(std::uint32_t)) + 128;
 }
 
 }  // namespace hopper

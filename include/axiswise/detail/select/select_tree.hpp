@@ -49,10 +49,12 @@ struct select_tree : tree_tuning {
   /// Whether one block can hold what it has to select among.
   [[nodiscard]] bool fits() const { return threads != 0; }
 
+  static constexpr std::size_t selector_header_room = 2048;
+
   /// Where the bins, the two lists of chosen entries, and the entries start in shared memory. The final sort has its
   /// counters in place of the bins, and its order after its keys.
   [[nodiscard]] AXISWISE_HOST_DEVICE static std::size_t lists_offset(int threads) {
-    return radix_counter_bytes(threads / 32);
+    return radix_counter_bytes(threads / 32) + selector_header_room;
   }
 
  private:

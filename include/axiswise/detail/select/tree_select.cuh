@@ -113,7 +113,8 @@ class tree_descent {
   using rank_type = typename key_order<Bits>::rank_type;
   using selector = radix_selector<rank_type, std::uint32_t>;
   static constexpr int per_packet = key_packet<Bits>::size;
-  static_assert(selector::shared_bytes(128) <= radix_counter_bytes(128 / warp_size));
+  static_assert(selector::shared_bytes(128) <=
+                radix_counter_bytes(128 / warp_size) + select_tree::selector_header_room);
 
   /// Makes level 1 in `ranks_`. Ends with a barrier.
   AXISWISE_DEVICE void read_row() const {

@@ -1,14 +1,19 @@
 // Onesweep (Adinets and Merrill, 2022), a least-significant-digit radix sort, for rows of any length: one histogram of
-// all digits, then one launch a digit for all rows. `plan::algorithm` calls it "radix".
+// all digits, then one launch a digit for all rows. `plan::algorithm` calls it "radix", or "split" where it first
+// tries the short cut of split_state.cuh.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "axiswise/detail/device/clear.cuh"
 #include "axiswise/detail/sort/onesweep_finish.cuh"
 #include "axiswise/detail/sort/onesweep_histogram.cuh"
 #include "axiswise/detail/sort/onesweep_pass.cuh"
+#include "axiswise/detail/sort/split_count.cuh"
+#include "axiswise/detail/sort/split_finish.cuh"
+#include "axiswise/detail/sort/split_sample.cuh"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
@@ -22,12 +27,12 @@ struct radix_tiling {
   std::int64_t most_status_tiles = 0;  ///< all but each row's last, in this problem or a smaller one
   int tiles_ahead = 0;
 
-  radix_tiling(const sort_problem& problem, const gpu_description& gpu) {
+  radix_tiling(const sort_problem& problem, const gpu_description& gpu, std::size_t header_bytes) {
     constexpr int warps = radix_pass_threads / warp_size;
     constexpr std::size_t reserved_bytes_per_block = 1024;
-    const std::size_t slot_bytes = greater(problem.keys.item_bytes, carried_bytes(problem));
+    const std::size_t slot_bytes = carried_slot_bytes(problem);
     const auto shared_bytes = [&](std::int64_t batches) {
-      return sizeof(radix_pass_header) + radix_tile_bytes(warps, batches * radix_batch_items, slot_bytes);
+      return header_bytes + radix_tile_bytes(warps, batches * radix_batch_items, slot_bytes);
     };
     const int resident_blocks = radix_pass_resident_blocks(gpu);
     const std::size_t budget =
@@ -44,7 +49,7 @@ struct radix_tiling {
     block = {radix_pass_threads, shared_bytes(batches)};
     tile_items = static_cast<int>(batches * radix_batch_items);
     tiles_per_row = ceil_div(problem.length, tile_items);
-    looping_blocks_per_row = lesser(tiles_per_row, ceil_div(4 * wave, problem.rows));
+    looping_blocks_per_row = lesser(tiles_per_row, ceil_div((problem.rows == 1 ? 1 : 4) * wave, problem.rows));
     most_status_tiles = greater(problem.rows * (ceil_div(row_batches, most_batches) - 1),
                                 lesser(wave, problem.rows * (row_batches / radix_pass_fewest_batches)));
     tiles_ahead = static_cast<int>(wave * 3 / 4);
@@ -56,61 +61,99 @@ struct radix_scratch {
   count_array histograms = {};
   count_array statuses = {};
   radix_row* rows = nullptr;
+  split_row* split_rows = nullptr;
+  std::uint16_t* bucket_counts = nullptr;
 
-  radix_scratch(std::int64_t row_count, int key_digits, std::int64_t status_tiles, std::int64_t longest, gpu_job& job) {
+  /// Without `buckets`, there is nothing for a split.
+  radix_scratch(std::int64_t row_count, int key_digits, std::int64_t status_tiles, std::int64_t longest, gpu_job& job,
+                int buckets = 0) {
     const bool wide = count_array::needs_width(longest);
     const std::int64_t words_per_count = wide ? 2 : 1;
     const std::int64_t histogram_words = row_count * key_digits * radix_digits * words_per_count;
     const std::int64_t status_words = status_tiles * radix_digits * words_per_count;
-    const std::int64_t row_words = row_count * static_cast<std::int64_t>(sizeof(radix_row) / sizeof(std::uint32_t));
-    auto* const words = take_zeroed<std::uint32_t>(job, histogram_words + status_words + row_words);
+    const auto words_for_rows = [&](std::size_t bytes) {
+      return row_count * static_cast<std::int64_t>(bytes / sizeof(std::uint32_t));
+    };
+    const std::int64_t split_words = buckets == 0 ? 0 : words_for_rows(sizeof(split_row));
+    auto* words = take_zeroed<std::uint32_t>(job, histogram_words + status_words + split_words +
+                                                      row_count * buckets / 2 + words_for_rows(sizeof(radix_row)));
     if (job.sizing()) return;
-    histograms = {words, wide};
-    statuses = {words + histogram_words, wide};
-    rows = reinterpret_cast<radix_row*>(words + histogram_words + status_words);
+    const auto next = [&](std::int64_t count) { return std::exchange(words, words + count); };
+    histograms = {next(histogram_words), wide};
+    statuses = {next(status_words), wide};
+    split_rows = reinterpret_cast<split_row*>(next(split_words));
+    bucket_counts = reinterpret_cast<std::uint16_t*>(next(row_count * buckets / 2));
+    rows = reinterpret_cast<radix_row*>(words);
   }
 };
+
+/// The launches of the digit passes, whose first also serve a split.
+template <class Bits>
+void run_digit_passes(const radix_parameters<Bits>& sort, std::int64_t rows, const radix_tiling& tiles,
+                      count_array statuses, int full_passes, gpu_job& job) {
+  const bool may_split = sort.split.passes != 0;
+  // Passes from `likely` on will probably find no work.
+  const auto run_passes = [&](radix_stage stage, int passes, int likely) {
+    for (int pass = 0; pass < passes; ++pass) {
+      const bool loops = pass >= likely && tiles.looping_blocks_per_row < tiles.tiles_per_row;
+      auto kernel = loops ? radix_pass_kernel<Bits, sizeof(Bits) >= 4> : radix_pass_kernel<Bits, false>;
+      if constexpr (sizeof(Bits) >= 4) {
+        if (may_split && pass < likely) kernel = radix_pass_kernel<Bits, false, split_pass_header<Bits>>;
+      }
+      launch_overlapped(
+          job, kernel, row_grid(rows, loops ? tiles.looping_blocks_per_row : tiles.tiles_per_row), tiles.block,
+          {sort, stage, pass, tiles.tile_items, tiles.tiles_per_row, statuses, tiles.tiles_ahead, pass < likely});
+    }
+  };
+
+  count_digits(sort, rows, job);
+  if constexpr (sizeof(Bits) == 8) {
+    // Uniform keys need the fewest. A double's top bytes tell keys apart poorly, and in place may need one more.
+    const auto fewest = static_cast<int>(ceil_div(ceil_log2(sort.length / finish_tuning::wanted_group), 8));
+    const int most = lesser(fewest + 3, max_digits - 2);
+    launch_overlapped(job, choose_leading_digits_kernel<finish_tuning>, row_grid(rows, 1), {warp_size, 0},
+                      {sort, most});
+    run_passes(radix_stage::leading, most, may_split ? sort.split.passes : sort.by.is_integer() ? fewest : fewest + 1);
+    const int block_items = finish_tuning::tile_items * (may_split ? finish_tuning::tiles_per_unlikely_block : 1);
+    launch_overlapped(job, radix_finish_kernel<finish_tuning>, row_grid(rows, ceil_div(sort.length, block_items)),
+                      {finish_tuning::threads, sizeof(finish_storage<finish_tuning>)}, sort);
+    run_passes(radix_stage::full, full_passes, 0);
+  } else {
+    run_passes(radix_stage::full, full_passes, may_split ? sort.split.passes : full_passes);
+  }
+}
 
 template <class Bits>
 void onesweep_pitched(const sort_problem& problem, const key_order<Bits>& by, gpu_job& job) {
   constexpr int key_digits = radix_parameters<Bits>::key_digits;
-  const radix_tiling tiles(problem, job.gpu());
+  const split_plan plan = plan_split(problem, job.gpu());
+  const bool may_split = plan.passes != 0;
+  const radix_tiling tiles(problem, job.gpu(), may_split ? sizeof(split_pass_header<Bits>) : sizeof(radix_pass_header));
   const bool in_place = problem.keys_in_place || problem.values_in_place;
   const int full_passes = in_place ? key_digits : static_cast<int>(sizeof(Bits));
   const pass_buffers buffers(problem, full_passes > 1, job);
 
   const std::int64_t status_tiles =
       job.count_or_most(problem.rows * (tiles.tiles_per_row - 1), tiles.most_status_tiles);
-  const radix_scratch state(problem.rows, key_digits, status_tiles, problem.length, job);
+  const radix_scratch state(problem.rows, key_digits, status_tiles, problem.length, job,
+                            may_split ? plan.buckets() : 0);
+  const std::int64_t split_rows = may_split ? problem.rows : 0;
+  auto* const maps = job.take<bucket_map<typename key_order<Bits>::rank_type>>(split_rows);
+  auto* const boundaries = job.take<bucket_extent>(split_rows * (problem.length / split_tuning::least_slice_items + 2));
   if (job.sizing()) return;
 
-  const radix_parameters<Bits> sort{buffers,  by,         problem.length,  problem.payload,
-                                    in_place, state.rows, state.histograms};
-  // Passes from `likely` on will probably find no work.
-  const auto run_passes = [&](radix_stage stage, int passes, int likely) {
-    for (int pass = 0; pass < passes; ++pass) {
-      const bool loops = pass >= likely && tiles.looping_blocks_per_row < tiles.tiles_per_row;
-      launch_overlapped(job, loops ? radix_pass_kernel<Bits, sizeof(Bits) == 8> : radix_pass_kernel<Bits, false>,
-                        row_grid(problem.rows, loops ? tiles.looping_blocks_per_row : tiles.tiles_per_row), tiles.block,
-                        {sort, stage, pass, tiles.tile_items, tiles.tiles_per_row, state.statuses, tiles.tiles_ahead});
+  const radix_parameters<Bits> sort{
+      buffers, by, problem.length, problem.payload, in_place, state.rows, state.histograms, plan, maps};
+  if constexpr (sizeof(Bits) >= 4) {
+    if (may_split) {
+      const split_parameters<Bits> split{sort, state.split_rows, state.bucket_counts, boundaries};
+      propose_buckets(split, problem.rows, job);
+      count_buckets(split, problem.rows, job);
+      run_digit_passes(sort, problem.rows, tiles, state.statuses, full_passes, job);
+      return finish_buckets(split, problem, job);
     }
-  };
-
-  count_digits(sort, problem.rows, job);
-  if constexpr (sizeof(Bits) == 8) {
-    // Uniform keys need the fewest. A double's top bytes tell keys apart poorly, and in place may need one more.
-    const auto fewest = static_cast<int>(ceil_div(ceil_log2(problem.length / finish_tuning::wanted_group), 8));
-    const int most = lesser(fewest + 3, max_digits - 2);
-    launch_overlapped(job, choose_leading_digits_kernel<finish_tuning>, row_grid(problem.rows, 1), {warp_size, 0},
-                      {sort, most});
-    run_passes(radix_stage::leading, most, by.is_integer() ? fewest : fewest + 1);
-    launch_overlapped(job, radix_finish_kernel<finish_tuning>,
-                      row_grid(problem.rows, ceil_div(problem.length, finish_tuning::tile_items)),
-                      {finish_tuning::threads, sizeof(finish_storage<finish_tuning>)}, sort);
-    run_passes(radix_stage::full, full_passes, 0);
-  } else {
-    run_passes(radix_stage::full, full_passes, full_passes);
   }
+  run_digit_passes(sort, problem.rows, tiles, state.statuses, full_passes, job);
 }
 
 template <class Bits>

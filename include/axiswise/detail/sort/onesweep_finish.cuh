@@ -176,7 +176,12 @@ __global__ void __launch_bounds__(Tuning::threads, 4)
     radix_finish_kernel(row_grid grid, const __grid_constant__ radix_parameters<std::uint64_t> p) {
   wait_for_previous_kernel();
   let_next_kernel_start();
-  if (grid.has_row() && p.rows[grid.row()].leading_digits != 0) finish_tile<Tuning>(p, grid.row(), grid.tile());
+  if (!grid.has_row() || p.rows[grid.row()].leading_digits == 0) return;
+#pragma unroll 1
+  for (std::int64_t tile = grid.tile(); tile * Tuning::tile_items < p.length; tile += grid.tiles()) {
+    finish_tile<Tuning>(p, grid.row(), tile);
+    sync_block();
+  }
 }
 
 }  // namespace AXISWISE_ARCH

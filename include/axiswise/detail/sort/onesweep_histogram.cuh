@@ -54,7 +54,7 @@ __global__ void __launch_bounds__(histogram_tuning::max_threads)
     radix_histogram_kernel(row_grid grid, const __grid_constant__ histogram_parameters<Bits> p) {
   wait_for_previous_kernel();
   let_next_kernel_start();
-  if (!grid.has_row()) return;
+  if (!grid.has_row() || p.sort.rows[grid.row()].split != split_kind::none) return;
   const std::int64_t begin = grid.tile() * p.items_per_block;
   count_digits_in_block(p.sort, grid.row(), p.sort.buffers.source.keys.template row<const Bits>(grid.row()), begin,
                         static_cast<int>(lesser(p.items_per_block, p.sort.length - begin)), p.columns);

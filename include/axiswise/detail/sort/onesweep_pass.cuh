@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "axiswise/detail/device/grid.cuh"
 #include "axiswise/detail/device/span.cuh"
@@ -21,14 +22,22 @@ struct radix_pass_parameters {
   int pass;
   int tile_items;  ///< whole batches
   std::int64_t tiles_per_row;
-  count_array statuses;  ///< [row][tile][digit], without each row's last tile
-  int tiles_ahead;       ///< about how far on the tile is that will start when this one ends
+  count_array statuses;   ///< [row][tile][digit], without each row's last tile
+  int tiles_ahead;        ///< about how far on the tile is that will start when this one ends
+  bool is_likely = true;  ///< to have work
 };
 
 /// Shared memory that a pass needs besides `radix_tile_bytes`.
 struct alignas(packet) radix_pass_header {
   std::int64_t destinations[radix_digits];  ///< for each digit, a position in the row minus a position in the tile
+  std::uint32_t totals[radix_digits];       ///< of the tile
+  std::uint32_t starts[radix_digits];       ///< in the tile
   std::uint32_t ticket;
+};
+
+template <class Bits>
+struct split_pass_header : radix_pass_header {
+  bucket_map<typename key_order<Bits>::rank_type> map;
 };
 
 /// The status words of one digit, tile after tile. A word holds the tile's own count, or once it is `inclusive` the
@@ -71,9 +80,9 @@ class digit_chain {
 };
 
 /// What a tile knows of its row, when all rows have one length.
-template <class Bits>
+template <class Bits, class Header>
 struct dense_radix_row {
-  using header = radix_pass_header;
+  using header = Header;
   static constexpr int batches = radix_pass_batches(sizeof(Bits));
 
   const radix_pass_parameters<Bits>& p;
@@ -86,7 +95,7 @@ struct dense_radix_row {
   [[nodiscard]] AXISWISE_DEVICE std::int64_t first_status() const { return number * (p.tiles_per_row - 1); }
 };
 
-template <class Bits, class Row = dense_radix_row<Bits>>
+template <class Bits, class Row>
 class tile_pass {
  public:
   AXISWISE_DEVICE tile_pass(const radix_pass_parameters<Bits>& p, const pass_role& role, const Row& row,
@@ -107,6 +116,9 @@ class tile_pass {
     if (thread_id() < (-count_ & (radix_batch_items - 1))) {
       keys[count_ + thread_id()] = role_.from->keys.template row<const Bits>(row_.in_buffers())[row_.length() - 1];
     }
+    if constexpr (may_split) {
+      if (role_.by_map) p_.sort.maps[row_.in_histograms()].start_copying_to(&header_->map);
+    }
     if (tile_ == 0 && thread_id() < radix_digits) header_->destinations[thread_id()] = digit_start_in_row();
     finish_copies();
     sync_block();
@@ -116,8 +128,7 @@ class tile_pass {
     for (bool exact = false;; exact = true) {
       sort_tile(keys, exact);
       if (thread_id() == 0) prefetch_next_load();
-      const bool inverted =
-          with_digit_reader(p_.sort.by, role_.digit_index, [&](auto digit) { return write_keys(keys, digit); });
+      const bool inverted = with_digits([&](auto digit) { return write_keys(keys, digit); });
       if (!sync_block_any(inverted)) break;
     }
 
@@ -131,6 +142,24 @@ class tile_pass {
   }
 
  private:
+  static constexpr bool may_split = std::is_same_v<typename Row::header, split_pass_header<Bits>>;
+
+  /// Calls f with a function from a key to its digit.
+  template <class F>
+  AXISWISE_DEVICE auto with_digits(F f) const {
+    if constexpr (may_split) {
+      if (role_.by_map) {
+        const split_plan& plan = p_.sort.split;
+        const int shift = 32 - plan.bucket_bits + p_.pass * plan.low_bits();
+        const unsigned mask = (1U << plan.low_bits()) - 1;
+        return f([&by = p_.sort.by, level_of = header_->map.reader(), shift, mask](Bits key) {
+          return level_of(by.rank(key)) >> shift & mask;
+        });
+      }
+    }
+    return with_digit_reader(p_.sort.by, role_.digit_index, f);
+  }
+
   [[nodiscard]] AXISWISE_DEVICE std::int64_t begin() const { return tile_ * p_.tile_items; }
   [[nodiscard]] AXISWISE_DEVICE std::byte* counters() const { return reinterpret_cast<std::byte*>(header_ + 1); }
   [[nodiscard]] AXISWISE_DEVICE int bytes_of(const pitched_rows& items) const { return count_ * items.item_bytes; }
@@ -182,12 +211,15 @@ class tile_pass {
   /// Fills the order and, the first time, the destinations. Ends with a barrier.
   AXISWISE_DEVICE void sort_tile(const Bits* keys, bool exact) {
     digit_sorter sorter(counters(), radix_pass_threads);
-    with_digit_reader(p_.sort.by, role_.digit_index, [&](auto digit) {
+    with_digits([&](auto digit) {
       sorter.count(share_, [&](int batch, int j) { return digit(keys[share_.slot(batch, j)]); });
     });
-    sorter.sum_counts<1>([&](int digit, std::uint32_t total) {
-      if (!exact) publish(tile_ == 0 ? header_->destinations[digit] + total : total, tile_ == 0);
-    });
+    sorter.sum_counts<1>(
+        [&](int digit, std::uint32_t total) {
+          if (!exact) publish(tile_ == 0 ? header_->destinations[digit] + total : total, tile_ == 0);
+          header_->totals[digit] = total;
+        },
+        [&](int digit, std::uint32_t start) { header_->starts[digit] = start; });
     // Padding that got ahead of a key would push it out of its digit's range, so that warp takes no chances.
     sorter.scatter(share_, exact || share_.end_slot() > count_, order_,
                    [&](int batch, int j) { return share_.slot(batch, j); });
@@ -195,9 +227,9 @@ class tile_pass {
       std::int64_t& destination = header_->destinations[thread_id()];
       if (tile_ > 0) {
         destination = with_chain([&](const auto& chain) { return chain.look_back(tile_); });
-        publish(destination + sorter.total(thread_id()), true);
+        publish(destination + header_->totals[thread_id()], true);
       }
-      destination -= sorter.start(thread_id());
+      destination -= header_->starts[thread_id()];
     }
     sync_block();
   }
@@ -291,7 +323,7 @@ class tile_pass {
 /// Blocks take a row's tiles by ticket, so a tile waits only for blocks that are already running.
 /// If it `Loops`, a block takes tile after tile. That costs registers, but lets a pass that will probably have no work
 /// be launched with few blocks.
-template <class Bits, bool Loops>
+template <class Bits, bool Loops, class Header = radix_pass_header>
 __global__ void __launch_bounds__(radix_pass_threads, 2)
     radix_pass_kernel(row_grid grid, const __grid_constant__ radix_pass_parameters<Bits> p) {
   wait_for_previous_kernel();
@@ -302,13 +334,15 @@ __global__ void __launch_bounds__(radix_pass_threads, 2)
   const auto draw_ticket = [&] {
     if (thread_id() == 0) ticket = atomic_add(&row.tickets[static_cast<int>(p.stage)][p.pass], 1);
   };
-  draw_ticket();
+  // Drawing first hides a wait, but a grid that has no work would then queue at the counter.
+  if (p.is_likely) draw_ticket();
   const pass_role role = role_of_pass(p.sort, row, p.stage, p.pass);
   if (!role.has_work) return;
+  if (!p.is_likely) draw_ticket();
   for (;; draw_ticket()) {
     sync_block();
     if (Loops && ticket >= p.tiles_per_row) return;
-    tile_pass<Bits>(p, role, {p, grid.row()}, ticket).run();
+    tile_pass<Bits, dense_radix_row<Bits, Header>>(p, role, {p, grid.row()}, ticket).run();
     if (!Loops) return;
   }
 }

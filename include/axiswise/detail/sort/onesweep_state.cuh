@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "axiswise/detail/device/radix_rank.cuh"
+#include "axiswise/detail/sort/bucket_map.cuh"
 #include "axiswise/detail/sort/staging.cuh"
 #include "axiswise/detail/sort/tuning.hpp"
 
@@ -17,8 +18,12 @@ enum class radix_stage { leading, full };
 
 inline constexpr int max_digits = 8;
 
+/// Whether a row is split (split_state.cuh), and where its keys' buckets then come from.
+enum class split_kind : std::uint32_t { none, by_map, by_leading_digits };
+
 /// Sets of digits are bit masks; digit 0 is the least significant byte. All of this starts as zero.
 struct radix_row {
+  split_kind split;  ///< if there is one, the digits are not counted
   std::uint32_t varying_digits;
   std::uint32_t leading_digits;  ///< none if the short cut is not taken
   std::uint32_t unfinished;      ///< the finish met keys it could not order
@@ -51,9 +56,19 @@ struct radix_parameters {
   bool in_place;
   radix_row* rows;
   count_array histograms;  ///< [row][digit index][digit]
+  split_plan split = {};
+  bucket_map<typename key_order<Bits>::rank_type>* maps = nullptr;
 
   [[nodiscard]] AXISWISE_DEVICE std::int64_t histogram_of(std::int64_t row, int digit_index) const {
     return (row * key_digits + digit_index) * radix_digits;
+  }
+
+  [[nodiscard]] AXISWISE_DEVICE int digit_of_split_pass(int pass) const { return key_digits - split.passes + pass; }
+
+  /// In place, the first pass cannot write to `work`, and the finish then works in place too.
+  [[nodiscard]] AXISWISE_HOST_DEVICE const sort_buffer& after_split_pass(int pass) const {
+    if (in_place) return pass == 0 ? buffers.spare : buffers.finished;
+    return pass + 1 == split.passes ? buffers.spare : buffers.work;
   }
 };
 
@@ -64,12 +79,23 @@ struct pass_role {
   unsigned parity = 0;  ///< alternates over the passes that have work, starting from 1
   const sort_buffer* from = nullptr;
   const sort_buffer* to = nullptr;
+  bool by_map = false;  ///< the digit is part of a bucket's number, not of the key
 };
 
 template <class Bits>
 AXISWISE_DEVICE pass_role role_of_pass(const radix_parameters<Bits>& p, const radix_row& row, radix_stage stage,
                                        int pass) {
   const bool is_leading = stage == radix_stage::leading;
+  if (sizeof(Bits) >= 4 && row.split != split_kind::none) {
+    // A split takes the first launches.
+    if (is_leading != (sizeof(Bits) == 8) || pass >= p.split.passes) return {};
+    return {true,
+            p.digit_of_split_pass(pass),
+            (pass + 1U) % 2,
+            pass == 0 ? &p.buffers.source : &p.after_split_pass(0),
+            &p.after_split_pass(pass),
+            row.split == split_kind::by_map};
+  }
   const bool follows_finish = !is_leading && row.leading_digits != 0;
   unsigned digits = is_leading ? row.leading_digits : greater(row.varying_digits, 1U);
   if (follows_finish && row.unfinished == 0) digits = 0;

@@ -1,6 +1,7 @@
 // A checked sort, as the backends receive it.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "axiswise/detail/core/key_order.hpp"
@@ -25,6 +26,17 @@ struct sort_problem {
 
   [[nodiscard]] bool has_work() const { return rows != 0 && length != 0; }
 };
+
+/// Bytes of payload an item between passes. Indices stay narrow until the last.
+inline std::size_t carried_bytes(const sort_problem& problem) {
+  if (problem.payload != payload_kind::indices) return problem.values.item_bytes;
+  return problem.length <= (std::int64_t{1} << 32) ? 4 : 8;
+}
+
+/// A slot that holds a key, or later a whole item of that payload.
+inline std::size_t carried_slot_bytes(const sort_problem& problem) {
+  return greater(problem.keys.item_bytes, carried_bytes(problem));
+}
 
 /// A sort of built-in keys.
 struct sort_call : sort_problem {

@@ -30,6 +30,7 @@ struct copy_outside_items {
 /// Writes a sort's outputs for the items outside every row.
 template <class Job>  // a template, so that only files that use it compile the kernel
 void copy_outside_rows(const sort_problem& problem, const ragged_rows& rows, Job& job) {
+  if (problem.keys_in_place && (problem.payload == payload_kind::none || problem.values_in_place)) return;
   const std::int64_t workers =
       lesser(problem.rows * problem.length, job.gpu().multiprocessors * visit_resident_blocks * visit_tile_items);
   for_each_number(job, workers, copy_outside_items{problem, rows, workers});

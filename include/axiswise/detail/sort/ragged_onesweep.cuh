@@ -74,16 +74,13 @@ __global__ void __launch_bounds__(radix_pass_threads, 2)
   }
 }
 
-/// The tiles that one dense row of all the items would get, with room for the larger header.
+/// The tiles that one dense row of all the items would get.
 template <class Bits>
-radix_tiling ragged_radix_tiling(sort_problem problem, gpu_description gpu) {
+radix_tiling ragged_radix_tiling(sort_problem problem, const gpu_description& gpu) {
   using row = ragged_radix_row<Bits>;
-  constexpr std::size_t extra_bytes = sizeof(typename row::header) - sizeof(radix_pass_header);
   problem.length *= problem.rows;
   problem.rows = 1;
-  gpu.shared_bytes_per_block -= 2 * extra_bytes;
-  radix_tiling tiles(problem, gpu);
-  tiles.block.shared_bytes += extra_bytes;
+  radix_tiling tiles(problem, gpu, sizeof(typename row::header));
   tiles.tile_items = lesser(tiles.tile_items, radix_pass_threads / warp_size * row::batches * radix_batch_items);
   tiles.most_status_tiles = greater(tiles.most_status_tiles, problem.length / tiles.tile_items);
   return tiles;

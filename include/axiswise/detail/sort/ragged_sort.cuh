@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "axiswise/detail/sort/block_radix.cuh"
+#include "axiswise/detail/sort/block_sort.cuh"
 #include "axiswise/detail/sort/ragged_items.cuh"
 #include "axiswise/detail/sort/ragged_onesweep.cuh"
 #include "axiswise/detail/sort/short_rows.cuh"
@@ -99,23 +99,23 @@ __global__ void __launch_bounds__(Tuning::threads, Tuning::blocks_per_multiproce
 
 template <class Bits>
 struct block_class_parameters {
-  block_radix_parameters<Bits> block;
+  block_sort_parameters<Bits> sort;
   const block_row* rows;
   class_counters* counters;
   int number;  ///< of the class
 };
 
 template <class Bits>
-__global__ void __launch_bounds__(block_radix_max_threads)
+__global__ void __launch_bounds__(block_sort_max_threads)
     block_class_kernel(row_grid /*grid*/, const __grid_constant__ block_class_parameters<Bits> p) {
   wait_for_previous_kernel();
-  std::uint32_t& ticket = digit_sorter::spare_word(shared_memory<std::byte>())[1];
+  std::uint32_t& ticket = block_sort_notes::shared().ticket;
   for (;;) {
     if (thread_id() == 0) ticket = atomic_add(p.counters->block_tickets + p.number, 1);
     sync_block();
     if (ticket >= p.counters->block_rows[p.number]) return;
     const block_row row = p.rows[ticket];
-    sort_run_in_block(p.block, row.first, 0, row.length);
+    sort_in_block<block_sort_items>(p.sort, row_range{row.first, 0, row.length});
   }
 }
 
@@ -148,11 +148,11 @@ void sort_packed_ragged_rows(const sort_problem& problem, const ragged_rows& row
   for (int number = 0; number < size_class_tuning::block_classes; ++number) {
     const block_class& listed = classes.blocks[number];
     if (listed.most_rows == 0) continue;
-    const int warps = listed.longest / (radix_batch_items * radix_max_batches);
-    const std::int64_t resident = job.gpu().multiprocessors * (block_radix_max_threads / warp_size / warps);
+    const block_geometry block(listed.longest, block_sort_items, tile_slot_bytes(problem));
+    const std::int64_t resident = job.gpu().multiprocessors * (block_sort_max_threads / block.threads);
     launch_overlapped(job, block_class_kernel<Bits>, row_grid(1, lesser(listed.most_rows, resident)),
-                      {warps * warp_size, radix_tile_bytes(warps, listed.longest, tile_slot_bytes(problem))},
-                      block_class_parameters<Bits>{{sort, by, listed.longest}, listed.rows, classes.counters, number});
+                      {block.threads, block.shared_bytes()},
+                      block_class_parameters<Bits>{{sort.problem, by, block}, listed.rows, classes.counters, number});
   }
 
   if (classes.most_long_rows != 0) sort_long_rows(problem, classes, long_tiles, by, job);

@@ -98,7 +98,7 @@ struct size_classes {
 
     constexpr std::int64_t per_warp = radix_batch_items * radix_max_batches;
     const std::int64_t limit =
-        lesser(block_radix_max_length(problem, job.gpu()), ceil_div(problem.length, per_warp) * per_warp);
+        lesser(block_sort_max_length(problem, job.gpu()), ceil_div(problem.length, per_warp) * per_warp);
     std::int64_t shorter = warp_network_max_length;
     for (int i = 0; i < tuning::block_classes; ++i) {
       const std::int64_t longest = lesser(std::int64_t{tuning::first_block_class_length} << i, limit);

@@ -11,12 +11,6 @@
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
 
-/// Bytes of payload an item between passes. Indices stay narrow until the last.
-inline std::size_t carried_bytes(const sort_problem& problem) {
-  if (problem.payload != payload_kind::indices) return problem.values.item_bytes;
-  return problem.length <= (std::int64_t{1} << 32) ? 4 : 8;
-}
-
 /// Calls `sort` with a problem whose layouts it `accepts`, copying the other tensors in and out of packed scratch.
 /// A staged input is sorted in place, so staging costs at most one copy of the keys and of the payload.
 template <class Accepts, class Sort>
@@ -60,6 +54,14 @@ struct sort_buffer {
 
 inline sort_buffer results_of(const sort_problem& problem) {
   return {pitched_rows(problem.sorted_keys), pitched_rows(problem.sorted_payload)};
+}
+
+/// What is left of a sort whose items have reached `buffer`. Indices are values by then.
+inline sort_problem continued_from(const sort_buffer& buffer, sort_problem problem) {
+  problem.keys = buffer.keys.erased();
+  problem.values = buffer.payload.erased();
+  if (problem.payload == payload_kind::indices) problem.payload = payload_kind::values;
+  return problem;
 }
 
 /// The passes of a sort read `source`, alternate between `work` and `spare`, and end in `result`. `work` is the

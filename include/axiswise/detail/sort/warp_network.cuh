@@ -57,11 +57,7 @@ void warp_network_sort(const sort_problem& problem, const key_order<Bits>& by, i
   // Small blocks overlap their phases better. But across interleaved rows a tile should span a whole 32-byte sector,
   // which for the longest rows takes a larger one.
   if constexpr (sizeof(Bits) == 4) {
-    if (pitch > warp_network_max_length) {
-      if (interleaved) return launch_warp_network<Bits, 64, 256>(problem, by, kept, job);
-      return leaves_gaps ? launch_warp_network<Bits, 48, 64>(problem, by, kept, job)
-                         : launch_warp_network<Bits, 64, 64>(problem, by, kept, job);
-    }
+    if (pitch > warp_network_max_length) return launch_warp_network<Bits, 64, 256>(problem, by, kept, job);
   }
   if constexpr (sizeof(Bits) <= 4) {
     if (interleaved && pitch >= warp_network_max_length / 2)
