@@ -235,6 +235,10 @@ TEST_P(sort_paths, a_split_gives_way_to_the_digits) {
     expect_right_by("split", edited(any_case(distribution::normal), overfill_one_bucket));
     expect_right_by("split", edited(any_case(distribution::normal), fool_the_split));
   }
+  if (!platform::is_emulated()) {
+    // With the most buckets, a block packs two counts into a word.
+    expect_right_by("split", edited({rows_of(1, (1 << 25) + 1025), dtype::u64, {sort_call::sort}}, fool_the_split));
+  }
   // Rows decide for themselves.
   expect_right_by("split", edited({rows_of(2, split_length(4))}, [](item_rows& keys, std::int64_t row) {
                     if (row == 0) overfill_one_bucket(keys, row);

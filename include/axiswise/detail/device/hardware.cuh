@@ -278,7 +278,7 @@ AXISWISE_DEVICE T* in_global_memory(T* address) {
 
 /// A predicated store of an unsigned integer. Given an `if`, the compiler branches around the work that makes the
 /// address, and a thread's items then no longer overlap. The compiler is not told of the write, for the same reason, so
-/// the kernel must not touch that address otherwise.
+/// the kernel must not touch that address otherwise, unless before a barrier.
 template <class Bits>
 AXISWISE_DEVICE void store_global_if(bool condition, Bits* global, Bits value) {
 #ifdef __CUDA_ARCH__

@@ -1,4 +1,4 @@
-// Sorts ragged rows of built-in keys: each goes to the algorithm that a dense row of its length would get.
+// Sorts ragged rows of built-in keys: each goes to the network, to one block or to the digit passes, by its length.
 #pragma once
 
 #include <cstddef>

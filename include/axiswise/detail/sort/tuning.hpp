@@ -142,7 +142,7 @@ struct key_range_tuning {
 inline constexpr int cut_threads = 256;
 
 struct run_tuning {
-  /// Rows of up to this many blocks' worth are always sorted in runs, and a few rows up to `longest_of_few`.
+  /// Wide keys in rows of up to this many blocks' worth are sorted in runs, and a few rows up to `longest_of_few`.
   static constexpr int usual_runs = 4;
   static constexpr int most_runs = warp_size;
   static constexpr int longest_of_few = 1 << 18;
@@ -268,7 +268,7 @@ struct split_tuning {
   static constexpr int burst = 8;           ///< neighbouring keys that a sample takes
   static constexpr int common_samples = 4;  ///< a thread
   static constexpr int samples = 8;         ///< a thread
-  /// A full bucket then has 80 samples, so chance alone does not make one.
+  /// A full bucket then has over 60 samples, or 30 in the longest rows, so chance alone does not make one.
   static constexpr int items_per_sample = 128;
   static constexpr int common_samples_in_all = threads * common_samples;
   static constexpr int block_samples = threads * samples;
