@@ -11,7 +11,7 @@ namespace {
 
 /// The part of an array that the sort is given.
 output sorted_part(const item_array& items, const workload& work, const machine& on) {
-  const output whole = view_of(items, work.shape, on);
+  output whole = view_of(items, work.shape, on);
   if (!items.present() || !work.sliced) return whole;
   return {items.data, items.format.type, work.with_length(work.leading).shape, whole.strides(), on.where()};
 }

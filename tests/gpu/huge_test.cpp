@@ -107,6 +107,8 @@ TEST_P(huge_native, sorts_of_rows_for_one_block_and_for_several) {
   expect_noise_sorted<std::uint32_t>(69001);
 }
 
+TEST_P(huge_native, a_split_into_the_largest_buckets) { expect_noise_sorted<std::uint32_t>(400'000'001); }
+
 TEST_P(huge_native, an_argsort_with_indices_over_2_to_the_32) {
   const auto x = noise_in_rows_of<std::uint8_t>(beyond_32_bits);
   EXPECT_EQ(count_unlike_top_of_noise(argsort(x, {.descending = true}, ctx()), beyond_32_bits), 0U);

@@ -89,7 +89,7 @@ class digit_sorter {
   AXISWISE_DEVICE digit_sorter(std::byte* memory, int threads)
       : threads_(threads),
         group_sums_(reinterpret_cast<std::uint32_t*>(memory)),
-        counters_(group_sums_ + radix_counter_bytes(0) / sizeof(std::uint32_t)),
+        counters_(reinterpret_cast<std::uint32_t*>(memory + radix_counter_bytes(0))),
         mine_(counters_ + warp_id() * radix_digits) {}
 
   /// The first of 24 words of that memory that the sorter leaves alone.

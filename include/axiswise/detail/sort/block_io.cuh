@@ -42,7 +42,7 @@ struct row_range {
   [[nodiscard]] AXISWISE_DEVICE item_line destination(const erased_rows& rows) const { return source(rows); }
 
   /// A function from a slot to the position in the row that its item came from. It may use the buffer, and barriers.
-  [[nodiscard]] AXISWISE_DEVICE auto origins(packet* /*buffer*/) const {
+  AXISWISE_DEVICE auto origins(packet* /*buffer*/) const {
     return [first = begin](int slot) { return first + slot; };
   }
 

@@ -35,6 +35,8 @@ struct block_sort_notes {
   }
 };
 
+static_assert(radix_digits / warp_size * sizeof(std::uint32_t) + sizeof(block_sort_notes) <= radix_counter_bytes(0));
+
 /// If the result is `keys`, they have been written.
 template <int Items, class Bits, class Tile>
 AXISWISE_DEVICE bin_result try_bins(const block_sort_parameters<Bits>& p, const block_sort_memory<Bits>& memory,
@@ -44,9 +46,7 @@ AXISWISE_DEVICE bin_result try_bins(const block_sort_parameters<Bits>& p, const 
   }
   const tile_lines& lines = block_sort_notes::shared().lines;
   bin_sorter<Bits, Items> sorter(memory, tile.length, p.by);
-  const key_survey<Bits> survey = sorter.survey();
-  if (count_bits(survey.varying_digits()) < bin_tuning::least_digits(sizeof(Bits), p.is_slice)) return bin_result::none;
-  const bin_result result = sorter.sort(survey, {p.problem.payload == payload_kind::none, p.is_slice},
+  const bin_result result = sorter.sort({p.problem.payload == payload_kind::none, p.is_slice},
                                         [&] { tile.template start_loading<Bits>(memory.buffer, lines.keys); });
   if (result == bin_result::keys) store_line(lines.sorted_keys, tile.length, sorter.sorted_keys());
   return result;

@@ -53,7 +53,7 @@ struct alignas(packet) bucket_map {
   alignas(packet) std::uint32_t cells[split_tuning::cells];
 
   /// A function from a rank to a word whose leading bits, up to 16 of them, number its bucket.
-  [[nodiscard]] AXISWISE_DEVICE auto reader() const {
+  AXISWISE_DEVICE auto reader() const {
     return [ruler = ruler, cells = cells + 0](Rank rank) {
       const cell_position at = ruler.locate(rank);
       const std::uint32_t levels = cells[at.cell];

@@ -96,7 +96,7 @@ class items_in_range {
     return items;
   }
 
-  [[nodiscard]] AXISWISE_DEVICE auto origins(packet* buffer) const {
+  AXISWISE_DEVICE auto origins(packet* buffer) const {
     auto* const positions = reinterpret_cast<std::uint16_t*>(buffer);
     sync_block();
     for_each_picked([&](int slot, int position) { positions[slot] = static_cast<std::uint16_t>(position); });

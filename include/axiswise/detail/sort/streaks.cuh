@@ -4,7 +4,8 @@
 
 #include <cstdint>
 
-#include "axiswise/detail/sort/bin_sorter.cuh"
+#include "axiswise/detail/core/key_order.hpp"
+#include "axiswise/detail/sort/bin_share.cuh"
 
 namespace axiswise::detail {
 
