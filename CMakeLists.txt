@@ -37,8 +37,10 @@ find_package(Threads REQUIRED)
 add_subdirectory(src)
 include(cmake/install.cmake)
 
-set(AXISWISE_PROGRAM_CUDA_FLAGS "" CACHE STRING "More flags for the CUDA files of the tests and the benchmark")
-add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:${AXISWISE_PROGRAM_CUDA_FLAGS}>")
+set(AXISWISE_PROGRAM_CUDA_FLAGS "" CACHE STRING "In place of -O3, for the CUDA files of the tests and the benchmark")
+if(AXISWISE_PROGRAM_CUDA_FLAGS)
+  set(CMAKE_CUDA_FLAGS_RELEASE "${AXISWISE_PROGRAM_CUDA_FLAGS}")
+endif()
 
 if(AXISWISE_BUILD_EXAMPLES)
   add_subdirectory(examples)

@@ -206,9 +206,9 @@ TEST(emulator, fails_an_overlapped_kernel_that_touches_memory_before_it_waits) {
 
 TEST(emulator, tells_whether_the_order_of_atomics_mattered) {
   atomic_ranks({});
-  EXPECT_TRUE(emulator::atomic_order_mattered());
+  EXPECT_GT(emulator::adds_to_shared(), 0U);
   count_handovers(64, 1, sync_block);
-  EXPECT_FALSE(emulator::atomic_order_mattered());
+  EXPECT_EQ(emulator::adds_to_shared(), 0U);
 }
 
 TEST(emulator, serves_several_host_threads) {

@@ -64,10 +64,10 @@ class scheduler {
   void configure(const settings& chosen) {
     settings_ = chosen;
     random_ = random_source(chosen.seed);
-    launch_.added_to_shared = false;
+    launch_.adds_to_shared = 0;
   }
 
-  [[nodiscard]] bool added_to_shared() const { return launch_.added_to_shared; }
+  [[nodiscard]] std::size_t adds_to_shared() const { return launch_.adds_to_shared; }
 
   std::optional<std::string> run(const cudaLaunchConfig_t& config, const std::function<void()>& kernel,
                                  std::size_t blocks) {
@@ -232,6 +232,6 @@ std::optional<std::string> run_one_block(const cudaLaunchConfig_t& config, const
   return own_scheduler.run(config, kernel, 1);
 }
 
-bool atomic_order_mattered() { return own_scheduler.added_to_shared(); }
+std::size_t adds_to_shared() { return own_scheduler.adds_to_shared(); }
 
 }  // namespace axiswise::emulator

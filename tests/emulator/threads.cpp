@@ -97,7 +97,7 @@ void queue_for_add(const void* address) {
     running_launch->idle_rounds = 0;  // a ticket, perhaps: blocks that loop over tiles finish late
     return;
   }
-  running_launch->added_to_shared = true;
+  ++running_launch->adds_to_shared;
   if (running_launch->atomics == atomic_order::by_lane) {
     self.warp->queued_for_add = true;
     wait_for_next_round(self);

@@ -72,7 +72,7 @@ struct launch_state {
   atomic_order atomics = atomic_order::by_lane;
   fiber scheduler;
   std::size_t idle_rounds = 0;  ///< since a block last finished or added to global memory
-  bool added_to_shared = false;
+  std::size_t adds_to_shared = 0;
   std::string failure;
 };
 

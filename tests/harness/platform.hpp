@@ -11,9 +11,9 @@ bool is_emulated();
 bool has_cuda();
 bool has_thrust();
 
-/// After a call under schedule 0: how many schedules it has. The emulator has a second, with shuffled atomics, for any
-/// call that ran a kernel with atomics in shared memory.
-int schedule_count();
+/// The emulator has schedules 0 and 1, the second with shuffled atomics. After a call under one: whether to run the
+/// other too. That is so if it had atomics in shared memory, unless it was large.
+bool wants_both_schedules();
 
 /// Applies to this thread's later calls.
 void use_schedule(int number, std::uint64_t seed);

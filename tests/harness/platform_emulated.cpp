@@ -8,7 +8,10 @@ bool is_emulated() { return true; }
 bool has_cuda() { return true; }
 bool has_thrust() { return false; }
 
-int schedule_count() { return emulator::atomic_order_mattered() ? 2 : 1; }
+bool wants_both_schedules() {
+  constexpr std::size_t adds_of_a_large_case = 50000;
+  return emulator::adds_to_shared() > 0 && emulator::adds_to_shared() < adds_of_a_large_case;
+}
 
 void use_schedule(int number, std::uint64_t seed) {
   random_source random(seed + number);

@@ -71,7 +71,8 @@ plan run(trial& prepared, backend requested, scratch_source scratch, std::uint64
   context ctx{.stream = prepared.place().stream, .backend = requested};
   plan planned = explain([&] { prepared.call(ctx); });
   check_backend(planned, requested, prepared.place().where);
-  for (int schedule = 0; schedule == 0 || schedule < platform::schedule_count(); ++schedule) {
+  for (int runs = 0; runs == 0 || (runs == 1 && platform::wants_both_schedules()); ++runs) {
+    const int schedule = platform::is_emulated() ? static_cast<int>((seed / 4 + runs) % 2) : 0;
     try {
       platform::use_schedule(schedule, seed);
       std::optional<guarded_workspace> space;

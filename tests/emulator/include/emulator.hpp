@@ -52,8 +52,8 @@ struct settings {
 /// Applies to the calling host thread's later launches. The same settings and launches give the same schedules.
 void configure(const settings& chosen);
 
-/// Whether this host thread's launches have added to shared memory since it was last configured.
-bool atomic_order_mattered();
+/// How many atomic adds to shared memory this host thread's launches have made since it was last configured.
+std::size_t adds_to_shared();
 
 void wait_for_previous_kernel();
 
