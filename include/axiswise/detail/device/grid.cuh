@@ -8,6 +8,7 @@
 #include "axiswise/detail/core/job.hpp"
 #include "axiswise/detail/device/cuda_check.cuh"
 #include "axiswise/detail/device/hardware.cuh"
+#include "axiswise/detail/device/shared_limit.cuh"
 
 // Objects built for different architectures must not share a launcher at link time: its kernel might have no code for
 // the card. So kernels and their launchers live in an inline namespace named after the architectures.
@@ -73,9 +74,7 @@ void launch(const gpu_job& job, kernel_of<Parameters> kernel, const row_grid& gr
   constexpr std::size_t shared_bytes_without_opt_in = std::size_t{48} << 10;
   if (block.shared_bytes > shared_bytes_without_opt_in) {
     // Always the card's limit, never this launch's need: another thread may be launching the same kernel.
-    check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                    static_cast<int>(job.gpu().shared_bytes_per_block)),
-               "raise a kernel's shared memory limit");
+    raise_shared_limit(reinterpret_cast<const void*>(kernel), static_cast<int>(job.gpu().shared_bytes_per_block));
   }
   cudaLaunchConfig_t config = {};
   config.gridDim = grid.blocks();
