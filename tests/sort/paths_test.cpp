@@ -137,6 +137,15 @@ TEST_P(sort_paths, bins_give_up_on_keys_that_they_cannot_part) {
   }
 }
 
+TEST_P(sort_paths, bins_repair_many_small_clusters) {
+  for (const dtype type : {dtype::u64, dtype::f64}) {
+    expect_right(edited({rows_of(5, 5000), type}, [](item_rows& keys, std::int64_t row) {
+      for (std::int64_t i = 1000; i < keys.length(); ++i)
+        keys.set_bits(row, i, keys.bits(row, i % 1000) ^ i * 7919 % 4096);
+    }));
+  }
+}
+
 TEST_P(sort_paths, nearly_contiguous_rows_need_no_scratch) {
   for (const std::int64_t channels : {2, 3, 4}) {
     for (const std::size_t width : all_widths) {
@@ -240,8 +249,8 @@ TEST_P(sort_paths, a_split_gives_way_to_the_digits) {
     expect_right_by("split", edited({rows_of(1, (1 << 25) + 1025), dtype::u64, {sort_call::sort}}, fool_the_split));
   }
   // Rows decide for themselves.
-  expect_right_by("split", edited({rows_of(2, split_length(4))}, [](item_rows& keys, std::int64_t row) {
-                    if (row == 0) overfill_one_bucket(keys, row);
+  expect_right_by("split", edited({rows_of(3, split_length(4))}, [](item_rows& keys, std::int64_t row) {
+                    if (row != 1) overfill_one_bucket(keys, row);
                   }));
 }
 

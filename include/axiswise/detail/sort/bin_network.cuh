@@ -3,7 +3,6 @@
 
 #include <cstdint>
 
-#include "axiswise/detail/core/key_order.hpp"
 #include "axiswise/detail/sort/bin_share.cuh"
 #include "axiswise/detail/sort/network.cuh"
 
@@ -94,23 +93,28 @@ class bin_network {
   }
 
   /// Odd-even transposition of the suspects, by key. Equal keys are in the order of their slots already.
-  AXISWISE_DEVICE bool repair(std::uint32_t suspects, const key_order<Bits>& by) const {
+  template <class Order>
+  AXISWISE_DEVICE bool repair(std::uint32_t suspects, const Order& by) const {
+    constexpr std::uint32_t next_to_other_threads = 1U | 1U << (Items - 1);
     std::uint16_t* const mine = share_.memory.order + thread_id() * Items;
+    std::uint32_t unchecked = suspects;
 #pragma unroll 1
     for (int round = 0; round < bin_tuning::most_repair_rounds; ++round) {
-      bool swapped = false;
+      const std::uint32_t turn = 0x55555555U << round % 2;
+      std::uint32_t swapped = 0;
 #pragma unroll 1
-      for (std::uint32_t pairs = suspects & 0x55555555U << round % 2; pairs != 0; pairs &= pairs - 1) {
+      for (std::uint32_t pairs = unchecked & turn; pairs != 0; pairs &= pairs - 1) {
         std::uint16_t* const pair = mine + lowest_bit(pairs);
         const std::uint16_t earlier = pair[0];
         const std::uint16_t later = pair[1];
-        if (!by(share_.memory.keys[later], share_.memory.keys[earlier])) continue;
+        if (by.rank(share_.memory.keys[earlier]) <= by.rank(share_.memory.keys[later])) continue;
         pair[0] = later;
         pair[1] = earlier;
-        swapped = true;
+        swapped |= pairs & (0 - pairs);
       }
+      unchecked = suspects & ((unchecked & ~turn) | swapped << 1 | swapped >> 1 | next_to_other_threads);
       // A round leaves its own pairs in order, so after the first, one calm round ends the repair.
-      if (!sync_block_any(swapped) && round > 0) return true;
+      if (!sync_block_any(swapped != 0) && round > 0) return true;
     }
     return false;
   }

@@ -44,9 +44,10 @@ class bin_placer {
     };
     // Equal keys spread by slot over half of the way to the next possible key.
     const std::uint32_t room = leading_word(keys.varying_bits & (0 - keys.varying_bits)) / 2;
-    // Under a sixteenth of a bin would take two stretches to open, and hide heavy keys. A slice has light ones.
+    // Under a sixteenth of a bin would take two stretches to open, and hide heavy keys. That is no loss for a slice,
+    // whose ties are light, or for wide keys, whose digits cost more.
     const bool is_roomy = room >> (share_.fraction_bits() - 2) != 0;
-    const std::uint32_t room_per_round = is_roomy || is_slice ? room >> (share_.slot_bits() - 5) : 0;
+    const std::uint32_t room_per_round = is_roomy || is_slice || is_wide ? room >> (share_.slot_bits() - 5) : 0;
     // Rounded down by more than a float's error.
     const auto scale = static_cast<std::uint32_t>(
         rough_quotient(static_cast<float>(end_of_places()), static_cast<float>(leading_word(span) + room)) *
@@ -88,6 +89,12 @@ class bin_placer {
       const std::uint32_t distance = place * inverse;
       return static_cast<Bits>(least + distance * direction);
     };
+  }
+
+  /// Calls f with the cheapest order that ranks these keys.
+  template <class F>
+  AXISWISE_DEVICE auto with_order(F f) const {
+    return is_wide && is_affine_ ? f(affine()) : f(by_);
   }
 
   /// No stretching parts equal places. If a bin's worth are equal, some thread probably holds two of them.
@@ -172,10 +179,8 @@ class bin_placer {
     };
     if constexpr (!is_wide) {
       set_by([&](int j) { return places_[j]; });
-    } else if (is_affine_) {
-      set_by([&, affine = affine()](int j) { return affine.rank(share_.memory.keys[share_.slot(j)]); });
     } else {
-      set_by([&](int j) { return by_.rank(share_.memory.keys[share_.slot(j)]); });
+      with_order([&](const auto& by) { set_by([&](int j) { return by.rank(share_.memory.keys[share_.slot(j)]); }); });
     }
     if (!share_.has_padding()) return;
 #pragma unroll

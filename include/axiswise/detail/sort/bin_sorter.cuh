@@ -82,7 +82,8 @@ class bin_sorter {
     network.write_order();
     finish_copies();
     sync_block();
-    return !may_tie || network.repair(suspects, by_) ? bin_result::order : bin_result::none;
+    const bool is_sorted = !may_tie || placer.with_order([&](const auto& by) { return network.repair(suspects, by); });
+    return is_sorted ? bin_result::order : bin_result::none;
   }
 
   /// After the result `keys`, a function from a sorted position to its key. Ends with a barrier.

@@ -87,22 +87,26 @@ struct radix_scratch {
   }
 };
 
-/// The launches of the digit passes, whose first also serve a split.
+/// The launches of the digit passes, whose first also serve a split. Those make room for its map with `split_tiles`,
+/// which are no larger, so every status word of a later pass has been written by them too.
 template <class Bits>
-void run_digit_passes(const radix_parameters<Bits>& sort, std::int64_t rows, const radix_tiling& tiles,
-                      count_array statuses, int full_passes, gpu_job& job) {
+void run_digit_passes(const radix_parameters<Bits>& sort, std::int64_t rows, const radix_tiling& digit_tiles,
+                      const radix_tiling& split_tiles, count_array statuses, int full_passes, gpu_job& job) {
   const bool may_split = sort.split.passes != 0;
   // Passes from `likely` on will probably find no work.
   const auto run_passes = [&](radix_stage stage, int passes, int likely) {
     for (int pass = 0; pass < passes; ++pass) {
+      const bool serves_split = may_split && pass < likely;
+      const radix_tiling& tiles = serves_split ? split_tiles : digit_tiles;
       const bool loops = pass >= likely && tiles.looping_blocks_per_row < tiles.tiles_per_row;
       auto kernel = loops ? radix_pass_kernel<Bits, sizeof(Bits) >= 4> : radix_pass_kernel<Bits, false>;
       if constexpr (sizeof(Bits) >= 4) {
-        if (may_split && pass < likely) kernel = radix_pass_kernel<Bits, false, split_pass_header<Bits>>;
+        if (serves_split) kernel = radix_pass_kernel<Bits, false, split_pass_header<Bits>>;
       }
-      launch_overlapped(
-          job, kernel, row_grid(rows, loops ? tiles.looping_blocks_per_row : tiles.tiles_per_row), tiles.block,
-          {sort, stage, pass, tiles.tile_items, tiles.tiles_per_row, statuses, tiles.tiles_ahead, pass < likely});
+      launch_overlapped(job, kernel, row_grid(rows, loops ? tiles.looping_blocks_per_row : tiles.tiles_per_row),
+                        tiles.block,
+                        {sort, stage, pass, tiles.tile_items, tiles.tiles_per_row, statuses, tiles.tiles_ahead,
+                         pass < likely, split_tiles.tiles_per_row - 1});
     }
   };
 
@@ -128,7 +132,9 @@ void onesweep_pitched(const sort_problem& problem, const key_order<Bits>& by, gp
   constexpr int key_digits = radix_parameters<Bits>::key_digits;
   const split_plan plan = plan_split(problem, job.gpu());
   const bool may_split = plan.passes != 0;
-  const radix_tiling tiles(problem, job.gpu(), may_split ? sizeof(split_pass_header<Bits>) : sizeof(radix_pass_header));
+  const radix_tiling digit_tiles(problem, job.gpu(), sizeof(radix_pass_header));
+  const radix_tiling tiles =
+      may_split ? radix_tiling(problem, job.gpu(), sizeof(split_pass_header<Bits>)) : digit_tiles;
   const bool in_place = problem.keys_in_place || problem.values_in_place;
   const int full_passes = in_place ? key_digits : static_cast<int>(sizeof(Bits));
   const pass_buffers buffers(problem, full_passes > 1, job);
@@ -149,11 +155,11 @@ void onesweep_pitched(const sort_problem& problem, const key_order<Bits>& by, gp
       const split_parameters<Bits> split{sort, state.split_rows, state.bucket_counts, boundaries};
       propose_buckets(split, problem.rows, job);
       count_buckets(split, problem.rows, job);
-      run_digit_passes(sort, problem.rows, tiles, state.statuses, full_passes, job);
+      run_digit_passes(sort, problem.rows, digit_tiles, tiles, state.statuses, full_passes, job);
       return finish_buckets(split, problem, job);
     }
   }
-  run_digit_passes(sort, problem.rows, tiles, state.statuses, full_passes, job);
+  run_digit_passes(sort, problem.rows, digit_tiles, tiles, state.statuses, full_passes, job);
 }
 
 template <class Bits>

@@ -22,9 +22,10 @@ struct radix_pass_parameters {
   int pass;
   int tile_items;  ///< whole batches
   std::int64_t tiles_per_row;
-  count_array statuses;   ///< [row][tile][digit], without each row's last tile
-  int tiles_ahead;        ///< about how far on the tile is that will start when this one ends
-  bool is_likely = true;  ///< to have work
+  count_array statuses;               ///< [row][tile][digit], without each row's last tile
+  int tiles_ahead;                    ///< about how far on the tile is that will start when this one ends
+  bool is_likely = true;              ///< to have work
+  std::int64_t statuses_per_row = 0;  ///< for each digit, and the same in every pass
 };
 
 /// Shared memory that a pass needs besides `radix_tile_bytes`.
@@ -92,7 +93,7 @@ struct dense_radix_row {
   [[nodiscard]] AXISWISE_DEVICE std::int64_t in_histograms() const { return number; }
   [[nodiscard]] AXISWISE_DEVICE std::int64_t length() const { return p.sort.length; }
   [[nodiscard]] AXISWISE_DEVICE std::int64_t tiles() const { return p.tiles_per_row; }
-  [[nodiscard]] AXISWISE_DEVICE std::int64_t first_status() const { return number * (p.tiles_per_row - 1); }
+  [[nodiscard]] AXISWISE_DEVICE std::int64_t first_status() const { return number * p.statuses_per_row; }
 };
 
 template <class Bits, class Row>

@@ -120,12 +120,16 @@ class bucket_proposer {
   /// A cell counts as its fullest neighbour: where the keys end or thin out within it, they crowd its near side.
   AXISWISE_DEVICE void make_map(const cell_ruler<Bits>& ruler) const {
     const std::uint32_t* const counts = shared().counts;
+    // One more level for each cell in use makes up for rounding, which could double a bucket.
+    const auto samples_per_level =
+        static_cast<std::uint32_t>(blocks_ * block_samples) >> split_tuning::most_bucket_bits;
     std::uint32_t weights[cells_per_thread];
     std::uint32_t sum = 0;
 #pragma unroll
     for (int j = 0; j < cells_per_thread; ++j) {
       weights[j] =
           greater(counts[cell(j)], greater(counts[greater(cell(j) - 1, 0)], counts[lesser(cell(j) + 1, cells - 1)]));
+      if (weights[j] != 0) weights[j] += samples_per_level;
       sum += weights[j];
     }
     auto [before, total] = block_prefix_sum(sum, shared().sums);

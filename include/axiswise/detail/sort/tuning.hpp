@@ -201,7 +201,10 @@ inline run_plan plan_long_runs(const sort_problem& problem, const gpu_descriptio
   const auto cost = [&](std::int64_t runs) {
     return ceil_div(problem.rows * runs, gpu.multiprocessors) * ceil_div(problem.length, runs);
   };
-  std::int64_t best = ceil_div(problem.length, block_sort_max_length(problem, gpu));
+  // Two runs of half the length share one, and hide each other's waits.
+  const std::int64_t longest = block_sort_max_length(problem, gpu);
+  std::int64_t best =
+      ceil_div(problem.length, problem.length <= run_tuning::usual_runs * longest / 2 ? longest / 2 : longest);
   for (std::int64_t runs = best + 1; runs <= 2 * std::int64_t{run_tuning::usual_runs}; ++runs) {
     if (cost(runs) < cost(best)) best = runs;
   }
@@ -279,7 +282,7 @@ struct split_tuning {
   }
 
   static constexpr int finishers_per_multiprocessor = 24;
-  static constexpr int most_slices_per_block = 3;
+  static constexpr int most_slices_per_block = 2;
 
   static constexpr int most_bucket_bits = 16;
   static constexpr std::int64_t least_length = 1 << 16;
