@@ -25,6 +25,12 @@ void hide_cluster(item_rows& keys, std::int64_t row) {
     keys.set_bits(row, i * period, first - i % Distinct);
 }
 
+/// Stretches of equal keys, in no order.
+template <int Step>
+void repeat_few_values(item_rows& keys, std::int64_t row) {
+  for (std::int64_t i = 0; i < keys.length(); ++i) keys.set_bits(row, i, i / 5 * 7919 % 200 * Step);
+}
+
 /// Every key that the split's sample misses is the same.
 void fool_the_split(item_rows& keys, std::int64_t row) {
   std::vector<bool> is_sampled(keys.length());
@@ -125,6 +131,15 @@ TEST_P(sort_paths, bins_of_keys_alone_in_a_narrow_range) {
       expect_right_by("block_bins", tested);
     }
   }
+}
+
+TEST_P(sort_paths, slices_of_keys_alone_with_many_ties) {
+  if (!is_as_roomy_as_hopper()) GTEST_SKIP() << "this card has less shared memory";
+  const scoped_gpu_description card(card_of(6));
+  const sort_case keys_alone{rows_of(1, 20001), dtype::i32, {sort_call::sort}};
+  // Each value has a bin of its own, or shares one.
+  expect_right_by("key_ranges", edited(keys_alone, repeat_few_values<17>));
+  expect_right_by("key_ranges", edited(keys_alone, repeat_few_values<1001>));
 }
 
 TEST_P(sort_paths, bins_give_up_on_keys_that_they_cannot_part) {

@@ -75,6 +75,11 @@ class bin_placer {
     return true;
   }
 
+  /// Whether exact places give each key a bin of its own.
+  [[nodiscard]] AXISWISE_DEVICE bool parts_all_keys(const key_survey<rank_type>& keys) const {
+    return exact_factor(keys) >> (share_.fraction_bits() + 1) != 0;
+  }
+
   /// After `make_exact_places`, a function from a place to its key.
   AXISWISE_DEVICE auto key_reader() const {
     const key_survey<rank_type> keys = recall_survey(share_.reductions().surveys);
@@ -115,10 +120,19 @@ class bin_placer {
         if (equals_a_later_place(j)) tied_slot = share_.slot(j);
       }
     }
+    const auto rank_after = [&](int rounds) {
+      const int slot =
+          share_.slot(0) + (greater(tied_slot - share_.slot(0), 0) + rounds * warp_size) % share_type::warp_items;
+      return by_.rank(share_.memory.keys[tied_slot >= 0 ? slot : 0]);
+    };
+    const rank_type tied = rank_after(0);
+    const bool is_heavy = tied_slot >= 0 && (tied == rank_after(1) || tied == rank_after(2));
+    // Different keys can share a place too. A few are left to the repair.
+    if (sync_block_any(count_bits(ballot(tied_slot >= 0 && !is_heavy)) > bin_tuning::most_near_ties)) return false;
+
     // Each round finds the least and the greatest of those that are left.
-    const rank_type tied = by_.rank(share_.memory.keys[greater(tied_slot, 0)]);
     int rounds = 0;
-    for (bool is_left = tied_slot >= 0; rounds == 0 || sync_block_any(is_left); ++rounds) {
+    for (bool is_left = is_heavy; sync_block_any(is_left); ++rounds) {
       if (2 * rounds == bin_tuning::most_heavy_keys) return false;
       const auto ends = block_range(is_left ? rank_range<rank_type>{tied, tied} : rank_range<rank_type>{},
                                     share_.reductions().tied_keys[rounds]);

@@ -52,10 +52,15 @@ class bin_sorter {
       kind = word_kind::may_tie;
     }
 
+    // A stretch does nothing for equal keys that have no room, and a bin of equal keys alone needs no sorting.
+    const bool bins_are_sorted = kind == word_kind::keys && placer.parts_all_keys(keys);
     int fullest = 0;
 #pragma unroll 1
     for (int stretches = 0;; ++stretches) {
-      const int accepted = stretches < bin_tuning::most_stretches ? bin_tuning::wanted_bin : share_type::max_bin;
+      const bool would_stretch = stretches < bin_tuning::most_stretches && kind != word_kind::keys;
+      const int accepted = bins_are_sorted ? share_.length
+                           : would_stretch ? bin_tuning::wanted_bin
+                                           : share_type::max_bin;
       fullest = count_bins(accepted);
       if (fullest <= accepted) break;
       if (stretches == bin_tuning::most_stretches) return bin_result::none;
@@ -71,7 +76,7 @@ class bin_sorter {
     }
     bin_network<Bits, Items> network(share_, !words_are_keys, words_);
     if (!words_are_keys) start_reloading();
-    network.sort(fullest);
+    if (!bins_are_sorted) network.sort(fullest);
     if (words_are_keys) {
       network.put_back();
       return bin_result::keys;

@@ -24,13 +24,13 @@ struct cell_ruler {
   int dropped_bits;            ///< of a 64-bit distance, so that 32 are left
   std::uint32_t cells_in_all;  ///< that 2^32 such distances would fill
 
-  /// A sample misses the tails, so its range is widened. For floats, eight octaves are enough.
+  /// A sample misses the tails, so its range is widened. For floats, twelve octaves are enough.
   AXISWISE_DEVICE static cell_ruler around(const rank_range<Rank>& sampled, bool is_integer) {
     constexpr Rank cells = split_tuning::cells;
     constexpr Rank octave = Rank{1} << (sizeof(Rank) == 8 ? 52 : 23);
     const Rank sampled_span = sampled.high - sampled.low;
     const Rank margin =
-        greater<Rank>(is_integer ? sampled_span / 8 : lesser<Rank>(sampled_span / 2, 8 * octave), 2 * cells);
+        greater<Rank>(is_integer ? sampled_span / 8 : lesser<Rank>(sampled_span, 12 * octave), 2 * cells);
     const Rank low = sampled.low - lesser(margin, sampled.low);
     const Rank span = sampled.high + lesser<Rank>(margin, ~sampled.high) - low;
     const int dropped_bits = greater(highest_bit(span) - 31, 0);

@@ -59,6 +59,7 @@ struct bin_tuning {
   static constexpr int wanted_bin = 48;
   static constexpr int most_stretches = 2;
   static constexpr int most_heavy_keys = 4;
+  static constexpr int most_near_ties = 2;  ///< that a warp sees
   static constexpr int most_streaks = 128;
   static constexpr int most_repair_rounds = 16;
   static constexpr int least_exact_factor = 16;  ///< a smaller one, rounded down, would leave too many bins empty
