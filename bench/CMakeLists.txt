@@ -1,12 +1,17 @@
-add_executable(axiswise_bench
-  case_rules.cpp flags.cpp main.cpp measure.cpp report.cpp suites.cpp trial.cpp workload.cpp
+add_library(axiswise_bench_cases OBJECT
+  case_rules.cpp flags.cpp measure.cpp report.cpp suites.cpp trial.cpp workload.cpp
   host/host_machine.cpp host/standard_peers.cpp
   suites/fixed_cases.cpp suites/sweeps.cpp
   trials/indexing.cpp trials/nms.cpp trials/operands.cpp trials/scan.cpp trials/search.cpp trials/selection.cpp
   trials/sort.cpp)
-target_include_directories(axiswise_bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(axiswise_bench_cases PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(axiswise_bench_cases PUBLIC OpenMP::OpenMP_CXX)
+axiswise_set_warnings(axiswise_bench_cases)
+axiswise_compile_in_batches(axiswise_bench_cases)
+
+add_executable(axiswise_bench main.cpp)
 target_compile_definitions(axiswise_bench PRIVATE AXISWISE_HAS_CUDA=$<BOOL:${AXISWISE_USE_CUDA}>)
-target_link_libraries(axiswise_bench PRIVATE axiswise::axiswise benchmark::benchmark OpenMP::OpenMP_CXX)
+target_link_libraries(axiswise_bench PRIVATE axiswise_bench_cases axiswise::axiswise benchmark::benchmark)
 axiswise_set_warnings(axiswise_bench)
 
 if(AXISWISE_USE_CUDA)

@@ -23,6 +23,14 @@ function(axiswise_set_warnings target)
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${AXISWISE_WARNINGS_AS_ERRORS})
 endfunction()
 
+# Small files spend most of their compile time on the same headers, so they are compiled in batches. Their private names
+# must then differ. Tools that read the compile commands get them one by one.
+function(axiswise_compile_in_batches)
+  if(NOT CMAKE_EXPORT_COMPILE_COMMANDS)
+    set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 11)
+  endif()
+endfunction()
+
 # A target opts out with the property AXISWISE_UNSANITIZED.
 if(AXISWISE_SANITIZE)
   axiswise_host_options(axiswise_sanitizers -Og -g1 -fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)

@@ -29,8 +29,13 @@ file(GLOB gpu_suite_sources CONFIGURE_DEPENDS gpu/*_test.cpp)
 file(GLOB stream_sources CONFIGURE_DEPENDS streams/*_test.cpp)
 
 # The time goes into the library and the trials. Optimising GoogleTest's macros would only double the build.
-set_source_files_properties(${suite_sources} ${gpu_suite_sources} ${unit_sources} ${stream_sources} ${registry_entries}
-  custom/custom_test.cpp custom/operations.cpp emulator/machines_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
+function(axiswise_set_suite_options)
+  foreach(target IN LISTS ARGN)
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+  endforeach()
+  axiswise_compile_in_batches(${ARGN})
+endfunction()
+set_source_files_properties(${registry_entries} custom/operations.cpp PROPERTIES COMPILE_OPTIONS -O0)
 # The reference's IoU must round each product, as the library's does.
 set_source_files_properties(nms/reference.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 
@@ -71,6 +76,9 @@ target_link_libraries(axiswise_emulated_test PRIVATE axiswise_harness axiswise_s
 add_executable(axiswise_unit_test ${unit_sources})
 axiswise_set_test_options(axiswise_unit_test)
 target_link_libraries(axiswise_unit_test PRIVATE axiswise_internal GTest::gtest_main OpenMP::OpenMP_CXX)
+
+axiswise_set_suite_options(axiswise_suites axiswise_custom_suite axiswise_test axiswise_emulated_test axiswise_unit_test)
+axiswise_compile_in_batches(axiswise_harness)
 
 # axiswise_add_tests(<name> <program> FILTER <gtest filter> LABELS <label>... [SHARDS <count>])
 function(axiswise_add_tests name program)

@@ -1,6 +1,5 @@
 // Offsets, lengths and indices of every integer type.
 #include <cstdint>
-#include <limits>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -12,7 +11,6 @@ namespace axiswise::test {
 namespace {
 
 using floats = std::vector<float>;
-constexpr float infinity = std::numeric_limits<float>::infinity();
 
 class integer_types : public backend_test {
  protected:

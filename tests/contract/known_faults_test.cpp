@@ -18,9 +18,6 @@ namespace {
 using floats = std::vector<float>;
 using indices = std::vector<std::int64_t>;
 
-constexpr float nan = std::numeric_limits<float>::quiet_NaN();
-constexpr float infinity = std::numeric_limits<float>::infinity();
-
 /// One for each kind of kernel.
 constexpr int lengths[] = {32, 33, 128, 129, 1025, 5000, 40000};
 

@@ -1,7 +1,6 @@
 // NMS on every backend, against a greedy loop. Each test sweeps one thing and leaves the rest to chance.
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 
 #include "harness/fixture.hpp"
 #include "harness/planner.hpp"
@@ -38,7 +37,6 @@ TEST_P(suppressions, thresholds_that_an_iou_may_equal) {
 
 TEST_P(suppressions, tied_and_special_scores_with_and_without_a_threshold) {
   using enum distribution;
-  constexpr float infinity = std::numeric_limits<float>::infinity();
   for (const distribution scores : {constant, small_integers, signed_zeros, half_nan, extremes, masked}) {
     nms_case tested{.shape = {2, 70}, .score_data = scores};
     expect_right(tested);

@@ -21,8 +21,6 @@ namespace {
 using floats = std::vector<float>;
 using token_list = std::vector<std::int64_t>;
 
-constexpr float nan = std::numeric_limits<float>::quiet_NaN();
-constexpr float infinity = std::numeric_limits<float>::infinity();
 constexpr float below_one = 1 - 0x1p-24F;
 
 class samples : public selection_test {

@@ -27,6 +27,7 @@ add_library(axiswise_stress_suites OBJECT EXCLUDE_FROM_ALL
   stress/busy_gpu_test.cpp stress/growth_test.cpp stress/out_of_memory_test.cpp stress/process_test.cpp)
 axiswise_set_test_options(axiswise_stress_suites)
 target_compile_options(axiswise_stress_suites PRIVATE -Og)
+axiswise_compile_in_batches(axiswise_stress_suites)
 
 if(NOT AXISWISE_USE_CUDA)
   return()
