@@ -9,7 +9,7 @@
 namespace axiswise::test {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr double infinite = std::numeric_limits<double>::infinity();
 
 /// f16 or bf16, straight from IEEE 754's definitions.
 class half_format {
@@ -35,7 +35,7 @@ class half_format {
 
  private:
   [[nodiscard]] double magnitude_of(int bits) const {
-    if (bits >= infinity_bits_) return bits == infinity_bits_ ? infinity : std::nan("");
+    if (bits >= infinity_bits_) return bits == infinity_bits_ ? infinite : std::nan("");
     const int exponent_field = bits >> mantissa_bits_;
     const double fraction = std::ldexp(bits % (1 << mantissa_bits_), -mantissa_bits_);
     return exponent_field == 0 ? std::ldexp(fraction, least_exponent_)
@@ -84,12 +84,12 @@ void check_same_bits(const std::string& name, const item_rows& actual, const ite
 }
 
 std::uint64_t greatest_bits(dtype type) {
-  if (is_float(type)) return encode_float(type, infinity);
+  if (is_float(type)) return encode_float(type, infinite);
   return is_signed_integer(type) ? top_bit(type) - 1 : all_bits(type);
 }
 
 std::uint64_t least_bits(dtype type) {
-  if (is_float(type)) return encode_float(type, -infinity);
+  if (is_float(type)) return encode_float(type, -infinite);
   return is_signed_integer(type) ? top_bit(type) : 0;
 }
 
