@@ -27,6 +27,8 @@ list(REMOVE_ITEM suite_sources ${harness_sources} ${unit_sources})
 file(GLOB gpu_suite_sources CONFIGURE_DEPENDS gpu/*_test.cpp)
 # These call CUDA, so each program compiles them against its own.
 file(GLOB stream_sources CONFIGURE_DEPENDS streams/*_test.cpp)
+# It sets a macro before CUDA's headers.
+set_source_files_properties(streams/per_thread_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # The time goes into the library and the trials. Optimising GoogleTest's macros would only double the build.
 function(axiswise_set_suite_options)
