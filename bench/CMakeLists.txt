@@ -15,10 +15,16 @@ target_link_libraries(axiswise_bench PRIVATE axiswise_bench_cases axiswise::axis
 axiswise_set_warnings(axiswise_bench)
 
 if(AXISWISE_USE_CUDA)
-  target_sources(axiswise_bench PRIVATE
-    gpu/cub_segmented_sort.cu gpu/cub_radix_sort.cu gpu/cub_merge_sort.cu gpu/cub_scan.cu gpu/thrust_calls.cu
-    gpu/cub_row_kernels.cu gpu/cub_flat_rows_sort.cu gpu/atomic_scatter.cu gpu/cub_compaction.cu
-    gpu/comparator_sort.cu gpu/gpu_machine.cu)
+  set(peers gpu/cub_segmented_sort.cu gpu/cub_radix_sort.cu gpu/cub_merge_sort.cu gpu/cub_scan.cu gpu/thrust_calls.cu
+    gpu/cub_compaction.cu gpu/cub_row_kernels.cu gpu/cub_flat_rows_sort.cu gpu/atomic_scatter.cu)
+  if(AXISWISE_PROGRAM_CUDA_FLAGS)
+    # Unoptimised, half of their time goes into reading CUB's headers, so they are compiled as one file.
+    list(TRANSFORM peers REPLACE "(.+)" "#include \"\\1\"\n")
+    string(JOIN "" includes ${peers})
+    set(peers ${CMAKE_CURRENT_BINARY_DIR}/peers.cu)
+    file(CONFIGURE OUTPUT ${peers} CONTENT "${includes}")
+  endif()
+  target_sources(axiswise_bench PRIVATE ${peers} gpu/comparator_sort.cu gpu/gpu_machine.cu)
   target_link_libraries(axiswise_bench PRIVATE CUDA::cudart_static)
 endif()
 

@@ -4,7 +4,7 @@
 namespace axiswise::bench {
 namespace {
 
-constexpr int threads = 256;
+constexpr int scatter_threads = 256;
 
 /// Of tensors seen as [outer, axis, inner].
 struct scatter_shape {
@@ -17,7 +17,7 @@ struct scatter_shape {
 
 template <class T, class Index>
 __global__ void add_kernel(scatter_shape shape, const Index* indices, const T* updates, T* y) {
-  const unsigned i = blockIdx.x * threads + threadIdx.x;
+  const unsigned i = blockIdx.x * scatter_threads + threadIdx.x;
   if (i >= shape.updates) return;
   const unsigned line = i / shape.inner;
   const unsigned outer = line / shape.updates_along_axis;
@@ -34,8 +34,9 @@ void add_for(const scatter_operands& scatter, machine& on, std::vector<peer>& pe
     const auto* const indices = by.indices.as<decltype(zero)>();
     peers.push_back({library::plain_cuda, "atomics", [scatter, shape, indices, &on] {
                        on.copy(scatter.y.data, scatter.x.data, scatter.x.bytes_for(scatter.by.x.items()));
-                       const auto blocks = static_cast<unsigned>(detail::ceil_div(shape.updates, threads));
-                       add_kernel<<<blocks, threads>>>(shape, indices, scatter.updates.as<T>(), scatter.y.as<T>());
+                       const auto blocks = static_cast<unsigned>(detail::ceil_div(shape.updates, scatter_threads));
+                       add_kernel<<<blocks, scatter_threads>>>(shape, indices, scatter.updates.as<T>(),
+                                                               scatter.y.as<T>());
                        check_cuda(cudaGetLastError(), "launch the atomics");
                      }});
   });

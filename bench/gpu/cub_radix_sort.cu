@@ -22,7 +22,7 @@ cudaError_t sort_row(void* scratch, std::size_t& bytes, const Sort& s, int start
 }
 
 template <class Sort>
-cudaError_t sort_segments(void* scratch, std::size_t& bytes, const Sort& s, const int* offsets) {
+cudaError_t radix_sort_segments(void* scratch, std::size_t& bytes, const Sort& s, const int* offsets) {
   using api = cub::DeviceSegmentedRadixSort;
   if constexpr (!Sort::has_payload) {
     return api::SortKeys(scratch, bytes, s.keys, s.sorted_keys, s.items, s.rows, offsets, offsets + 1);
@@ -58,7 +58,7 @@ void add_cub_segmented_radix_sort(const sort_operands& sort, machine& on, std::v
   cub_sorts::with_match(sort, [&](const auto& s) {
     const int* offsets = make_offsets(sort.layout, on);
     peers.push_back(cub_peer("cub_seg_radix", on, [s, offsets](void* scratch, std::size_t& bytes) {
-      return sort_segments(scratch, bytes, s, offsets);
+      return radix_sort_segments(scratch, bytes, s, offsets);
     }));
   });
 }

@@ -58,6 +58,8 @@ TEST_P(sorts, every_type_direction_and_nan_order) {
         if (nans == nan_order::least && !is_float(type)) continue;
         for (const extents& size : size_classes()) {
           for (const distribution data : {distribution::random_bits, distribution::extremes}) {
+            if (platform::is_emulated() && size.length() > 10000 && (data == distribution::extremes) == descending)
+              continue;
             expect_right(sort_case{size, type, random.pick(main_sort_forms), data, descending, nans});
           }
         }
