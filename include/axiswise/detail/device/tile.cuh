@@ -107,6 +107,10 @@ struct even_layout {
     return {layout.offset(tile.first_row) + tile.begin * layout.step, layout.stride[0], layout.step,
             layout.is_interleaved()};
   }
+
+  [[nodiscard]] AXISWISE_DEVICE bool is_packed(const row_tile& tile) const {
+    return step == 1 && (tile.rows == 1 || row_stride == tile.length);
+  }
 };
 
 /// Where a tile lies that is known to be a range of one contiguous row.
@@ -165,6 +169,16 @@ AXISWISE_DEVICE void numbered(int count, int threads, Locate locate, Read read, 
   for (; n < count; n += threads) move_batch<1>(n, threads, locate, read, write);
 }
 
+/// Offsets count up by one, and slots skip the rest of each row's pitch.
+template <class Padding, class Read, class Write>
+AXISWISE_DEVICE void packed(const row_tile& tile, std::int64_t origin, Read read, Write write) {
+  const small_divisor by_length(tile.length);
+  const auto locate = [&](int n) {
+    return tile_item{Padding::padded(n + by_length.quotient(n) * (tile.pitch - tile.length)), origin + n};
+  };
+  numbered(tile.rows * tile.length, tile.threads, locate, read, write);
+}
+
 /// Item n is n minor steps from the origin, plus a correction for each time the minor index wrapped.
 template <class Padding, class Read, class Write>
 AXISWISE_DEVICE void strided(const row_tile& tile, const even_layout& layout, Read read, Write write) {
@@ -207,8 +221,7 @@ AXISWISE_DEVICE void irregular(const row_tile& tile, const row_layout& layout, R
 template <class Padding, int Items = 0, class Read, class Write>
 AXISWISE_DEVICE void transfer_tile(const row_tile& tile, const even_layout& layout, Read read, Write write) {
   if constexpr (Items > 0) {
-    if (tile.rows * tile.length == Items * tile.threads && layout.step == 1 &&
-        (tile.rows == 1 || layout.row_stride == tile.length)) {
+    if (tile.rows * tile.length == Items * tile.threads && layout.is_packed(tile)) {
       tile_walk::contiguous<Items, Padding>(tile, layout.origin, read, write);
       return;
     }

@@ -35,7 +35,7 @@ AXISWISE_DEVICE void sort_in_lane(std::uint32_t (&words)[Items], int group) {
   }
 }
 
-/// Sorts each bitonic sequence of `Size` words: a power of two, or three times one.
+/// Sorts each bitonic sequence of `Size` words: a power of two, or three or five times one.
 template <int Size, int Items>
 AXISWISE_DEVICE void sort_bitonic_in_lane(std::uint32_t (&words)[Items]) {
   if constexpr (Size == 3) {
@@ -44,6 +44,17 @@ AXISWISE_DEVICE void sort_bitonic_in_lane(std::uint32_t (&words)[Items]) {
       order_pair(words[i], words[i + 2]);
       order_pair(words[i], words[i + 1]);
       order_pair(words[i + 1], words[i + 2]);
+    }
+  } else if constexpr (Size == 5) {
+#pragma unroll
+    for (int i = 0; i < Items; i += 5) {
+      // The least comes first, and two half-cleaners sort the other four.
+#pragma unroll
+      for (int other = 1; other < 5; ++other) order_pair(words[i], words[i + other]);
+      order_pair(words[i + 1], words[i + 3]);
+      order_pair(words[i + 2], words[i + 4]);
+      order_pair(words[i + 1], words[i + 2]);
+      order_pair(words[i + 3], words[i + 4]);
     }
   } else if constexpr (Size > 1) {
 #pragma unroll

@@ -13,8 +13,8 @@
 
 namespace axiswise::detail {
 
-/// Each lane has 32 or 64 slots. It sorts `Items` items: as many, or three quarters if rows fill no more of their
-/// pitch.
+/// Each lane has 32 or 64 slots. It sorts `Items` items: as many, or three quarters or five eighths if rows fill no
+/// more of their pitch.
 template <class Bits, int Items>
 class short_row_sorter {
  public:
@@ -157,30 +157,53 @@ class short_row_sorter {
 
   /// Returns false if it gave up. Equal keys are in position order either way.
   AXISWISE_DEVICE bool repair_ties() {
-    const std::uint32_t next_lanes_first = shuffle_down(words_[0], 1);
-    mask ties = 0;
-#pragma unroll
-    for (int j = 0; j < Items; ++j) {
-      const std::uint32_t next = j + 1 < Items ? words_[(j + 1) % Items] : next_lanes_first;
-      if (((words_[j] ^ next) & ~position_mask_) == 0) ties |= mask{1} << j;
-    }
-    ties &= has_successor_;
+    const mask ties =
+        has_successor_ & neighbours_where([&](int j) { return words_[j]; },
+                                          [&](auto a, auto b) { return ((a ^ b) & ~position_mask_) == 0; });
     if (!warp_any(ties != 0)) return true;
 
-    constexpr mask even_pairs = ~mask{0} / 3;
+    // Many ties are mostly of equal keys, which all lanes can rule out in step.
+    mask suspects = ties;
+    if (warp_any(count_bits(ties) > Items / 4)) {
+      suspects &= neighbours_where([&](int j) { return rank_type{keys_[slot_of(words_[j])]}; },
+                                   [](auto a, auto b) { return a != b; });
+    }
+
     sync_warp();
     int swaps = 0;
-    for (int comparisons = count_bits(ties);; comparisons += count_bits(ties)) {
-      const int new_swaps = transpose_pairs(ties & even_pairs) + transpose_pairs(ties & ~even_pairs);
-      if (!warp_any(new_swaps > 0)) return true;
-      swaps += new_swaps;
+    int comparisons = 0;
+#pragma unroll 1
+    for (mask parity = ~mask{0} / 3; warp_any(suspects != 0); parity = ~parity) {
+      const mask swapped = transpose_pairs(suspects & parity);
+      comparisons += count_bits(suspects & parity);
+      swaps += count_bits(swapped);
       if (warp_any(swaps > max_swaps_per_lane || comparisons > max_comparisons_per_lane)) return false;
+      const mask beside_swaps = swapped << 1 | swapped >> 1 | shuffle_up(swapped, 1) >> (Items - 1) |
+                                (shuffle_down(swapped, 1) & 1) << (Items - 1);
+      suspects = (suspects & ~parity) | (beside_swaps & ties);
     }
+    return true;
   }
 
-  /// Orders item j and its successor for each bit j of `pairs`, and returns how many it swapped.
-  AXISWISE_DEVICE int transpose_pairs(mask pairs) {
-    int swaps = 0;
+  /// Bit j says whether `holds` for `value_of(j)` and the value after it, which for the last j is the next lane's
+  /// first.
+  template <class ValueOf, class Holds>
+  AXISWISE_DEVICE static mask neighbours_where(ValueOf value_of, Holds holds) {
+    auto value = value_of(0);
+    const auto next_lanes_first = shuffle_down(value, 1);
+    mask found = 0;
+#pragma unroll
+    for (int j = 0; j < Items; ++j) {
+      const auto next = j + 1 < Items ? value_of((j + 1) % Items) : next_lanes_first;
+      if (holds(value, next)) found |= mask{1} << j;
+      value = next;
+    }
+    return found;
+  }
+
+  /// Orders item j and its successor for each bit j of `pairs`, and returns the bits of those that it swapped.
+  AXISWISE_DEVICE mask transpose_pairs(mask pairs) {
+    mask swapped = 0;
     for (; pairs != 0; pairs &= pairs - 1) {
       const int slot = origin_ + first_ + lowest_bit(pairs);
       const std::uint16_t earlier = order_[slot];
@@ -188,11 +211,11 @@ class short_row_sorter {
       if (by_(keys_[later], keys_[earlier])) {
         order_[slot] = later;
         order_[slot + 1] = earlier;
-        ++swaps;
+        swapped |= pairs & (0 - pairs);
       }
     }
     sync_warp();
-    return swaps;
+    return swapped;
   }
 
   const key_order<Bits>& by_;

@@ -23,14 +23,16 @@ inline constexpr std::int64_t warp_network_max_length = slots_per_lane * warp_si
 inline constexpr std::size_t double_network_shared_bytes = std::size_t{99} << 10;
 inline constexpr std::int64_t double_network_rows_per_multiprocessor = 8;
 
-template <class Bits, int SlotsPerLane, int Threads>
+template <class Bits, int SlotsPerLane>
 struct warp_network_tuning {
-  static constexpr int threads = Threads;
   static constexpr int slots_per_lane = SlotsPerLane;
-  static constexpr int slots = Threads * SlotsPerLane;
+  /// Small blocks overlap their phases better.
+  static constexpr int threads = SlotsPerLane > 32 ? 256 : 128;
+  /// Across interleaved rows a tile should span a whole 32-byte sector, which for the longest rows takes a larger one.
+  static constexpr int most_threads = sizeof(Bits) == 8 ? threads : 256;
   /// More would leave too few registers: spills cost rows of 128 f32 a seventh of their speed.
   static constexpr int threads_per_multiprocessor = SlotsPerLane > 32 ? 384 : sizeof(Bits) == 8 ? 512 : 768;
-  static constexpr int blocks_per_multiprocessor = greater(threads_per_multiprocessor / Threads, 2);
+  static constexpr int largest_blocks_per_multiprocessor = greater(threads_per_multiprocessor / most_threads, 2);
 };
 
 // Sorts in one block.

@@ -16,58 +16,79 @@ struct warp_network_parameters {
   int kept;  ///< items written of each row
 };
 
+/// Where a tile lies whose rows probably follow each other in memory, in a block that probably has `Threads`. If so,
+/// each of a thread's addresses is a constant away from its first.
+template <int Threads>
+struct likely_packed {
+  const row_layout& layout;
+
+  AXISWISE_DEVICE static likely_packed of(const row_tile& /*tile*/, const row_layout& layout) { return {layout}; }
+};
+
+/// `Items` is 0 if the tile cannot be full.
+template <class Padding, int Items = 0, int Threads, class Read, class Write>
+AXISWISE_DEVICE void transfer_tile(row_tile tile, likely_packed<Threads> rows, Read read, Write write) {
+  if (!even_layout::holds(tile, rows.layout)) return tile_walk::irregular<Padding>(tile, rows.layout, read, write);
+  const even_layout layout = even_layout::of(tile, rows.layout);
+  if (tile.threads != Threads || !layout.is_packed(tile)) return tile_walk::strided<Padding>(tile, layout, read, write);
+  tile.threads = Threads;
+  if constexpr (Items > 0) {
+    if (tile.rows * tile.length == Items * Threads)
+      return tile_walk::contiguous<Items, Padding>(tile, layout.origin, read, write);
+  }
+  tile_walk::packed<Padding>(tile, layout.origin, read, write);
+}
+
 template <class Bits, int Items, class Tuning>
-__global__ void __launch_bounds__(Tuning::threads, Tuning::blocks_per_multiprocessor)
+__global__ void __launch_bounds__(Tuning::most_threads, Tuning::largest_blocks_per_multiprocessor)
     warp_network_kernel(row_grid grid, const __grid_constant__ warp_network_parameters<Bits> p) {
   if (!grid.has_row()) return;
+  using layout = likely_packed<Tuning::threads>;
   const sort_problem& problem = p.sort.problem;
-  row_tile tile = p.sort.tiles.tile(grid.row(), 0, Tuning::threads);
-  const tile_sort_storage<Bits, bank_padding> shared(shared_memory<std::byte>(), Tuning::slots);
-  constexpr int unrolled = Items == Tuning::slots_per_lane ? Items : 0;  // rows that leave gaps are never contiguous
+  const int threads = Tuning::most_threads == Tuning::threads ? Tuning::threads : block_threads();
+  row_tile tile = p.sort.tiles.tile(grid.row(), 0, threads);
+  const tile_sort_storage<Bits, bank_padding> shared(shared_memory<std::byte>(), threads * Tuning::slots_per_lane);
+  constexpr int unrolled = Items == Tuning::slots_per_lane ? Items : 0;  // rows that leave gaps never fill a tile
 
-  load_tile<unrolled>(tile, problem.keys.template as<const Bits>(), problem.keys.layout, shared.keys);
+  load_tile<unrolled>(tile, problem.keys.template as<const Bits>(), layout::of(tile, problem.keys.layout), shared.keys);
   sync_block();
   short_row_sorter<Bits, Items>(tile, p.by, shared.keys, shared.order).sort();
   sync_block();
   tile.length = p.kept;
-  store_keys_in_order<unrolled>(tile, shared.keys, shared.order, problem.sorted_keys);
-  store_payload_in_order<unrolled>(tile, shared.order, shared.value_buffer(), p.sort);
+  store_keys_in_order<unrolled, layout>(tile, shared.keys, shared.order, problem.sorted_keys);
+  store_payload_in_order<unrolled, layout>(tile, shared.order, shared.value_buffer(), p.sort);
 }
 
-template <class Bits, int Items, int Threads>
+template <class Bits, int Items>
 void launch_warp_network(const sort_problem& problem, const key_order<Bits>& by, int kept, gpu_job& job) {
+  using tuning = warp_network_tuning<Bits, short_row_sorter<Bits, Items>::slots_per_lane>;
   const int pitch = 1 << ceil_log2(problem.length);
-  using tuning = warp_network_tuning<Bits, short_row_sorter<Bits, Items>::slots_per_lane, Threads>;
+  const bool interleaved = problem.keys.layout.is_interleaved() || problem.sorted_payload.layout.is_interleaved();
+  const int threads = interleaved && pitch >= warp_network_max_length / 2 ? tuning::most_threads : tuning::threads;
+  const int slots = threads * tuning::slots_per_lane;
   // A small problem leaves its tiles part empty, to spread over the card.
   const std::int64_t rows_per_multiprocessor = ceil_div(problem.rows, job.gpu().multiprocessors);
-  const int least_rows = greater(tuning::slots / 8 / pitch, problem.keys.layout.is_interleaved() ? 8 : 1);
-  const auto rows_per_tile = static_cast<int>(
-      lesser<std::int64_t>(tuning::slots / pitch, greater<std::int64_t>(rows_per_multiprocessor, least_rows)));
+  const int least_rows = greater(slots / 8 / pitch, problem.keys.layout.is_interleaved() ? 8 : 1);
+  const auto rows_per_tile =
+      static_cast<int>(lesser<std::int64_t>(slots / pitch, greater<std::int64_t>(rows_per_multiprocessor, least_rows)));
   const warp_network_parameters<Bits> parameters{tile_sort(problem, rows_per_tile, pitch), by, kept};
   launch(job, warp_network_kernel<Bits, Items, tuning>, row_grid(parameters.sort.tiles.row_groups(), 1),
-         {tuning::threads, tile_sort_storage<Bits, bank_padding>::bytes(tuning::slots, problem.payload)}, parameters);
+         {threads, tile_sort_storage<Bits, bank_padding>::bytes(slots, problem.payload)}, parameters);
 }
 
 /// Writes the first `kept` items of each sorted row: all of them, or the top k.
 template <class Bits>
 void warp_network_sort(const sort_problem& problem, const key_order<Bits>& by, int kept, gpu_job& job) {
   const int pitch = 1 << ceil_log2(problem.length);
-  const bool interleaved = problem.keys.layout.is_interleaved() || problem.sorted_payload.layout.is_interleaved();
-  const bool leaves_gaps = problem.length <= pitch / 4 * 3;
-  // Small blocks overlap their phases better. But across interleaved rows a tile should span a whole 32-byte sector,
-  // which for the longest rows takes a larger one.
+  const auto fits_eighths = [&](int eighths) { return pitch >= warp_size && problem.length <= pitch / 8 * eighths; };
   if constexpr (sizeof(Bits) == 4) {
-    if (pitch > warp_network_max_length) return launch_warp_network<Bits, 64, 256>(problem, by, kept, job);
+    if (pitch > warp_network_max_length) {
+      return (fits_eighths(5) ? launch_warp_network<Bits, 40> : launch_warp_network<Bits, 64>)(problem, by, kept, job);
+    }
   }
-  if constexpr (sizeof(Bits) <= 4) {
-    if (interleaved && pitch >= warp_network_max_length / 2)
-      return launch_warp_network<Bits, 32, 256>(problem, by, kept, job);
-  }
-  if (pitch >= warp_size && leaves_gaps) {
-    launch_warp_network<Bits, 24, 128>(problem, by, kept, job);
-  } else {
-    launch_warp_network<Bits, 32, 128>(problem, by, kept, job);
-  }
+  if (fits_eighths(5)) return launch_warp_network<Bits, 20>(problem, by, kept, job);
+  if (fits_eighths(6)) return launch_warp_network<Bits, 24>(problem, by, kept, job);
+  launch_warp_network<Bits, 32>(problem, by, kept, job);
 }
 
 }  // namespace AXISWISE_ARCH
