@@ -43,6 +43,7 @@ TEST_P(sanitize_sorts, every_kernel) {
   for (const dtype type : {dtype::u8, dtype::f16, dtype::f32, dtype::i64}) {
     expect_right(sort_case{rows_of(3, 21), type, by_key});
     expect_right(sort_case{rows_of(many_rows, 21), type, keys_only});
+    expect_right(sort_case{rows_of(many_rows, 17), type, with_indices, distribution::masked});
     expect_right(sort_case{rows_of(many_rows, 250), type, by_key, distribution::crowded_with_outliers});
     expect_right(sort_case{columns_of(3, 600), type, with_indices});
     expect_right(sort_case{columns_of(2, 1100), type, with_indices});
@@ -61,7 +62,8 @@ TEST_P(sanitize_sorts, every_kernel) {
   if (requested() == backend::native &&
       detail::current_gpu_description().shared_bytes_per_block >= detail::double_network_shared_bytes) {
     const detail::scoped_gpu_description roomier_card({1, detail::double_network_shared_bytes});
-    expect_right(sort_case{columns_of(8, 1100), dtype::f32, with_indices});
+    for (const std::int64_t length : {1100, 1300})
+      expect_right(sort_case{columns_of(8, length), dtype::f32, with_indices});
     for (const dtype type : {dtype::f32, dtype::i64}) expect_right(sort_case{rows_of(2, 7000), type, by_key});
   }
   if (const std::size_t bytes = detail::current_gpu_description().shared_bytes_per_block;
@@ -144,6 +146,15 @@ TEST_P(sanitize_ragged, every_sort_and_topk_kernel) {
   const raggedness few = by_offsets({0, 9, 2});
   expect_right(topk_case{.size = few.flat_size(), .k = 4, .ragged = few});
   expect_right(topk_case{.size = rows_of(3, 100), .k = 4, .ragged = by_lengths({0, 100, 2})});
+}
+
+TEST_P(sanitize_ragged, the_kernels_of_a_split) {
+  if (requested() != backend::native) return;
+  const detail::scoped_gpu_description card({1, detail::current_gpu_description().shared_bytes_per_block});
+  for (const dtype type : {dtype::f32, dtype::i64}) {
+    const raggedness rows = by_offsets({type == dtype::f32 ? 60001 : 22001, 7}, 3);
+    expect_right(sort_case{.size = rows.flat_size(), .type = type, .ragged = rows});
+  }
 }
 
 TEST_P(sanitize_ragged, every_scan_kernel) {

@@ -1,4 +1,4 @@
-// Each hand-written sort of longer rows, and each way in which it can give up on its data. Made-up cards bring the
+// Each hand-written sort, and each way in which it can give up on its data. Made-up cards bring the
 // algorithms within reach of rows that the emulator can sort.
 #include <cstdint>
 #include <string>
@@ -34,12 +34,13 @@ void repeat_few_values(item_rows& keys, std::int64_t row) {
 /// Every key that the split's sample misses is the same.
 void fool_the_split(item_rows& keys, std::int64_t row) {
   std::vector<bool> is_sampled(keys.length());
-  for (const int samples :
-       {split_tuning::common_samples_in_all, split_tuning::samplers(keys.length()) * split_tuning::block_samples}) {
-    const detail::burst_positions positions(keys.length(), samples);
+  const auto mark = [&](const detail::burst_positions& positions, int samples) {
     for (int i = 0; i < samples; ++i)
       is_sampled[positions.start_of(i / split_tuning::burst) + i % split_tuning::burst] = true;
-  }
+  };
+  const detail::split_samples samples(keys.length());
+  mark(samples.common, split_tuning::common_samples_in_all);
+  mark(samples.own, samples.blocks * split_tuning::block_samples);
   const std::uint64_t heavy = keys.bits(row, 0);
   for (std::int64_t i = 0; i < keys.length(); ++i) {
     if (!is_sampled[i]) keys.set_bits(row, i, heavy);
@@ -65,6 +66,15 @@ void fool_the_ranges(item_rows& keys, std::int64_t row) {
   for (int i = 0; i < detail::key_range_tuning::samples; ++i) {
     keys.set_bits(row, detail::range_sample_position(i, static_cast<int>(keys.length())), sampled);
   }
+}
+
+/// Keys so far apart that a network's words tie for most of the rest. Those are equal, but for one in `Period`.
+template <int Period>
+void tie_leading_bits(item_rows& keys, std::int64_t row) {
+  const std::uint64_t usual = keys.bits(row, 0) | 0xf;
+  for (std::int64_t i = 2; i < keys.length(); ++i)
+    keys.set_bits(row, i, usual - ((i + row) % Period == 0 ? 1 + i % 3 : 0));
+  keys.set_bits(row, 1, ~usual);
 }
 
 class sort_paths : public backend_test {
@@ -104,9 +114,54 @@ class sort_paths : public backend_test {
     expect_right(tested);
   }
 
+  sort_case ragged_sort_of(const raggedness& rows, std::size_t key_bytes, distribution data, std::int64_t width = 0) {
+    sort_case tested =
+        any_sort_of(rows.by_offsets ? rows.flat_size() : rows_of(std::ssize(rows.lengths), width), key_bytes, data);
+    tested.ragged = rows;
+    return tested;
+  }
+
   /// The shortest row that is split, and a little more.
   std::int64_t split_length(std::size_t key_bytes) { return (key_bytes == 4 ? 131073 : 81921) + random.below(100); }
 };
+
+TEST_P(sort_paths, networks_on_both_sides_of_five_eighths) {
+  const scoped_gpu_description card(card_of(1));
+  for (std::int64_t pitch = 32; pitch <= 1024; pitch *= 2) {
+    for (const std::int64_t length : {pitch / 2 + 1, pitch / 8 * 5, pitch / 8 * 5 + 1}) {
+      for (const std::size_t width : all_widths) {
+        const std::int64_t rows = 2 + 5000 / pitch;
+        const extents size = random.one_in(3) ? columns_of(rows, length) : rows_of(rows, length);
+        expect_right_by("warp_network", any_sort_of(size, width, random.pick(sort_distributions)));
+      }
+    }
+  }
+  if (!is_as_roomy_as_hopper()) return;
+  for (const std::int64_t length : {1025, 1280, 1281}) {
+    for (const distribution data : {distribution::normal, distribution::crowded_with_outliers})
+      expect_right_by("warp_network", any_sort_of(columns_of(9, length), 4, data));
+  }
+}
+
+TEST_P(sort_paths, networks_repair_a_few_ties_among_equal_keys) {
+  const scoped_gpu_description card(card_of(1));
+  for (const std::int64_t length : {7, 19, 32, 47, 64, 75, 128}) {
+    for (const std::size_t width : {4, 8}) {
+      for (const key_edit edit : {tie_leading_bits<5>, tie_leading_bits<67>, tie_leading_bits<1000>})
+        expect_right_by("warp_network",
+                        edited(any_sort_of(rows_of(70, length), width, distribution::random_bits), edit));
+    }
+  }
+  // Pairs and triples that tie, wherever lanes meet.
+  for (const std::int64_t length : {160, 192, 256, 1024}) {
+    expect_right(
+        edited({rows_of(9, length), dtype::u64, {}, distribution::random_bits}, [](item_rows& keys, std::int64_t row) {
+          for (std::int64_t i = 1; i < keys.length(); ++i) {
+            if (i % 4 != 0) keys.set_bits(row, i, keys.bits(row, i - 1) - (i / 4 % 9 == row ? 1 : 0));
+          }
+        }));
+  }
+}
 
 TEST_P(sort_paths, bins_of_every_shape_and_data) {
   const scoped_gpu_description card(card_of(1));
@@ -267,6 +322,47 @@ TEST_P(sort_paths, a_split_gives_way_to_the_digits) {
   expect_right_by("split", edited({rows_of(3, split_length(4))}, [](item_rows& keys, std::int64_t row) {
                     if (row != 1) overfill_one_bucket(keys, row);
                   }));
+}
+
+TEST_P(sort_paths, ragged_rows_are_split_in_every_form) {
+  if (!is_as_roomy_as_hopper()) GTEST_SKIP() << "this card has less shared memory";
+  for (const sort_form form : all_sort_forms) {
+    const std::size_t width = random.pick({4, 8});
+    const scoped_gpu_description card(card_of(width == 4 ? 1 : 2));
+    const std::int64_t least = width == 4 ? 32769 : 22001;
+    const raggedness rows = by_offsets({least, 700, least + random.below(5000), 0}, random.below(4), 2);
+    const distribution data = random.pick({distribution::normal, distribution::random_bits, distribution::reversed});
+    expect_right(in_form(ragged_sort_of(rows, width, data), form));
+  }
+}
+
+TEST_P(sort_paths, ragged_rows_decide_for_themselves) {
+  if (!is_as_roomy_as_hopper()) GTEST_SKIP() << "this card has less shared memory";
+  const scoped_gpu_description card(card_of(2));
+  for (const std::size_t width : {4, 8}) {
+    const std::int64_t length = width == 4 ? 41000 : 33000;
+    const sort_case usual =
+        ragged_sort_of(by_lengths({length, length, length, length}), width, distribution::normal, length);
+    expect_right(edited(usual, [](item_rows& keys, std::int64_t row) {
+      const key_edit edits[] = {crowd_some_buckets, overfill_one_bucket, fool_the_split, repeat_few_values<1>};
+      edits[row](keys, row);
+    }));
+  }
+  // The tensor is large enough for a split, and the one long row is not.
+  expect_right(ragged_sort_of(by_lengths({21000, 5}), 8, distribution::normal, 30000));
+}
+
+TEST_P(sort_paths, ragged_rows_of_one_pass_and_of_two) {
+  if (!is_as_roomy_as_hopper()) GTEST_SKIP() << "this card has less shared memory";
+  const scoped_gpu_description card(card_of(3));
+  const raggedness rows = by_offsets({524289, 20481}, 1);
+  expect_right(sort_case{.size = rows.flat_size(), .type = dtype::i64, .keys_in_place = true, .ragged = rows});
+  if (platform::is_emulated()) return;
+  // Several blocks sample the first two.
+  for (const sort_form form : all_sort_forms) {
+    for (const std::size_t width : {4, 8})
+      expect_right(in_form(ragged_sort_of(by_offsets({1179649, 1048577, 40000}), width, distribution::normal), form));
+  }
 }
 
 AXISWISE_RUN_ON(sort_paths, targets({backend::native}));

@@ -49,6 +49,9 @@ class warp_share {
 
   [[nodiscard]] AXISWISE_DEVICE int end_slot() const { return first_slot_ + batches_ * radix_batch_items; }
 
+  /// At the top of a loop, stops the compiler from working out every slot's address before it, and spilling them.
+  AXISWISE_DEVICE void forget_addresses() { hide_from_optimizer(first_slot_); }
+
   /// The slot of this lane's item j of a batch.
   [[nodiscard]] AXISWISE_DEVICE int slot(int batch, int j) const {
     return first_slot_ + lane_id() + batch * radix_batch_items + j * warp_size;

@@ -61,28 +61,24 @@ struct radix_scratch {
   count_array histograms = {};
   count_array statuses = {};
   radix_row* rows = nullptr;
-  split_row* split_rows = nullptr;
+  std::uint32_t* cell_counts = nullptr;
   std::uint16_t* bucket_counts = nullptr;
 
-  /// Without `buckets`, there is nothing for a split.
-  radix_scratch(std::int64_t row_count, int key_digits, std::int64_t status_tiles, std::int64_t longest, gpu_job& job,
-                int buckets = 0) {
+  /// `cells` and `buckets` are for a split, and count those of all rows.
+  radix_scratch(std::int64_t row_count, int key_digits, std::int64_t status_tiles, std::int64_t longest,
+                std::int64_t cells, std::int64_t buckets, gpu_job& job) {
     const bool wide = count_array::needs_width(longest);
     const std::int64_t words_per_count = wide ? 2 : 1;
     const std::int64_t histogram_words = row_count * key_digits * radix_digits * words_per_count;
     const std::int64_t status_words = status_tiles * radix_digits * words_per_count;
-    const auto words_for_rows = [&](std::size_t bytes) {
-      return row_count * static_cast<std::int64_t>(bytes / sizeof(std::uint32_t));
-    };
-    const std::int64_t split_words = buckets == 0 ? 0 : words_for_rows(sizeof(split_row));
-    auto* words = take_zeroed<std::uint32_t>(job, histogram_words + status_words + split_words +
-                                                      row_count * buckets / 2 + words_for_rows(sizeof(radix_row)));
+    const std::int64_t row_words = row_count * static_cast<std::int64_t>(sizeof(radix_row) / sizeof(std::uint32_t));
+    auto* words = take_zeroed<std::uint32_t>(job, histogram_words + status_words + cells + buckets / 2 + row_words);
     if (job.sizing()) return;
     const auto next = [&](std::int64_t count) { return std::exchange(words, words + count); };
     histograms = {next(histogram_words), wide};
     statuses = {next(status_words), wide};
-    split_rows = reinterpret_cast<split_row*>(next(split_words));
-    bucket_counts = reinterpret_cast<std::uint16_t*>(next(row_count * buckets / 2));
+    cell_counts = next(cells);
+    bucket_counts = reinterpret_cast<std::uint16_t*>(next(buckets / 2));
     rows = reinterpret_cast<radix_row*>(words);
   }
 };
@@ -95,17 +91,23 @@ void run_digit_passes(const radix_parameters<Bits>& sort, std::int64_t rows, con
   const bool may_split = sort.split.passes != 0;
   // Passes from `likely` on will probably find no work.
   const auto run_passes = [&](radix_stage stage, int passes, int likely) {
-    for (int pass = 0; pass < passes; ++pass) {
+    for (int pass = 0, end = 0; pass < passes; pass = end) {
       const bool serves_split = may_split && pass < likely;
       const radix_tiling& tiles = serves_split ? split_tiles : digit_tiles;
-      const bool loops = pass >= likely && tiles.looping_blocks_per_row < tiles.tiles_per_row;
-      auto kernel = loops ? radix_pass_kernel<Bits, sizeof(Bits) >= 4> : radix_pass_kernel<Bits, false>;
+      kernel_of<radix_pass_parameters<Bits>> kernel = radix_pass_kernel<Bits, radix_pass_header>;
+      std::int64_t blocks = tiles.tiles_per_row;
+      end = pass + 1;
       if constexpr (sizeof(Bits) >= 4) {
-        if (serves_split) kernel = radix_pass_kernel<Bits, false, split_pass_header<Bits>>;
+        if (serves_split) kernel = radix_pass_kernel<Bits, split_pass_header<Bits>>;
+        if (pass >= likely && (rows == 1 || tiles.looping_blocks_per_row < blocks)) {
+          kernel = looping_passes_kernel<Bits>;
+          blocks = tiles.looping_blocks_per_row;
+          // Blocks that wait for their row's next pass would keep those of other rows from starting.
+          if (rows == 1) end = passes;
+        }
       }
-      launch_overlapped(job, kernel, row_grid(rows, loops ? tiles.looping_blocks_per_row : tiles.tiles_per_row),
-                        tiles.block,
-                        {sort, stage, pass, tiles.tile_items, tiles.tiles_per_row, statuses, tiles.tiles_ahead,
+      launch_overlapped(job, kernel, row_grid(rows, blocks), tiles.block,
+                        {sort, stage, pass, end, tiles.tile_items, tiles.tiles_per_row, statuses, tiles.tiles_ahead,
                          pass < likely, split_tiles.tiles_per_row - 1});
     }
   };
@@ -141,9 +143,9 @@ void onesweep_pitched(const sort_problem& problem, const key_order<Bits>& by, gp
 
   const std::int64_t status_tiles =
       job.count_or_most(problem.rows * (tiles.tiles_per_row - 1), tiles.most_status_tiles);
-  const radix_scratch state(problem.rows, key_digits, status_tiles, problem.length, job,
-                            may_split ? plan.buckets() : 0);
   const std::int64_t split_rows = may_split ? problem.rows : 0;
+  const radix_scratch state(problem.rows, key_digits, status_tiles, problem.length, split_rows * split_tuning::cells,
+                            split_rows * plan.buckets(), job);
   auto* const maps = job.take<bucket_map<typename key_order<Bits>::rank_type>>(split_rows);
   auto* const boundaries = job.take<bucket_extent>(split_rows * (problem.length / split_tuning::least_slice_items + 2));
   if (job.sizing()) return;
@@ -152,7 +154,7 @@ void onesweep_pitched(const sort_problem& problem, const key_order<Bits>& by, gp
       buffers, by, problem.length, problem.payload, in_place, state.rows, state.histograms, plan, maps};
   if constexpr (sizeof(Bits) >= 4) {
     if (may_split) {
-      const split_parameters<Bits> split{sort, state.split_rows, state.bucket_counts, boundaries};
+      const split_parameters<Bits> split{sort, {state.cell_counts, state.bucket_counts, boundaries}};
       propose_buckets(split, problem.rows, job);
       count_buckets(split, problem.rows, job);
       run_digit_passes(sort, problem.rows, digit_tiles, tiles, state.statuses, full_passes, job);

@@ -20,6 +20,7 @@ struct radix_pass_parameters {
   radix_parameters<Bits> sort;
   radix_stage stage;
   int pass;
+  int end_pass;    ///< a launch whose blocks take tile after tile can run several
   int tile_items;  ///< whole batches
   std::int64_t tiles_per_row;
   count_array statuses;               ///< [row][tile][digit], without each row's last tile
@@ -34,6 +35,7 @@ struct alignas(packet) radix_pass_header {
   std::uint32_t totals[radix_digits];       ///< of the tile
   std::uint32_t starts[radix_digits];       ///< in the tile
   std::uint32_t ticket;
+  std::uint32_t tiles_taken;  ///< by this block, in this pass
 };
 
 template <class Bits>
@@ -94,6 +96,8 @@ struct dense_radix_row {
   [[nodiscard]] AXISWISE_DEVICE std::int64_t length() const { return p.sort.length; }
   [[nodiscard]] AXISWISE_DEVICE std::int64_t tiles() const { return p.tiles_per_row; }
   [[nodiscard]] AXISWISE_DEVICE std::int64_t first_status() const { return number * p.statuses_per_row; }
+  [[nodiscard]] AXISWISE_DEVICE const split_plan& plan() const { return p.sort.split; }
+  [[nodiscard]] AXISWISE_DEVICE int pass() const { return p.pass; }  // a split's have a launch each
 };
 
 template <class Bits, class Row>
@@ -127,6 +131,7 @@ class tile_pass {
     // An order that fails its check went to the right ranges, only shuffled, so the exact one overwrites all of it.
 #pragma unroll 1
     for (bool exact = false;; exact = true) {
+      share_.forget_addresses();
       sort_tile(keys, exact);
       if (thread_id() == 0) prefetch_next_load();
       const bool inverted = with_digits([&](auto digit) { return write_keys(keys, digit); });
@@ -143,15 +148,15 @@ class tile_pass {
   }
 
  private:
-  static constexpr bool may_split = std::is_same_v<typename Row::header, split_pass_header<Bits>>;
+  static constexpr bool may_split = std::is_base_of_v<split_pass_header<Bits>, typename Row::header>;
 
   /// Calls f with a function from a key to its digit.
   template <class F>
   AXISWISE_DEVICE auto with_digits(F f) const {
     if constexpr (may_split) {
       if (role_.by_map) {
-        const split_plan& plan = p_.sort.split;
-        const int shift = 32 - plan.bucket_bits + p_.pass * plan.low_bits();
+        const split_plan& plan = row_.plan();
+        const int shift = 32 - plan.bucket_bits + row_.pass() * plan.low_bits();
         const unsigned mask = (1U << plan.low_bits()) - 1;
         return f([&by = p_.sort.by, level_of = header_->map.reader(), shift, mask](Bits key) {
           return level_of(by.rank(key)) >> shift & mask;
@@ -321,30 +326,67 @@ class tile_pass {
   packed_digits sorted_digits_;
 };
 
+/// Between two passes in one launch. A block comes here once the tickets have run out, so every tile that it waits for
+/// is with a block that is running.
+AXISWISE_DEVICE void wait_for_pass(pass_counters& counters, std::int64_t tiles) {
+  if (thread_id() == 0) {
+    // The barriers on either side extend these fences to the block's other threads.
+    fence();
+    atomic_add(&counters.tiles_done, shared_memory<radix_pass_header>()->tiles_taken);
+    while (load_relaxed(&counters.tiles_done) != tiles) pause();
+    fence();
+  }
+  sync_block();
+}
+
+template <class Bits>
+AXISWISE_DEVICE void begin_pass_kernel(const radix_pass_parameters<Bits>& p) {
+  wait_for_previous_kernel();
+  if (p.stage == radix_stage::leading || p.end_pass < static_cast<int>(sizeof(Bits))) let_next_kernel_start();
+}
+
 /// Blocks take a row's tiles by ticket, so a tile waits only for blocks that are already running.
-/// If it `Loops`, a block takes tile after tile. That costs registers, but lets a pass that will probably have no work
-/// be launched with few blocks.
-template <class Bits, bool Loops, class Header = radix_pass_header>
+template <class Bits, class Header>
 __global__ void __launch_bounds__(radix_pass_threads, 2)
     radix_pass_kernel(row_grid grid, const __grid_constant__ radix_pass_parameters<Bits> p) {
-  wait_for_previous_kernel();
-  if (p.stage == radix_stage::leading || p.pass + 1 < static_cast<int>(sizeof(Bits))) let_next_kernel_start();
+  begin_pass_kernel(p);
   if (!grid.has_row()) return;
   radix_row& row = p.sort.rows[grid.row()];
   std::uint32_t& ticket = shared_memory<radix_pass_header>()->ticket;
   const auto draw_ticket = [&] {
-    if (thread_id() == 0) ticket = atomic_add(&row.tickets[static_cast<int>(p.stage)][p.pass], 1);
+    if (thread_id() == 0) ticket = atomic_add(&row.passes[static_cast<int>(p.stage)][p.pass].tickets, 1);
   };
   // Drawing first hides a wait, but a grid that has no work would then queue at the counter.
   if (p.is_likely) draw_ticket();
   const pass_role role = role_of_pass(p.sort, row, p.stage, p.pass);
   if (!role.has_work) return;
   if (!p.is_likely) draw_ticket();
-  for (;; draw_ticket()) {
-    sync_block();
-    if (Loops && ticket >= p.tiles_per_row) return;
-    tile_pass<Bits, dense_radix_row<Bits, Header>>(p, role, {p, grid.row()}, ticket).run();
-    if (!Loops) return;
+  sync_block();
+  tile_pass<Bits, dense_radix_row<Bits, Header>>(p, role, {p, grid.row()}, ticket).run();
+}
+
+/// For passes that will probably have no work. Blocks take tile after tile and pass after pass, so few blocks and
+/// launches are enough.
+template <class Bits>
+__global__ void __launch_bounds__(radix_pass_threads, 2)
+    looping_passes_kernel(row_grid grid, const __grid_constant__ radix_pass_parameters<Bits> p) {
+  begin_pass_kernel(p);
+  if (!grid.has_row()) return;
+  radix_row& row = p.sort.rows[grid.row()];
+  auto& shared = *shared_memory<radix_pass_header>();
+  pass_counters* const counters = row.passes[static_cast<int>(p.stage)];
+  for (int pass = p.pass; pass < p.end_pass; ++pass) {
+    const pass_role role = role_of_pass(p.sort, row, p.stage, pass);
+    if (!role.has_work) return;
+    if (pass > p.pass) wait_for_pass(counters[pass - 1], p.tiles_per_row);
+    if (thread_id() == 0) shared.tiles_taken = 0;
+    for (;;) {
+      if (thread_id() == 0) shared.ticket = atomic_add(&counters[pass].tickets, 1);
+      sync_block();
+      if (shared.ticket >= p.tiles_per_row) break;
+      if (thread_id() == 0) ++shared.tiles_taken;
+      tile_pass<Bits, dense_radix_row<Bits, radix_pass_header>>(p, role, {p, grid.row()}, shared.ticket).run();
+    }
   }
 }
 

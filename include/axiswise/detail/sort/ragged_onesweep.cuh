@@ -3,9 +3,10 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "axiswise/detail/sort/onesweep.cuh"
-#include "axiswise/detail/sort/size_classes.cuh"
+#include "axiswise/detail/sort/ragged_split.cuh"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
@@ -13,9 +14,11 @@ inline namespace AXISWISE_ARCH {
 /// What a tile knows of its row. It stays in shared memory, for want of registers.
 template <class Bits>
 struct ragged_radix_row {
-  struct header : radix_pass_header {
+  struct header : std::conditional_t<(sizeof(Bits) >= 4), split_pass_header<Bits>, radix_pass_header> {
     long_tile tile;
     pass_role role;
+    split_plan plan;
+    int pass;
   };
   /// The loop over tiles leaves 8-byte keys registers for fewer than a dense pass has.
   static constexpr int batches = sizeof(Bits) == 8 ? 4 : radix_pass_batches(sizeof(Bits));
@@ -25,6 +28,8 @@ struct ragged_radix_row {
   [[nodiscard]] AXISWISE_DEVICE std::int64_t length() const { return tile().row_length; }
   [[nodiscard]] AXISWISE_DEVICE std::int64_t tiles() const { return tile().row_tiles; }
   [[nodiscard]] AXISWISE_DEVICE std::int64_t first_status() const { return tile().first_tile; }
+  [[nodiscard]] AXISWISE_DEVICE const split_plan& plan() const { return shared_memory<header>()->plan; }
+  [[nodiscard]] AXISWISE_DEVICE int pass() const { return shared_memory<header>()->pass; }
 
   AXISWISE_DEVICE static const long_tile& tile() { return shared_memory<header>()->tile; }
 };
@@ -41,8 +46,10 @@ __global__ void __launch_bounds__(ragged_histogram_threads, sizeof(Bits) == 1 ? 
     ragged_histogram_kernel(row_grid grid, const __grid_constant__ ragged_radix_parameters<Bits> p) {
   wait_for_previous_kernel();
   const radix_parameters<Bits>& sort = p.pass.sort;
+  if (p.counters->are_all_split_within(split_tuning::most_passes)) return;
   for (std::int64_t number = grid.tile(); number < p.counters->long_tiles; number += grid.tiles()) {
     const long_tile tile = p.tiles[number];
+    if (sort.rows[tile.row].split != split_kind::none) continue;
     const std::int64_t begin = (number - tile.first_tile) * p.pass.tile_items;
     count_digits_in_block(sort, tile.row, sort.buffers.source.keys.template row<const Bits>(tile.row_first), begin,
                           static_cast<int>(lesser<std::int64_t>(p.pass.tile_items, tile.row_length - begin)),
@@ -51,26 +58,39 @@ __global__ void __launch_bounds__(ragged_histogram_threads, sizeof(Bits) == 1 ? 
   }
 }
 
-/// Tickets follow the list, so a tile waits only for tiles that some block already has.
+/// One thread draws the block's next tile. Returns false if none is left.
+template <class Bits>
+AXISWISE_DEVICE bool draw_long_tile(const ragged_radix_parameters<Bits>& p, int pass) {
+  auto& shared = *shared_memory<typename ragged_radix_row<Bits>::header>();
+  shared.ticket = atomic_add(&p.counters->passes[pass].tickets, 1);
+  if (shared.ticket >= p.counters->long_tiles) return false;
+  ++shared.tiles_taken;
+  shared.pass = pass;
+  shared.tile = p.tiles[shared.ticket];
+  const radix_row& state = p.pass.sort.rows[shared.tile.row];
+  if (sizeof(Bits) >= 4 && state.split != split_kind::none) {
+    shared.plan = plan_buckets(shared.tile.row_length, sizeof(Bits));
+    shared.role = role_in_split(p.pass.sort, state, pass, shared.plan.passes);
+  } else {
+    shared.role = role_in_digit_passes(p.pass.sort, state, radix_stage::full, pass);
+  }
+  return true;
+}
+
+/// Runs all the passes. Tickets follow the list, so a tile waits only for tiles that some block already has.
 template <class Bits>
 __global__ void __launch_bounds__(radix_pass_threads, 2)
-    ragged_pass_kernel(row_grid /*grid*/, const __grid_constant__ ragged_radix_parameters<Bits> p) {
+    ragged_passes_kernel(row_grid /*grid*/, const __grid_constant__ ragged_radix_parameters<Bits> p) {
   wait_for_previous_kernel();
   using row = ragged_radix_row<Bits>;
   auto& shared = *shared_memory<typename row::header>();
-  for (;; sync_block()) {
-    bool has_tile = false;
-    if (thread_id() == 0) {
-      shared.ticket = atomic_add(p.counters->pass_tickets + p.pass.pass, 1);
-      has_tile = shared.ticket < p.counters->long_tiles;
+  for (int pass = 0; pass < p.pass.end_pass && !p.counters->are_all_split_within(pass); ++pass) {
+    if (pass > 0) wait_for_pass(p.counters->passes[pass - 1], p.counters->long_tiles);
+    if (thread_id() == 0) shared.tiles_taken = 0;
+    for (; sync_block_any(thread_id() == 0 && draw_long_tile(p, pass)); sync_block()) {
+      if (shared.role.has_work)
+        tile_pass<Bits, row>(p.pass, shared.role, {}, shared.ticket - shared.tile.first_tile).run();
     }
-    if (has_tile) {
-      shared.tile = p.tiles[shared.ticket];
-      shared.role = role_of_pass(p.pass.sort, p.pass.sort.rows[shared.tile.row], radix_stage::full, p.pass.pass);
-    }
-    if (!sync_block_any(has_tile)) return;
-    if (shared.role.has_work)
-      tile_pass<Bits, row>(p.pass, shared.role, {}, shared.ticket - shared.tile.first_tile).run();
   }
 }
 
@@ -88,7 +108,7 @@ radix_tiling ragged_radix_tiling(sort_problem problem, const gpu_description& gp
 
 /// Makes a row start at every item of packed buffers, so that a ragged row's number in them is its first item.
 inline void start_rows_at_every_item(pass_buffers& buffers, std::int64_t length) {
-  for (sort_buffer* buffer : {&buffers.source, &buffers.result, &buffers.work, &buffers.spare}) {
+  for (sort_buffer* buffer : {&buffers.source, &buffers.result, &buffers.work, &buffers.spare, &buffers.finished}) {
     buffer->keys.row_bytes /= length;
     buffer->payload.row_bytes /= length;
   }
@@ -102,22 +122,25 @@ void sort_long_rows(const sort_problem& problem, const size_classes& classes, co
   const int passes = in_place ? key_digits : static_cast<int>(sizeof(Bits));
   pass_buffers buffers(problem, passes > 1, job);
   start_rows_at_every_item(buffers, problem.length);
-  const radix_scratch state(classes.most_long_rows, key_digits, classes.most_long_tiles, problem.length, job);
+  const ragged_split<Bits> split(problem, classes, job);
+  const radix_scratch state(classes.most_long_rows, key_digits, classes.most_long_tiles, problem.length, split.cells(),
+                            split.buckets(), job);
+  if (job.sizing()) return;
 
-  const radix_parameters<Bits> sort{buffers,  by,         problem.length,  problem.payload,
-                                    in_place, state.rows, state.histograms};
-  ragged_radix_parameters<Bits> parameters{
-      {sort, radix_stage::full, 0, tiles.tile_items, 0, state.statuses, tiles.tiles_ahead},
-      classes.long_tiles,
-      classes.counters};
   const auto grid_of = [&](int resident_blocks) {
     return row_grid(1, lesser<std::int64_t>(classes.most_long_tiles, resident_blocks * job.gpu().multiprocessors));
   };
-  launch_overlapped(job, ragged_histogram_kernel<Bits>, grid_of(4),
-                    {ragged_histogram_threads, sizeof(std::uint32_t[sizeof(Bits)][radix_digits])}, parameters);
-  for (; parameters.pass.pass < passes; ++parameters.pass.pass) {
-    launch_overlapped(job, ragged_pass_kernel<Bits>, grid_of(2), tiles.block, parameters);
-  }
+  const auto run_passes = [&](const radix_parameters<Bits>& sort) {
+    const ragged_radix_parameters<Bits> parameters{
+        {sort, radix_stage::full, 0, passes, tiles.tile_items, 0, state.statuses, tiles.tiles_ahead},
+        classes.long_tiles,
+        classes.counters};
+    launch_overlapped(job, ragged_histogram_kernel<Bits>, grid_of(4),
+                      {ragged_histogram_threads, sizeof(std::uint32_t[sizeof(Bits)][radix_digits])}, parameters);
+    launch_overlapped(job, ragged_passes_kernel<Bits>, grid_of(2), tiles.block, parameters);
+  };
+  split.run({buffers, by, problem.length, problem.payload, in_place, state.rows, state.histograms}, state.cell_counts,
+            state.bucket_counts, run_passes);
 }
 
 }  // namespace AXISWISE_ARCH

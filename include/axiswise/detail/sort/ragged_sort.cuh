@@ -1,10 +1,10 @@
-// Sorts ragged rows of built-in keys: each goes to the network, to one block or to the digit passes, by its length.
+// Sorts ragged rows of built-in keys: each goes to the network, to one block or to Onesweep, by its length.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
-#include "axiswise/detail/sort/block_sort.cuh"
+#include "axiswise/detail/sort/listed_block_sort.cuh"
 #include "axiswise/detail/sort/ragged_items.cuh"
 #include "axiswise/detail/sort/ragged_onesweep.cuh"
 #include "axiswise/detail/sort/short_rows.cuh"
@@ -98,36 +98,6 @@ __global__ void __launch_bounds__(Tuning::threads, Tuning::blocks_per_multiproce
 }
 
 template <class Bits>
-struct block_class_parameters {
-  block_sort_parameters<Bits> sort;
-  const block_row* rows;
-  class_counters* counters;
-  int number;  ///< of the class
-};
-
-template <class Bits>
-__global__ void __launch_bounds__(block_sort_max_threads)
-    block_class_kernel(row_grid /*grid*/, const __grid_constant__ block_class_parameters<Bits> p) {
-  wait_for_previous_kernel();
-  std::uint32_t& ticket = block_sort_notes::shared().ticket;
-  for (;;) {
-    if (thread_id() == 0) ticket = atomic_add(p.counters->block_tickets + p.number, 1);
-    sync_block();
-    if (ticket >= p.counters->block_rows[p.number]) return;
-    const block_row row = p.rows[ticket];
-    sort_in_block<block_sort_items>(p.sort, row_range{row.first, 0, row.length});
-  }
-}
-
-/// The same packed tensors with a row that starts at every item, so that a ragged row's number is its first item.
-inline tile_sort with_rows_at_every_item(sort_problem problem) {
-  for (erased_rows* tensor : {&problem.keys, &problem.sorted_keys, &problem.values, &problem.sorted_payload}) {
-    tensor->layout = row_layout::packed(1);
-  }
-  return {problem, 1, 1};
-}
-
-template <class Bits>
 void sort_packed_ragged_rows(const sort_problem& problem, const ragged_rows& rows, const key_order<Bits>& by,
                              gpu_job& job) {
   copy_outside_rows(problem, rows, job);
@@ -139,20 +109,17 @@ void sort_packed_ragged_rows(const sort_problem& problem, const ragged_rows& row
                     {size_class_tuning::threads, sizeof(chunk_storage)}, classes);
 
   using tuning = short_tile_tuning<Bits>;
-  const tile_sort sort = with_rows_at_every_item(problem);
+  const tile_sort sort(with_rows_at_every_item(problem), 1, 1);
   launch_overlapped(job, short_tile_kernel<Bits, tuning>, row_grid(1, classes.most_short_tiles),
                     {tuning::threads, short_tile_list_bytes +
                                           tile_sort_storage<Bits, bank_padding>::bytes(tuning::slots, problem.payload)},
                     short_tile_parameters<Bits>{sort, by, classes.short_tiles, classes.counters});
 
-  for (int number = 0; number < size_class_tuning::block_classes; ++number) {
+  for (int number = 0; number < size_class_tuning::block_classes && !job.sizing(); ++number) {
     const block_class& listed = classes.blocks[number];
-    if (listed.most_rows == 0) continue;
     const block_geometry block(listed.longest, block_sort_items, tile_slot_bytes(problem));
-    const std::int64_t resident = job.gpu().multiprocessors * (block_sort_max_threads / block.threads);
-    launch_overlapped(job, block_class_kernel<Bits>, row_grid(1, lesser(listed.most_rows, resident)),
-                      {block.threads, block.shared_bytes()},
-                      block_class_parameters<Bits>{{sort.problem, by, block}, listed.rows, classes.counters, number});
+    sort_listed_rows<Bits>({sort.problem, by, block}, listed.rows, listed.most_rows, classes.counters->blocks[number],
+                           job);
   }
 
   if (classes.most_long_rows != 0) sort_long_rows(problem, classes, long_tiles, by, job);

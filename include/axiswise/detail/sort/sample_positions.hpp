@@ -17,7 +17,8 @@ AXISWISE_HOST_DEVICE int range_sample_position(int number, int length) {
 /// that periodic data is sampled fairly.
 class burst_positions {
  public:
-  burst_positions(std::int64_t length, int samples) : stretch_((length << 16) / (samples / split_tuning::burst)) {}
+  AXISWISE_HOST_DEVICE burst_positions(std::int64_t length, int samples)
+      : stretch_((length << 16) / (samples / split_tuning::burst)) {}
 
   [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t start_of(std::uint32_t burst) const {
     constexpr std::uint32_t golden_ratio = 0x9e3779b9;
@@ -29,6 +30,18 @@ class burst_positions {
 
  private:
   std::int64_t stretch_;  // in 2^-16 items
+};
+
+/// Every block that samples a row reads the `common` keys, and its share of the `own`.
+struct split_samples {
+  AXISWISE_HOST_DEVICE explicit split_samples(std::int64_t length)
+      : blocks(split_tuning::samplers(length)),
+        common(length, split_tuning::common_samples_in_all),
+        own(length, blocks * split_tuning::block_samples) {}
+
+  int blocks;
+  burst_positions common;
+  burst_positions own;
 };
 
 }  // namespace axiswise::detail

@@ -165,7 +165,7 @@ class short_row_sorter {
     // Many ties are mostly of equal keys, which all lanes can rule out in step.
     mask suspects = ties;
     if (warp_any(count_bits(ties) > Items / 4)) {
-      suspects &= neighbours_where([&](int j) { return rank_type{keys_[slot_of(words_[j])]}; },
+      suspects &= neighbours_where([&](int j) { return rank_type{keys_[order_.data[padded_slot(j)]]}; },
                                    [](auto a, auto b) { return a != b; });
     }
 

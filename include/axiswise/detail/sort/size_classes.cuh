@@ -57,14 +57,27 @@ struct alignas(packet) long_tile {
   std::uint32_t padding = 0;  ///< written, since the tile is read as whole packets
 };
 
+/// A list of rows for one block each.
+struct block_counters {
+  std::uint32_t rows;
+  std::uint32_t tickets;
+};
+
 /// The sizes of the lists, and the tickets of the kernels that work through them. All of this starts as zero.
 struct class_counters {
   std::uint32_t short_tiles;
-  std::uint32_t block_rows[size_class_tuning::block_classes];
-  std::uint32_t block_tickets[size_class_tuning::block_classes];
+  block_counters blocks[size_class_tuning::block_classes];
   std::uint32_t long_rows;
   std::uint32_t long_tiles;
-  std::uint32_t pass_tickets[max_digits];
+  pass_counters passes[max_digits];
+  std::uint32_t samplers;
+  std::uint32_t split_rows[split_tuning::most_passes];  ///< by their number of passes
+  block_counters slices[split_tuning::most_passes];
+
+  /// Whether every long row is split, in `passes` or fewer.
+  [[nodiscard]] AXISWISE_DEVICE bool are_all_split_within(int passes) const {
+    return (passes > 0 ? split_rows[0] : 0) + (passes > 1 ? split_rows[1] : 0) == long_rows;
+  }
 };
 
 struct size_classes {
@@ -80,6 +93,9 @@ struct size_classes {
   int long_tile_items;
   std::int64_t most_long_rows = 0;
   std::int64_t most_long_tiles = 0;
+  std::int64_t longest_split = 0;
+  /// For each block of a split's sample, the tile that has its number within the row.
+  std::uint32_t* samplers = nullptr;
 
   /// `most_tiles` is how many whole tiles the items of this or any smaller problem could make.
   size_classes(const sort_problem& problem, const ragged_rows& ragged, int tile_items, std::int64_t most_tiles,
@@ -110,6 +126,8 @@ struct size_classes {
     most_long_rows = most_longer_than(shorter);
     most_long_tiles = most_long_rows == 0 ? 0 : job.count_or_most(items / long_tile_items, most_tiles) + most_long_rows;
     long_tiles = job.take<long_tile>(most_long_tiles);
+    longest_split = most_long_rows == 0 ? 0 : longest_split_ragged_row(problem, job.gpu());
+    samplers = job.take<std::uint32_t>(longest_split == 0 ? 0 : most_long_tiles);
   }
 
   [[nodiscard]] std::int64_t chunks() const { return ceil_div(rows.count, tuning::chunk_rows); }
@@ -118,13 +136,17 @@ struct size_classes {
 #pragma unroll 1
     for (int i = 0; i < tuning::block_classes; ++i) {
       if (length > blocks[i].longest) continue;
-      blocks[i].rows[atomic_add(counters->block_rows + i, 1)] = {first, static_cast<int>(length)};
+      blocks[i].rows[atomic_add(&counters->blocks[i].rows, 1)] = {first, static_cast<int>(length)};
       return;
     }
     const auto tiles = static_cast<std::uint32_t>(ceil_div(length, long_tile_items));
     const long_tile tile{first, length, atomic_add(&counters->long_rows, 1), tiles,
                          atomic_add(&counters->long_tiles, tiles)};
     for (std::uint32_t i = 0; i < tiles; ++i) long_tiles[tile.first_tile + i] = tile;
+    if (length > longest_split) return;
+    const int sampling_blocks = split_tuning::samplers(length);
+    std::uint32_t* const listed = samplers + atomic_add(&counters->samplers, sampling_blocks);
+    for (int i = 0; i < sampling_blocks; ++i) listed[i] = tile.first_tile + i;
   }
 };
 

@@ -67,16 +67,13 @@ AXISWISE_DEVICE void add_to_totals(const std::uint32_t* counts, const split_plan
 
 /// Returns whether the counts are whole and every bucket fits a block.
 template <class Bits>
-AXISWISE_DEVICE bool plan_slices(const split_parameters<Bits>& p, std::int64_t row) {
+AXISWISE_DEVICE bool plan_slices(const split_row<Bits>& row) {
   auto& shared = *shared_memory<bucket_count_storage<Bits>>();
-  const split_plan& plan = p.sort.split;
+  const split_plan& plan = row.plan;
   using some_counts = key_packet<std::uint16_t>;
   constexpr int round_buckets = some_counts::size * split_tuning::threads;
-  bucket_extent* const boundaries = p.boundaries_of(row);
   const auto read = [&](int first) {
-    return first < plan.buckets()
-               ? *reinterpret_cast<const some_counts*>(p.bucket_counts + row * plan.buckets() + first)
-               : some_counts{};
+    return first < plan.buckets() ? *reinterpret_cast<const some_counts*>(row.bucket_counts + first) : some_counts{};
   };
 
   std::uint32_t total = 0;
@@ -106,7 +103,7 @@ AXISWISE_DEVICE bool plan_slices(const split_parameters<Bits>& p, std::int64_t r
     for (int j = 0; j < some_counts::size; ++j) {
       end += mine[j];
 #pragma unroll 1
-      for (; slice * plan.slice_items < end; ++slice) boundaries[slice] = {end - mine[j], end};
+      for (; slice * plan.slice_items < end; ++slice) row.boundaries[slice] = {end - mine[j], end};
     }
   }
 #pragma unroll
@@ -114,69 +111,93 @@ AXISWISE_DEVICE bool plan_slices(const split_parameters<Bits>& p, std::int64_t r
     if (low_digits[j] != 0)
       atomic_add(shared.histograms[0] + ((first_bucket + j) & ((1 << plan.low_bits()) - 1)), low_digits[j]);
   }
-  if (thread_id() == 0) boundaries[plan.slices] = {total, total};
-  return !sync_block_any(fullest > static_cast<std::uint32_t>(plan.capacity) || total != p.sort.length);
+  if (thread_id() == 0) row.boundaries[plan.slices] = {total, total};
+  return !sync_block_any(fullest > static_cast<std::uint32_t>(plan.capacity) || total != row.length);
 }
 
-template <class Bits>
-__global__ void __launch_bounds__(split_tuning::threads)
-    split_count_kernel(row_grid grid, const __grid_constant__ split_parameters<Bits> p) {
-  wait_for_previous_kernel();
-  let_next_kernel_start();
-  if (!grid.has_row()) return;
-  const std::int64_t row = grid.row();
-  const split_kind proposed = p.rows[row].proposed;
-  if (proposed == split_kind::none) return;
+/// A range of a row, which counts as `parts` of `all_parts`.
+struct counted_range {
+  std::int64_t begin;
+  std::int64_t end;  ///< may lie beyond the row's
+  std::uint32_t parts;
+  std::int64_t all_parts;
+};
 
-  const split_plan& plan = p.sort.split;
+/// Returns true in the block that counted last, if the row is then split.
+template <class Bits>
+AXISWISE_DEVICE bool count_buckets_of(const radix_parameters<Bits>& sort, const split_row<Bits>& row,
+                                      const counted_range& range) {
+  radix_row& state = sort.rows[row.number];
+  const split_kind proposed = state.proposed;
+  if (proposed == split_kind::none) return false;
+
+  const split_plan& plan = row.plan;
   auto& shared = *shared_memory<bucket_count_storage<Bits>>();
   auto* const counts = reinterpret_cast<std::uint32_t*>(&shared + 1);
-  p.sort.maps[row].start_copying_to(&shared.map);
+  sort.maps[row.number].start_copying_to(&shared.map);
   for (int i = thread_id(); i < words_of_counts(plan) / 4; i += split_tuning::threads)
     reinterpret_cast<packet*>(counts)[i] = {};
   if (thread_id() < radix_digits) shared.histograms[0][thread_id()] = shared.histograms[1][thread_id()] = 0;
   finish_copies();
   sync_block();
 
-  const std::int64_t begin = grid.tile() * p.counted_per_block;
-  const auto items = static_cast<int>(lesser<std::int64_t>(p.counted_per_block, p.sort.length - begin));
-  const Bits* const keys = p.keys_of(row) + begin;
+  const auto items = static_cast<int>(lesser(range.end, row.length) - range.begin);
+  const Bits* const keys = row.keys + range.begin;
   if (proposed == split_kind::by_map) {
     const auto level_of = shared.map.reader();
-    count_buckets_in_block(keys, items, plan, counts, [&](Bits key) { return level_of(p.sort.by.rank(key)); });
+    count_buckets_in_block(keys, items, plan, counts, [&](Bits key) { return level_of(sort.by.rank(key)); });
   } else {
-    const Bits flip = p.sort.by.rank(0);
+    const Bits flip = sort.by.rank(0);
     count_buckets_in_block(keys, items, plan, counts, [&](Bits key) {
       return static_cast<std::uint32_t>((key ^ flip) >> (8 * sizeof(Bits) - 32));
     });
   }
   sync_block();
 
-  add_to_totals(counts, plan, p.bucket_counts + row * plan.buckets());
-  if (!is_last_block(&p.rows[row].counters_done, grid.tiles()) || !plan_slices(p, row)) return;
+  add_to_totals(counts, plan, row.bucket_counts);
+  if (!is_last_block(&state.counted_parts, range.parts, range.all_parts) || !plan_slices(row)) return false;
 
   if (thread_id() < plan.passes * radix_digits) {
     const int pass = thread_id() / radix_digits;
     const int digit = thread_id() % radix_digits;
-    p.sort.histograms.with_counts(p.sort.histogram_of(row, p.sort.digit_of_split_pass(pass)),
-                                  [&](auto* histogram) { histogram[digit] = shared.histograms[pass][digit]; });
+    sort.histograms.with_counts(sort.histogram_of(row.number, sort.digit_of_split_pass(pass, plan.passes)),
+                                [&](auto* histogram) { histogram[digit] = shared.histograms[pass][digit]; });
   }
-  if (thread_id() == 0) p.sort.rows[row].split = proposed;
+  if (thread_id() == 0) state.split = proposed;
+  return true;
+}
+
+/// For rows with this plan or with fewer buckets.
+template <class Bits>
+block_shape bucket_count_block(const split_plan& plan) {
+  return {split_tuning::threads, sizeof(bucket_count_storage<Bits>) + words_of_counts(plan) * sizeof(std::uint32_t)};
 }
 
 template <class Bits>
-void count_buckets(split_parameters<Bits> split, std::int64_t rows, gpu_job& job) {
-  const split_plan& plan = split.sort.split;
+struct split_count_parameters : split_parameters<Bits> {
+  std::int64_t items_per_block;
+};
+
+template <class Bits>
+__global__ void __launch_bounds__(split_tuning::threads)
+    split_count_kernel(row_grid grid, const __grid_constant__ split_count_parameters<Bits> p) {
+  wait_for_previous_kernel();
+  let_next_kernel_start();
+  if (!grid.has_row()) return;
+  const std::int64_t begin = grid.tile() * p.items_per_block;
+  count_buckets_of(p.sort, p.row(grid.row()), {begin, begin + p.items_per_block, 1, grid.tiles()});
+}
+
+template <class Bits>
+void count_buckets(const split_parameters<Bits>& split, std::int64_t rows, gpu_job& job) {
   const int multiprocessors = job.gpu().multiprocessors;
   // The fewest waves that are nine tenths full.
   std::int64_t wave_blocks = multiprocessors;
   while (wave_blocks % rows * 10 > wave_blocks && wave_blocks < 8 * multiprocessors) wave_blocks += multiprocessors;
   const std::int64_t blocks = greater<std::int64_t>(wave_blocks / rows, 1);
-  split.counted_per_block = ceil_div(split.sort.length, blocks * cache_line_bytes) * cache_line_bytes;
-  launch_overlapped(
-      job, split_count_kernel<Bits>, row_grid(rows, ceil_div(split.sort.length, split.counted_per_block)),
-      {split_tuning::threads, sizeof(bucket_count_storage<Bits>) + words_of_counts(plan) * sizeof(std::uint32_t)},
-      split);
+  const std::int64_t items_per_block = ceil_div(split.sort.length, blocks * cache_line_bytes) * cache_line_bytes;
+  launch_overlapped(job, split_count_kernel<Bits>, row_grid(rows, ceil_div(split.sort.length, items_per_block)),
+                    bucket_count_block<Bits>(split.sort.split), split_count_parameters<Bits>{split, items_per_block});
 }
 
 }  // namespace AXISWISE_ARCH

@@ -48,7 +48,7 @@ __global__ void __launch_bounds__(block_sort_max_threads)
 template <class Bits>
 void finish_buckets(const split_parameters<Bits>& split, const sort_problem& problem, gpu_job& job) {
   const split_plan& plan = split.sort.split;
-  const sort_problem from_buckets = continued_from(split.sort.after_split_pass(plan.passes - 1), problem);
+  const sort_problem from_buckets = continued_from(split.sort.after_split_pass(plan.passes - 1, plan.passes), problem);
   const block_geometry block(plan.capacity, split_tuning::finish_items(sizeof(Bits)), carried_slot_bytes(problem));
   const std::int64_t blocks = std::int64_t{split_tuning::finishers_per_multiprocessor} * job.gpu().multiprocessors;
   const auto slices_per_block = static_cast<int>(
@@ -57,7 +57,7 @@ void finish_buckets(const split_parameters<Bits>& split, const sort_problem& pro
                     {block.threads, block.shared_bytes()},
                     split_finish_parameters<Bits>{{from_buckets, split.sort.by, block, /*is_slice=*/true},
                                                   split.sort.rows,
-                                                  split.boundaries,
+                                                  split.arrays.boundaries,
                                                   plan.slices,
                                                   slices_per_block});
 }

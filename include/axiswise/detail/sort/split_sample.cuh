@@ -24,12 +24,6 @@ AXISWISE_DEVICE void read_sample(Bits (&sample)[Count], const Bits* keys, const 
 }
 
 template <class Bits>
-struct split_sample_parameters : split_parameters<Bits> {
-  burst_positions common;
-  burst_positions own;
-};
-
-template <class Bits>
 class bucket_proposer {
  public:
   struct storage {
@@ -39,35 +33,37 @@ class bucket_proposer {
     std::uint32_t sums[warp_size];
   };
 
-  AXISWISE_DEVICE bucket_proposer(const split_sample_parameters<Bits>& p, const row_grid& grid)
-      : p_(p), row_(grid.row()), block_(static_cast<int>(grid.tile())), blocks_(static_cast<int>(grid.tiles())) {}
+  AXISWISE_DEVICE bucket_proposer(const radix_parameters<Bits>& sort, const split_row<Bits>& row,
+                                  const split_samples& samples, int block)
+      : sort_(sort), row_(row), samples_(samples), block_(block) {}
 
   AXISWISE_DEVICE void run() {
     // Every block must get the same cells, so they come from keys that all read.
     Bits common[split_tuning::common_samples];
-    read_sample(common, p_.keys_of(row_), p_.common, 0, 1);
-    read_sample(ranks_, p_.keys_of(row_), p_.own, block_, blocks_);
+    read_sample(common, row_.keys, samples_.common, 0, 1);
+    read_sample(ranks_, row_.keys, samples_.own, block_, samples_.blocks);
     clear_counts();
     const key_survey<Bits> keys = survey(common);
-    if (count_bits(keys.varying_digits()) < p_.sort.split.passes + 2) return;
+    if (count_bits(keys.varying_digits()) < row_.plan.passes + 2) return;
 
-    const auto ruler = cell_ruler<Bits>::around(keys.range, p_.sort.by.is_integer());
+    const auto ruler = cell_ruler<Bits>::around(keys.range, sort_.by.is_integer());
 #pragma unroll
     for (int j = 0; j < split_tuning::samples; ++j) {
-      ranks_[j] = p_.sort.by.rank(ranks_[j]);
+      ranks_[j] = sort_.by.rank(ranks_[j]);
       atomic_add(shared().counts + ruler.locate(ranks_[j]).cell, 1);
     }
     sync_block();
-    if (blocks_ > 1 && !gather_counts()) return;
+    if (samples_.blocks > 1 && !gather_counts()) return;
 
     const bool digits_suffice = !sync_block_any(crowds_leading_digits(ruler));
     make_map(ruler);
     if (sync_block_any(has_heavy_bucket())) return;
-    auto* const map = reinterpret_cast<packet*>(p_.sort.maps + row_);
+    auto* const map = reinterpret_cast<packet*>(sort_.maps + row_.number);
     for (int i = thread_id(); i < static_cast<int>(sizeof(bucket_map<Bits>) / sizeof(packet)); i += threads) {
       map[i] = reinterpret_cast<const packet*>(&shared().map)[i];
     }
-    if (thread_id() == 0) p_.rows[row_].proposed = digits_suffice ? split_kind::by_leading_digits : split_kind::by_map;
+    if (thread_id() == 0)
+      sort_.rows[row_.number].proposed = digits_suffice ? split_kind::by_leading_digits : split_kind::by_map;
   }
 
  private:
@@ -84,33 +80,32 @@ class bucket_proposer {
   }
 
   AXISWISE_DEVICE key_survey<Bits> survey(const Bits (&keys)[split_tuning::common_samples]) const {
-    const Bits first = p_.sort.by.rank(p_.keys_of(row_)[0]);
+    const Bits first = sort_.by.rank(row_.keys[0]);
     key_survey<Bits> mine;
 #pragma unroll
-    for (const Bits key : keys) mine.include(p_.sort.by.rank(key), first);
+    for (const Bits key : keys) mine.include(sort_.by.rank(key), first);
     return block_survey(mine, shared().surveys);
   }
 
   /// Returns true in the one block that goes on, with the counts of all.
   AXISWISE_DEVICE bool gather_counts() const {
-    split_row& row = p_.rows[row_];
     for (int i = thread_id(); i < cells; i += threads) {
-      if (shared().counts[i] != 0) atomic_add(row.cell_counts + i, shared().counts[i]);
+      if (shared().counts[i] != 0) atomic_add(row_.cell_counts + i, shared().counts[i]);
     }
-    if (!is_last_block(&row.samplers_done, blocks_)) return false;
-    for (int i = thread_id(); i < cells; i += threads) shared().counts[i] = row.cell_counts[i];
+    if (!is_last_block(&sort_.rows[row_.number].samplers_done, 1, samples_.blocks)) return false;
+    for (int i = thread_id(); i < cells; i += threads) shared().counts[i] = row_.cell_counts[i];
     sync_block();
     return true;
   }
 
   /// Integers that fill most of their type evenly, as hashes do, have buckets in their leading digits, with no map.
   [[nodiscard]] AXISWISE_DEVICE bool crowds_leading_digits(const cell_ruler<Bits>& ruler) const {
-    const split_plan& plan = p_.sort.split;
-    if (!p_.sort.by.is_integer() || plan.bucket_bits != 8 * plan.passes ||
-        ruler.dropped_bits != 8 * sizeof(Bits) - 32) {
+    const split_plan& plan = row_.plan;
+    if (!sort_.by.is_integer() || plan.bucket_bits != 8 * plan.passes || ruler.dropped_bits != 8 * sizeof(Bits) - 32) {
       return true;
     }
-    const float items_per_sample = static_cast<float>(p_.sort.length) / static_cast<float>(blocks_ * block_samples);
+    const float items_per_sample =
+        static_cast<float>(row_.length) / static_cast<float>(samples_.blocks * block_samples);
     const float cells_per_bucket = static_cast<float>(ruler.cells_in_all) / static_cast<float>(plan.buckets());
     std::uint32_t fullest = 0;
     for (int j = 0; j < cells_per_thread; ++j) fullest = greater(fullest, shared().counts[cell(j)]);
@@ -122,7 +117,7 @@ class bucket_proposer {
     const std::uint32_t* const counts = shared().counts;
     // One more level for each cell in use makes up for rounding, which could double a bucket.
     const auto samples_per_level =
-        static_cast<std::uint32_t>(blocks_ * block_samples) >> split_tuning::most_bucket_bits;
+        static_cast<std::uint32_t>(samples_.blocks * block_samples) >> split_tuning::most_bucket_bits;
     std::uint32_t weights[cells_per_thread];
     std::uint32_t sum = 0;
 #pragma unroll
@@ -149,13 +144,13 @@ class bucket_proposer {
 
   /// This spares most rows with a heavy key or a tight cluster the exact count. Buckets share counters.
   [[nodiscard]] AXISWISE_DEVICE bool has_heavy_bucket() const {
-    const split_plan& plan = p_.sort.split;
+    const split_plan& plan = row_.plan;
     const auto level_of = shared().map.reader();
 #pragma unroll
     for (int j = 0; j < split_tuning::samples; ++j)
       atomic_add(shared().counts + (level_of(ranks_[j]) >> (32 - plan.bucket_bits)) % cells, 1);
     sync_block();
-    const auto samples_in_full_bucket = static_cast<std::uint32_t>(plan.capacity * block_samples / p_.sort.length);
+    const auto samples_in_full_bucket = static_cast<std::uint32_t>(plan.capacity * block_samples / row_.length);
     bool found = false;
     for (int j = 0; j < cells_per_thread; ++j) {
       found |= shared().counts[cell(j)] > 2 * samples_in_full_bucket + 8 * block_samples / cells;
@@ -163,11 +158,16 @@ class bucket_proposer {
     return found;
   }
 
-  const split_sample_parameters<Bits>& p_;
-  std::int64_t row_;
+  const radix_parameters<Bits>& sort_;
+  const split_row<Bits>& row_;
+  const split_samples& samples_;
   int block_;
-  int blocks_;
   Bits ranks_[split_tuning::samples] = {};
+};
+
+template <class Bits>
+struct split_sample_parameters : split_parameters<Bits> {
+  split_samples samples;
 };
 
 template <class Bits>
@@ -175,18 +175,15 @@ __global__ void __launch_bounds__(split_tuning::threads)
     split_sample_kernel(row_grid grid, const __grid_constant__ split_sample_parameters<Bits> p) {
   wait_for_previous_kernel();
   let_next_kernel_start();
-  if (grid.has_row()) bucket_proposer<Bits>(p, grid).run();
+  if (grid.has_row()) bucket_proposer<Bits>(p.sort, p.row(grid.row()), p.samples, static_cast<int>(grid.tile())).run();
 }
 
 template <class Bits>
 void propose_buckets(const split_parameters<Bits>& split, std::int64_t rows, gpu_job& job) {
-  const std::int64_t length = split.sort.length;
-  const int blocks = split_tuning::samplers(length);
-  launch_overlapped(
-      job, split_sample_kernel<Bits>, row_grid(rows, blocks),
-      {split_tuning::threads, sizeof(typename bucket_proposer<Bits>::storage)},
-      split_sample_parameters<Bits>{
-          split, {length, split_tuning::common_samples_in_all}, {length, blocks * split_tuning::block_samples}});
+  const split_samples samples(split.sort.length);
+  launch_overlapped(job, split_sample_kernel<Bits>, row_grid(rows, samples.blocks),
+                    {split_tuning::threads, sizeof(typename bucket_proposer<Bits>::storage)},
+                    split_sample_parameters<Bits>{split, samples});
 }
 
 }  // namespace AXISWISE_ARCH

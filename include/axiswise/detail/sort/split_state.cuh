@@ -16,40 +16,49 @@ struct alignas(8) bucket_extent {
   std::uint32_t end;
 };
 
-/// What the kernels that plan a row's split tell each other. All of this starts as zero.
-struct alignas(packet) split_row {
-  std::uint32_t cell_counts[split_tuning::cells];
-  std::uint32_t samplers_done;
-  std::uint32_t counters_done;
-  split_kind proposed;
+/// What the kernels that plan splits tell each other, besides `radix_row`.
+struct split_arrays {
+  std::uint32_t* cell_counts;  ///< zero at first; only for rows that several blocks sample
+  /// Zero at first. One that overflows makes the row's total come out wrong.
+  std::uint16_t* bucket_counts;
+  bucket_extent* boundaries;  ///< for each slice, and one for the row's end
+
+  [[nodiscard]] AXISWISE_DEVICE split_arrays from(std::int64_t cell, std::int64_t bucket, std::int64_t boundary) const {
+    return {cell_counts + cell, bucket_counts + bucket, boundaries + boundary};
+  }
 };
 
+/// One row, dense or ragged, and its part of the arrays.
+template <class Bits>
+struct split_row : split_arrays {
+  std::int64_t number;  ///< among the rows that have histograms
+  const Bits* keys;
+  std::int64_t length;
+  split_plan plan;
+};
+
+/// Of dense rows.
 template <class Bits>
 struct split_parameters {
   radix_parameters<Bits> sort;
-  split_row* rows;
-  /// [row][bucket], zero at first. One that overflows makes the row's total come out wrong.
-  std::uint16_t* bucket_counts;
-  bucket_extent* boundaries;  ///< [row][slice], and one for the row's end
-  std::int64_t counted_per_block = 0;
+  split_arrays arrays;
 
-  [[nodiscard]] AXISWISE_DEVICE const Bits* keys_of(std::int64_t row) const {
-    return sort.buffers.source.keys.template row<const Bits>(row);
-  }
-
-  [[nodiscard]] AXISWISE_DEVICE bucket_extent* boundaries_of(std::int64_t row) const {
-    return boundaries + row * (sort.split.slices + 1);
+  [[nodiscard]] AXISWISE_DEVICE split_row<Bits> row(std::int64_t number) const {
+    const split_plan& plan = sort.split;
+    return {arrays.from(number * split_tuning::cells, number * plan.buckets(), number * (plan.slices + 1)), number,
+            sort.buffers.source.keys.template row<const Bits>(number), sort.length, plan};
   }
 };
 
-/// True in the last of a row's blocks to call it, which then sees all that the others wrote.
-AXISWISE_DEVICE bool is_last_block(std::uint32_t* done, std::int64_t blocks) {
+/// Notes that this block has done `parts` of a row's work. True in the block that completes it, which then sees all
+/// that the others wrote.
+AXISWISE_DEVICE bool is_last_block(std::uint32_t* done, std::uint32_t parts, std::int64_t all_parts) {
   sync_block();
   bool is_last = false;
   if (thread_id() == 0) {
     // The barriers extend these fences to the block's other threads.
     fence();
-    is_last = atomic_add(done, 1) + 1 == blocks;
+    is_last = atomic_add(done, parts) + parts == all_parts;
     fence();
   }
   return sync_block_any(is_last);

@@ -279,15 +279,17 @@ struct split_tuning {
   static constexpr int common_samples_in_all = threads * common_samples;
   static constexpr int block_samples = threads * samples;
 
-  static constexpr int samplers(std::int64_t length) {
-    return static_cast<int>(
-        lesser<std::int64_t>(ceil_div(length, std::int64_t{block_samples} * items_per_sample), 128));
+  static constexpr std::int64_t items_per_sampler = std::int64_t{block_samples} * items_per_sample;
+
+  AXISWISE_HOST_DEVICE static constexpr int samplers(std::int64_t length) {
+    return static_cast<int>(lesser<std::int64_t>(ceil_div(length, items_per_sampler), 128));
   }
 
   static constexpr int finishers_per_multiprocessor = 24;
   static constexpr int most_slices_per_block = 2;
 
-  static constexpr int most_bucket_bits = 16;
+  static constexpr int most_passes = 2;
+  static constexpr int most_bucket_bits = 8 * most_passes;
   static constexpr std::int64_t least_length = 1 << 16;
   static constexpr int least_slice_items = 6400;
 
@@ -296,13 +298,15 @@ struct split_tuning {
   }
 
   /// Of a block of the finish. A multiprocessor holds three, or two if items have 8 bytes. The longest rows double it.
-  static constexpr int capacity(std::size_t key_bytes) { return key_bytes == 8 ? 8192 : 10240; }
+  AXISWISE_HOST_DEVICE static constexpr int capacity(std::size_t key_bytes) { return key_bytes == 8 ? 8192 : 10240; }
 
   /// The mean bucket that leaves room for uneven ones.
-  static constexpr int largest_bucket(int capacity) { return capacity * 9 / 20; }
+  AXISWISE_HOST_DEVICE static constexpr int largest_bucket(int capacity) { return capacity * 9 / 20; }
 
   /// Fewer buckets are counted sooner. Wide keys more often come in clusters, which smaller buckets suit.
-  static constexpr int wanted_bucket(std::size_t key_bytes) { return key_bytes == 8 ? 1024 : 2048; }
+  AXISWISE_HOST_DEVICE static constexpr int wanted_bucket(std::size_t key_bytes) {
+    return key_bytes == 8 ? 1024 : 2048;
+  }
 
   /// For a multiprocessor. With fewer, the split gains little, and trying it costs other data over a tenth.
   static constexpr std::int64_t least_items(std::size_t key_bytes) { return key_bytes == 8 ? 22'000 : 60'000; }
@@ -330,26 +334,38 @@ constexpr std::int64_t longest_split_row(const sort_problem& problem, const gpu_
   return std::int64_t{split_tuning::largest_bucket(capacity)} << split_tuning::most_bucket_bits;
 }
 
-inline split_plan plan_split(const sort_problem& problem, const gpu_description& gpu) {
+AXISWISE_HOST_DEVICE split_plan plan_buckets(std::int64_t length, std::size_t key_bytes) {
   using tuning = split_tuning;
-  const std::size_t key_bytes = problem.keys.item_bytes;
-  if (problem.length < tuning::least_length || problem.length > longest_split_row(problem, gpu) ||
-      problem.rows * problem.length < gpu.multiprocessors * tuning::least_items(key_bytes)) {
-    return {};
-  }
   const int capacity = tuning::capacity(key_bytes);
   // A double's cells are whole octaves, within which buckets are less even.
   const std::int64_t largest_of_one_pass = key_bytes == 8 ? capacity / 4 : tuning::largest_bucket(capacity);
   split_plan plan;
-  plan.passes = problem.length <= radix_digits * largest_of_one_pass ? 1 : 2;
-  plan.bucket_bits = plan.passes == 1 ? 8
-                                      : lesser(ceil_log2(problem.length / tuning::wanted_bucket(key_bytes)),
-                                               +tuning::most_bucket_bits);
-  const auto bucket = static_cast<int>(problem.length >> plan.bucket_bits);
+  plan.passes = length <= radix_digits * largest_of_one_pass ? 1 : 2;
+  plan.bucket_bits =
+      plan.passes == 1 ? 8 : lesser(ceil_log2(length / tuning::wanted_bucket(key_bytes)), +tuning::most_bucket_bits);
+  const auto bucket = static_cast<int>(length >> plan.bucket_bits);
   plan.capacity = bucket > tuning::largest_bucket(capacity) ? 2 * capacity : capacity;
   plan.slice_items = greater(plan.capacity - bucket, plan.capacity * 4 / 5);
-  plan.slices = static_cast<int>(ceil_div(problem.length, plan.slice_items));
+  plan.slices = static_cast<int>(ceil_div(length, plan.slice_items));
   return plan;
+}
+
+constexpr std::int64_t least_split_items(const sort_problem& problem, const gpu_description& gpu) {
+  return gpu.multiprocessors * split_tuning::least_items(problem.keys.item_bytes);
+}
+
+inline split_plan plan_split(const sort_problem& problem, const gpu_description& gpu) {
+  const bool is_tried = problem.length >= split_tuning::least_length &&
+                        problem.length <= longest_split_row(problem, gpu) &&
+                        problem.rows * problem.length >= least_split_items(problem, gpu);
+  return is_tried ? plan_buckets(problem.length, problem.keys.item_bytes) : split_plan{};
+}
+
+/// 0 if none is split. Ragged rows share one size of block for the finish, which the longest rows would have to double.
+constexpr std::int64_t longest_split_ragged_row(const sort_problem& problem, const gpu_description& gpu) {
+  if (problem.rows * problem.length < least_split_items(problem, gpu)) return 0;
+  const std::int64_t bucket = split_tuning::largest_bucket(split_tuning::capacity(problem.keys.item_bytes));
+  return lesser(bucket << split_tuning::most_bucket_bits, lesser(problem.length, longest_split_row(problem, gpu)));
 }
 
 // The comparison sorts.
