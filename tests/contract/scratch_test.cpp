@@ -170,6 +170,21 @@ TEST_P(scratch_limits, a_sort_takes_no_more_on_a_small_card) {
   }
 }
 
+TEST_P(scratch_limits, a_ragged_sort_takes_a_copy_and_a_quarter) {
+  if (requested() != backend::native) return;
+  for (const std::size_t kib : {64, 99, 163, 227}) {
+    const detail::scoped_gpu_description card({108, kib << 10});
+    planner with_memory(where(), requested(), most_items);
+    for (const dtype type : {dtype::u8, dtype::f16, dtype::f32, dtype::i64}) {
+      const std::size_t one_copy = size_of(type) * most_items;
+      const raggedness many = by_offsets(std::vector<std::int64_t>(most_items / 4096, 4096));
+      const sort_case sorted{.size = many.flat_size(), .type = type, .form = {sort_call::sort}, .ragged = many};
+      EXPECT_LE(with_memory(sorted).workspace_bytes, one_copy + one_copy / 4 + (1 << 20))
+          << kib << " KiB, " << to_string(sorted);
+    }
+  }
+}
+
 TEST_P(scratch_limits, a_sort_in_place_takes_about_two_copies) {
   planner worst_case(where(), requested(), 0);
   for (const extents& size : sizes_of_about(std::int64_t{1} << 30)) {

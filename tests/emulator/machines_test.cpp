@@ -1,13 +1,17 @@
 // Machines that are not at hand: an old driver, and two GPUs. The library looks at its machine once, so each runs in a
 // process of its own. Also what only the emulator can count.
+#include <algorithm>
+#include <cstdint>
 #include <cstdlib>
 #include <functional>
+#include <random>
 #include <vector>
 
 #include "axiswise/axiswise.hpp"
 #include "emulator.hpp"
 #include "gpu/stream.hpp"
 #include "harness/errors.hpp"
+#include "runtime/runtime.hpp"
 
 namespace axiswise::test {
 namespace {
@@ -54,6 +58,25 @@ TEST(machines, nothing_piles_up_as_streams_come_and_go) {
       return is_bounded && emulator::live_events() < 5 && emulator::bytes_in_use() <= 256;
     });
   }
+}
+
+/// Every answer is right without a split too, so only the work shows that one was made. The digit passes of 64-bit keys
+/// add to shared memory 24 times an item, and a split about six.
+TEST(counts, long_ragged_rows_are_split_unless_a_key_is_heavy) {
+  const detail::scoped_gpu_description card({2, emulator::max_shared_bytes});
+  const auto offsets = tensor<int>::from({0, 30000, 60000}, {3});
+  std::vector<std::uint64_t> keys(60000);
+  std::generate(keys.begin(), keys.end(), std::mt19937_64(1));
+  const auto adds_an_item = [&] {
+    const auto x = tensor<std::uint64_t>::from(keys, {keys.size()});
+    emulator::configure({});
+    const std::vector<std::uint64_t> sorted = sort(x, {.offsets = offsets}).to_vector();
+    EXPECT_TRUE(std::is_sorted(sorted.begin(), sorted.begin() + 30000));
+    return emulator::adds_to_shared() / keys.size();
+  };
+  EXPECT_LT(adds_an_item(), 8);
+  std::fill_n(keys.begin(), 15000, keys[0]);
+  EXPECT_GT(adds_an_item(), 10);
 }
 
 }  // namespace

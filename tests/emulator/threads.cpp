@@ -45,6 +45,18 @@ void wait_for_next_round(device_thread& self) {
   end_turn(self);
 }
 
+const warp_offers& meet_warp(warp_operation operation, unsigned mask, std::uint32_t word) {
+  if (mask != all_lanes) fail("names only some lanes in a warp operation");
+  device_thread& self = *running;
+  warp& own = *self.warp;
+  own.arriving.words[self.index % warp_size] = word;
+  own.arriving.nonzero_lanes |= word != 0 ? lane_bit(self) : 0;
+  own.operations |= 1U << static_cast<unsigned>(operation);
+  own.at_warp_operation |= lane_bit(self);
+  end_turn(self);
+  return own.complete;
+}
+
 }  // namespace
 
 device_thread::device_thread() : stack(run_kernels) {}
@@ -65,22 +77,25 @@ void fail(const char* why) {
 
 void* shared_memory() { return running->warp->block->shared.data(); }
 
-const warp_offers& meet_warp(warp_operation operation, unsigned mask, std::uint32_t word) {
-  if (mask != all_lanes) fail("names only some lanes in a warp operation");
-  device_thread& self = *running;
-  warp& own = *self.warp;
-  own.arriving.words[self.index % warp_size] = word;
-  own.arriving.nonzero_lanes |= word != 0 ? lane_bit(self) : 0;
-  own.operations |= 1U << static_cast<unsigned>(operation);
-  own.at_warp_operation |= lane_bit(self);
-  end_turn(self);
-  return own.complete;
+unsigned vote(warp_operation operation, unsigned mask, std::uint32_t word) {
+  return meet_warp(operation, mask, word).nonzero_lanes;
 }
 
-int meet_block(bool vote) {
+unsigned lanes_with_word(unsigned mask, std::uint32_t word) {
+  const warp_offers& offers = meet_warp(warp_operation::match, mask, word);
+  unsigned lanes = 0;
+  for (unsigned lane = 0; lane < warp_size; ++lane) lanes |= offers.words[lane] == word ? 1U << lane : 0;
+  return lanes;
+}
+
+std::uint32_t word_of_lane(warp_operation operation, unsigned mask, std::uint32_t word, unsigned source) {
+  return meet_warp(operation, mask, word).words[source % warp_size];
+}
+
+int meet_block(bool votes) {
   device_thread& self = *running;
   block& own = *self.warp->block;
-  own.arriving_votes += vote ? 1 : 0;
+  own.arriving_votes += votes ? 1 : 0;
   self.warp->at_barrier |= lane_bit(self);
   end_turn(self);
   return own.complete_votes;

@@ -4,6 +4,7 @@
 
 #include <csetjmp>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
@@ -20,6 +21,12 @@ inline constexpr unsigned all_lanes = ~0U;
 
 struct warp;
 struct block;
+
+/// What the 32 lanes brought to a warp operation. It lasts until the calling lane's next one.
+struct warp_offers {
+  std::uint32_t words[warp_size];
+  unsigned nonzero_lanes;
+};
 
 struct pending_copy {
   void* shared;

@@ -71,6 +71,26 @@ TEST_F(large_on_gpu, a_split_into_the_most_buckets) {
                {backend::native});
 }
 
+TEST_F(large_on_gpu, ragged_rows_of_every_size_are_split) {
+  const raggedness rows = by_offsets(joined({5 * mebi, 2 * mebi + 1}, uniform_lengths(60, 100000, random)), 3, 2);
+  expect_right(sort_case{.size = rows.flat_size(), .keys_in_place = true, .ragged = rows}, {backend::native});
+}
+
+TEST_F(large_on_gpu, ragged_rows_that_a_split_gives_up_on) {
+  const raggedness rows = by_offsets(joined({2 * mebi}, uniform_lengths(40, 100000, random)));
+  expect_right(sort_case{.size = rows.flat_size(), .type = dtype::f64, .data = distribution::half_nan, .ragged = rows},
+               {backend::native});
+}
+
+TEST_F(large_on_gpu, long_rows_by_lengths) {
+  const raggedness rows = by_lengths({2 * mebi - 1, 0, 3 * mebi / 2});
+  expect_right(sort_case{.size = rows_of(3, 2 * mebi),
+                         .type = dtype::u64,
+                         .form = {sort_call::sort_by_key, dtype::i32},
+                         .ragged = rows},
+               {backend::native});
+}
+
 TEST_F(large_on_gpu, argsort_of_131_vocabularies) {
   expect_right(sort_case{.size = rows_of(131, 128256), .form = {sort_call::argsort, dtype::i32}, .descending = true});
 }

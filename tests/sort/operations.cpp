@@ -82,7 +82,8 @@ const registered ragged_sort_operation({
     },
     .rare_sizes =
         {
-            {100, {2, 12}, {30000, 150000}},  // rows for several blocks
+            {100, {2, 12}, {30000, 150000}},   // rows for several blocks
+            {15, {30, 60}, {150000, 300000}},  // enough of them for a split
         },
 });
 

@@ -147,17 +147,19 @@ TEST_P(sort_paths, networks_repair_a_few_ties_among_equal_keys) {
   const scoped_gpu_description card(card_of(1));
   for (const std::int64_t length : {7, 19, 32, 47, 64, 75, 128}) {
     for (const std::size_t width : {4, 8}) {
-      for (const key_edit edit : {tie_leading_bits<5>, tie_leading_bits<67>, tie_leading_bits<1000>})
+      for (const key_edit edit : {tie_leading_bits<5>, tie_leading_bits<67>})
         expect_right_by("warp_network",
                         edited(any_sort_of(rows_of(70, length), width, distribution::random_bits), edit));
     }
   }
-  // Pairs and triples that tie, wherever lanes meet.
+  // Seven keys at a time tie, so some groups span two lanes. In a third of the groups, the last key must move to the
+  // front.
   for (const std::int64_t length : {160, 192, 256, 1024}) {
     expect_right(
         edited({rows_of(9, length), dtype::u64, {}, distribution::random_bits}, [](item_rows& keys, std::int64_t row) {
-          for (std::int64_t i = 1; i < keys.length(); ++i) {
-            if (i % 4 != 0) keys.set_bits(row, i, keys.bits(row, i - 1) - (i / 4 % 9 == row ? 1 : 0));
+          for (std::int64_t i = 0; i < keys.length(); ++i) {
+            const std::uint64_t group = (keys.length() - i) / 7;
+            keys.set_bits(row, i, (group << 50) + ((keys.length() - i) % 7 == 0 && (group + row) % 3 == 0 ? 0 : 1));
           }
         }));
   }

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 
 #include "emulator.hpp"
 
@@ -45,17 +44,16 @@ namespace axiswise::emulator {
 
 enum class warp_operation { sync, ballot, match, shuffle, shuffle_up, shuffle_down, shuffle_xor };
 
-/// What the 32 lanes brought to a warp operation. It lasts until the calling lane's next one.
-struct warp_offers {
-  std::uint32_t words[32];
-  unsigned nonzero_lanes;
-};
+// Each of these waits until all 32 lanes have come with the same operation. They are not inline, so that a sanitized
+// build spends no checks on them.
 
-/// Waits until all 32 lanes have come with the same operation.
-const warp_offers& meet_warp(warp_operation operation, unsigned mask, std::uint32_t word);
+/// The lanes whose word is not zero.
+unsigned vote(warp_operation operation, unsigned mask, std::uint32_t word);
+unsigned lanes_with_word(unsigned mask, std::uint32_t word);
+std::uint32_t word_of_lane(warp_operation operation, unsigned mask, std::uint32_t word, unsigned source);
 
 /// Waits for every thread of the block that has not exited, and returns how many of them voted.
-int meet_block(bool vote);
+int meet_block(bool votes);
 
 /// Lets other warps and blocks run.
 void sleep();
@@ -66,10 +64,7 @@ void queue_for_add(const void* address);
 template <class T>
 T read_lane(warp_operation operation, unsigned mask, T value, unsigned source) {
   static_assert(sizeof(T) == sizeof(std::uint32_t), "the emulator shuffles 32 bits at a time");
-  std::uint32_t word = 0;
-  std::memcpy(&word, &value, sizeof(word));
-  std::memcpy(&value, &meet_warp(operation, mask, word).words[source % 32], sizeof(word));
-  return value;
+  return __builtin_bit_cast(T, word_of_lane(operation, mask, __builtin_bit_cast(std::uint32_t, value), source));
 }
 
 /// Only one fiber of a launch runs at a time, so a plain update is atomic.
@@ -91,23 +86,19 @@ inline void __threadfence() {}
 inline void __nanosleep(unsigned) { axiswise::emulator::sleep(); }
 
 inline void __syncwarp(unsigned mask = ~0U) {
-  axiswise::emulator::meet_warp(axiswise::emulator::warp_operation::sync, mask, 0);
+  axiswise::emulator::vote(axiswise::emulator::warp_operation::sync, mask, 0);
 }
 
 inline unsigned __ballot_sync(unsigned mask, int predicate) {
   using namespace axiswise::emulator;
-  return meet_warp(warp_operation::ballot, mask, static_cast<std::uint32_t>(predicate)).nonzero_lanes;
+  return vote(warp_operation::ballot, mask, static_cast<std::uint32_t>(predicate));
 }
 
 inline int __any_sync(unsigned mask, int predicate) { return __ballot_sync(mask, predicate) != 0 ? 1 : 0; }
 inline int __all_sync(unsigned mask, int predicate) { return __ballot_sync(mask, predicate) == mask ? 1 : 0; }
 
 inline unsigned __match_any_sync(unsigned mask, unsigned value) {
-  using namespace axiswise::emulator;
-  const warp_offers& offers = meet_warp(warp_operation::match, mask, value);
-  unsigned lanes = 0;
-  for (unsigned lane = 0; lane < 32; ++lane) lanes |= (offers.words[lane] == value ? 1U : 0U) << lane;
-  return lanes;
+  return axiswise::emulator::lanes_with_word(mask, value);
 }
 
 template <class T>

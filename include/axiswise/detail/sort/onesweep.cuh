@@ -1,5 +1,5 @@
 // Onesweep (Adinets and Merrill, 2022), a least-significant-digit radix sort, for rows of any length: one histogram of
-// all digits, then one launch a digit for all rows. `plan::algorithm` calls it "radix", or "split" where it first
+// all digits, then one pass a digit for all rows. `plan::algorithm` calls it "radix", or "split" where it first
 // tries the short cut of split_state.cuh.
 #pragma once
 

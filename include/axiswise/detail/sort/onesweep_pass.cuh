@@ -1,4 +1,4 @@
-// One pass of Onesweep, over all rows. A block sorts a tile by one digit on chip, learns from the tiles
+// The passes of Onesweep, over all rows. In each, a block sorts a tile by one digit on chip, learns from the tiles
 // before it where each digit's items go (decoupled look-back), and writes them there.
 //
 // Keys and payload take turns in one buffer. That makes tiles larger, so each digit's range of output is longer.
@@ -20,7 +20,7 @@ struct radix_pass_parameters {
   radix_parameters<Bits> sort;
   radix_stage stage;
   int pass;
-  int end_pass;    ///< a launch whose blocks take tile after tile can run several
+  int end_pass;    ///< one past the launch's last; only looping blocks run several
   int tile_items;  ///< whole batches
   std::int64_t tiles_per_row;
   count_array statuses;               ///< [row][tile][digit], without each row's last tile
@@ -38,8 +38,9 @@ struct alignas(packet) radix_pass_header {
   std::uint32_t tiles_taken;  ///< by this block, in this pass
 };
 
-template <class Bits>
-struct split_pass_header : radix_pass_header {
+/// A header with a split's map after it.
+template <class Bits, class Header = radix_pass_header>
+struct split_pass_header : Header {
   bucket_map<typename key_order<Bits>::rank_type> map;
 };
 
@@ -86,6 +87,7 @@ class digit_chain {
 template <class Bits, class Header>
 struct dense_radix_row {
   using header = Header;
+  static constexpr bool may_split = std::is_same_v<Header, split_pass_header<Bits>>;
   static constexpr int batches = radix_pass_batches(sizeof(Bits));
 
   const radix_pass_parameters<Bits>& p;
@@ -97,7 +99,9 @@ struct dense_radix_row {
   [[nodiscard]] AXISWISE_DEVICE std::int64_t tiles() const { return p.tiles_per_row; }
   [[nodiscard]] AXISWISE_DEVICE std::int64_t first_status() const { return number * p.statuses_per_row; }
   [[nodiscard]] AXISWISE_DEVICE const split_plan& plan() const { return p.sort.split; }
-  [[nodiscard]] AXISWISE_DEVICE int pass() const { return p.pass; }  // a split's have a launch each
+  /// Asked only in a split, where each pass is a launch of its own.
+  [[nodiscard]] AXISWISE_DEVICE int split_pass() const { return p.pass; }
+  [[nodiscard]] AXISWISE_DEVICE int header_bytes() const { return sizeof(Header); }
 };
 
 template <class Bits, class Row>
@@ -121,7 +125,7 @@ class tile_pass {
     if (thread_id() < (-count_ & (radix_batch_items - 1))) {
       keys[count_ + thread_id()] = role_.from->keys.template row<const Bits>(row_.in_buffers())[row_.length() - 1];
     }
-    if constexpr (may_split) {
+    if constexpr (Row::may_split) {
       if (role_.by_map) p_.sort.maps[row_.in_histograms()].start_copying_to(&header_->map);
     }
     if (tile_ == 0 && thread_id() < radix_digits) header_->destinations[thread_id()] = digit_start_in_row();
@@ -148,15 +152,13 @@ class tile_pass {
   }
 
  private:
-  static constexpr bool may_split = std::is_base_of_v<split_pass_header<Bits>, typename Row::header>;
-
   /// Calls f with a function from a key to its digit.
   template <class F>
   AXISWISE_DEVICE auto with_digits(F f) const {
-    if constexpr (may_split) {
+    if constexpr (Row::may_split) {
       if (role_.by_map) {
         const split_plan& plan = row_.plan();
-        const int shift = 32 - plan.bucket_bits + row_.pass() * plan.low_bits();
+        const int shift = 32 - plan.bucket_bits + row_.split_pass() * plan.low_bits();
         const unsigned mask = (1U << plan.low_bits()) - 1;
         return f([&by = p_.sort.by, level_of = header_->map.reader(), shift, mask](Bits key) {
           return level_of(by.rank(key)) >> shift & mask;
@@ -167,7 +169,9 @@ class tile_pass {
   }
 
   [[nodiscard]] AXISWISE_DEVICE std::int64_t begin() const { return tile_ * p_.tile_items; }
-  [[nodiscard]] AXISWISE_DEVICE std::byte* counters() const { return reinterpret_cast<std::byte*>(header_ + 1); }
+  [[nodiscard]] AXISWISE_DEVICE std::byte* counters() const {
+    return reinterpret_cast<std::byte*>(header_) + row_.header_bytes();
+  }
   [[nodiscard]] AXISWISE_DEVICE int bytes_of(const pitched_rows& items) const { return count_ * items.item_bytes; }
 
   [[nodiscard]] AXISWISE_DEVICE packet* buffer() const { return reinterpret_cast<packet*>(order_ + p_.tile_items); }

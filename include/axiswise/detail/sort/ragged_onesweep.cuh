@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <type_traits>
 
 #include "axiswise/detail/sort/onesweep.cuh"
 #include "axiswise/detail/sort/ragged_split.cuh"
@@ -11,32 +10,41 @@
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
 
+struct ragged_pass_header : radix_pass_header {
+  long_tile tile;
+  pass_role role;
+  split_plan plan;
+  int pass;
+};
+
 /// What a tile knows of its row. It stays in shared memory, for want of registers.
 template <class Bits>
 struct ragged_radix_row {
-  struct header : std::conditional_t<(sizeof(Bits) >= 4), split_pass_header<Bits>, radix_pass_header> {
-    long_tile tile;
-    pass_role role;
-    split_plan plan;
-    int pass;
-  };
+  using header = split_pass_header<Bits, ragged_pass_header>;
+  static constexpr bool may_split = sizeof(Bits) >= 4;
   /// The loop over tiles leaves 8-byte keys registers for fewer than a dense pass has.
   static constexpr int batches = sizeof(Bits) == 8 ? 4 : radix_pass_batches(sizeof(Bits));
 
+  bool has_room_for_map;
+
+  [[nodiscard]] AXISWISE_HOST_DEVICE int header_bytes() const {
+    return has_room_for_map ? sizeof(header) : sizeof(ragged_pass_header);
+  }
   [[nodiscard]] AXISWISE_DEVICE std::int64_t in_buffers() const { return tile().row_first; }
   [[nodiscard]] AXISWISE_DEVICE std::int64_t in_histograms() const { return tile().row; }
   [[nodiscard]] AXISWISE_DEVICE std::int64_t length() const { return tile().row_length; }
   [[nodiscard]] AXISWISE_DEVICE std::int64_t tiles() const { return tile().row_tiles; }
   [[nodiscard]] AXISWISE_DEVICE std::int64_t first_status() const { return tile().first_tile; }
-  [[nodiscard]] AXISWISE_DEVICE const split_plan& plan() const { return shared_memory<header>()->plan; }
-  [[nodiscard]] AXISWISE_DEVICE int pass() const { return shared_memory<header>()->pass; }
+  [[nodiscard]] AXISWISE_DEVICE const split_plan& plan() const { return shared_memory<ragged_pass_header>()->plan; }
+  [[nodiscard]] AXISWISE_DEVICE int split_pass() const { return shared_memory<ragged_pass_header>()->pass; }
 
-  AXISWISE_DEVICE static const long_tile& tile() { return shared_memory<header>()->tile; }
+  AXISWISE_DEVICE static const long_tile& tile() { return shared_memory<ragged_pass_header>()->tile; }
 };
 
 template <class Bits>
 struct ragged_radix_parameters {
   radix_pass_parameters<Bits> pass;
+  ragged_radix_row<Bits> row;
   const long_tile* tiles;
   class_counters* counters;
 };
@@ -61,14 +69,14 @@ __global__ void __launch_bounds__(ragged_histogram_threads, sizeof(Bits) == 1 ? 
 /// One thread draws the block's next tile. Returns false if none is left.
 template <class Bits>
 AXISWISE_DEVICE bool draw_long_tile(const ragged_radix_parameters<Bits>& p, int pass) {
-  auto& shared = *shared_memory<typename ragged_radix_row<Bits>::header>();
+  auto& shared = *shared_memory<ragged_pass_header>();
   shared.ticket = atomic_add(&p.counters->passes[pass].tickets, 1);
   if (shared.ticket >= p.counters->long_tiles) return false;
   ++shared.tiles_taken;
   shared.pass = pass;
   shared.tile = p.tiles[shared.ticket];
   const radix_row& state = p.pass.sort.rows[shared.tile.row];
-  if (sizeof(Bits) >= 4 && state.split != split_kind::none) {
+  if (ragged_radix_row<Bits>::may_split && state.split != split_kind::none) {
     shared.plan = plan_buckets(shared.tile.row_length, sizeof(Bits));
     shared.role = role_in_split(p.pass.sort, state, pass, shared.plan.passes);
   } else {
@@ -83,13 +91,13 @@ __global__ void __launch_bounds__(radix_pass_threads, 2)
     ragged_passes_kernel(row_grid /*grid*/, const __grid_constant__ ragged_radix_parameters<Bits> p) {
   wait_for_previous_kernel();
   using row = ragged_radix_row<Bits>;
-  auto& shared = *shared_memory<typename row::header>();
+  auto& shared = *shared_memory<ragged_pass_header>();
   for (int pass = 0; pass < p.pass.end_pass && !p.counters->are_all_split_within(pass); ++pass) {
     if (pass > 0) wait_for_pass(p.counters->passes[pass - 1], p.counters->long_tiles);
     if (thread_id() == 0) shared.tiles_taken = 0;
     for (; sync_block_any(thread_id() == 0 && draw_long_tile(p, pass)); sync_block()) {
       if (shared.role.has_work)
-        tile_pass<Bits, row>(p.pass, shared.role, {}, shared.ticket - shared.tile.first_tile).run();
+        tile_pass<Bits, row>(p.pass, shared.role, p.row, shared.ticket - shared.tile.first_tile).run();
     }
   }
 }
@@ -100,7 +108,7 @@ radix_tiling ragged_radix_tiling(sort_problem problem, const gpu_description& gp
   using row = ragged_radix_row<Bits>;
   problem.length *= problem.rows;
   problem.rows = 1;
-  radix_tiling tiles(problem, gpu, sizeof(typename row::header));
+  radix_tiling tiles(problem, gpu, row{can_split(problem, gpu)}.header_bytes());
   tiles.tile_items = lesser(tiles.tile_items, radix_pass_threads / warp_size * row::batches * radix_batch_items);
   tiles.most_status_tiles = greater(tiles.most_status_tiles, problem.length / tiles.tile_items);
   return tiles;
@@ -133,6 +141,7 @@ void sort_long_rows(const sort_problem& problem, const size_classes& classes, co
   const auto run_passes = [&](const radix_parameters<Bits>& sort) {
     const ragged_radix_parameters<Bits> parameters{
         {sort, radix_stage::full, 0, passes, tiles.tile_items, 0, state.statuses, tiles.tiles_ahead},
+        {can_split(problem, job.gpu())},
         classes.long_tiles,
         classes.counters};
     launch_overlapped(job, ragged_histogram_kernel<Bits>, grid_of(4),

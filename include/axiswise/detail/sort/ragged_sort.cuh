@@ -115,11 +115,10 @@ void sort_packed_ragged_rows(const sort_problem& problem, const ragged_rows& row
                                           tile_sort_storage<Bits, bank_padding>::bytes(tuning::slots, problem.payload)},
                     short_tile_parameters<Bits>{sort, by, classes.short_tiles, classes.counters});
 
-  for (int number = 0; number < size_class_tuning::block_classes && !job.sizing(); ++number) {
+  for (int number = 0; number < size_class_tuning::block_classes; ++number) {
     const block_class& listed = classes.blocks[number];
     const block_geometry block(listed.longest, block_sort_items, tile_slot_bytes(problem));
-    sort_listed_rows<Bits>({sort.problem, by, block}, listed.rows, listed.most_rows, classes.counters->blocks[number],
-                           job);
+    sort_listed_rows<Bits>({sort.problem, by, block}, listed.rows, listed.most_rows, classes.counters, number, job);
   }
 
   if (classes.most_long_rows != 0) sort_long_rows(problem, classes, long_tiles, by, job);

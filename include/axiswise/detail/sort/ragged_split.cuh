@@ -1,5 +1,5 @@
-// A split (split_state.cuh) of the long ones among ragged rows. Each row has the plan that a dense row of its length
-// would get. The count lists the slices, and the sort of listed rows finishes them.
+// A split (split_state.cuh) of the ragged rows that are too long for one block. Each row gets buckets and passes for
+// its own length. The count lists the slices, and the sort of listed rows finishes them.
 #pragma once
 
 #include <cstdint>
@@ -13,9 +13,14 @@ inline namespace AXISWISE_ARCH {
 
 /// A row's part of each array is found from its first tile, or from its first item.
 struct ragged_split_sizes {
+  static constexpr int largest_tile = radix_pass_threads / warp_size * radix_max_batches * radix_batch_items;
+
+  /// One pass has this many for the whole row. Two have under twice as many as the wanted size of a bucket gives.
   static constexpr int buckets_per_tile = radix_digits;
-  static constexpr int boundaries_per_tile =
-      radix_pass_threads / warp_size * radix_max_batches * radix_batch_items / split_tuning::least_slice_items + 2;
+  static_assert(2 * largest_tile / split_tuning::wanted_bucket(8) <= buckets_per_tile);
+
+  /// One for each whole slice, one for a part of one, and one for the row's end.
+  static constexpr int boundaries_per_tile = largest_tile / split_tuning::least_slice_items + 2;
 
   /// Rows that several blocks sample start further apart than `items_per_sampler`.
   AXISWISE_HOST_DEVICE static std::int64_t cells_before(std::int64_t item) {
@@ -28,7 +33,7 @@ struct ragged_split_parameters {
   radix_parameters<Bits> sort;
   split_arrays arrays;
   const long_tile* tiles;
-  const std::uint32_t* samplers;
+  const std::uint32_t* sample_blocks;
   class_counters* counters;
   int tile_items;
   std::int64_t least_tiles;  ///< of all long rows, for a split to be worth trying
@@ -53,8 +58,8 @@ __global__ void __launch_bounds__(split_tuning::threads)
   wait_for_previous_kernel();
   let_next_kernel_start();
   if (p.counters->long_tiles < p.least_tiles) return;
-  for (std::int64_t i = grid.tile(); i < p.counters->samplers; i += grid.tiles()) {
-    const std::uint32_t number = p.samplers[i];
+  for (std::int64_t i = grid.tile(); i < p.counters->sample_blocks; i += grid.tiles()) {
+    const std::uint32_t number = p.sample_blocks[i];
     const long_tile tile = p.tiles[number];
     bucket_proposer<Bits>(p.sort, p.row_of(tile), split_samples(tile.row_length), number - tile.first_tile).run();
     sync_block();
@@ -68,7 +73,8 @@ AXISWISE_DEVICE void list_slices(const ragged_split_parameters<Bits>& p, const s
   const int list = p.list_after(row.plan.passes);
   const auto add = [&](std::uint32_t begin, std::uint32_t end) {
     if (begin == end) return;
-    p.slices[list][atomic_add(&p.counters->slices[list].rows, 1)] = {row_first + begin, static_cast<int>(end - begin)};
+    p.slices[list][atomic_add(&p.counters->blocks[first_list_of_slices + list].rows, 1)] = {
+        row_first + begin, static_cast<int>(end - begin)};
   };
   for (int slice = thread_id(); slice < row.plan.slices; slice += split_tuning::threads) {
     const bucket_extent first = row.boundaries[slice];
@@ -134,7 +140,7 @@ class ragged_split {
         const ragged_split_parameters<Bits> split{sort,
                                                   {cell_counts, bucket_counts, boundaries_},
                                                   classes_.long_tiles,
-                                                  classes_.samplers,
+                                                  classes_.sample_blocks,
                                                   classes_.counters,
                                                   tile_items,
                                                   least_split_items(problem_, job_.gpu()) / tile_items,
@@ -167,7 +173,7 @@ class ragged_split {
       const sort_problem from_buckets =
           continued_from(split.sort.after_split_pass(list, list + 1), with_rows_at_every_item(problem_));
       sort_listed_rows<Bits>({from_buckets, split.sort.by, block, /*is_slice=*/true}, slices_[list], most_slices(),
-                             classes_.counters->slices[list], job_);
+                             classes_.counters, first_list_of_slices + list, job_);
     }
   }
 

@@ -63,20 +63,25 @@ struct block_counters {
   std::uint32_t tickets;
 };
 
+/// Such lists are numbered: one for each size of block, and then those of a split's slices.
+inline constexpr int first_list_of_slices = size_class_tuning::block_classes;
+
 /// The sizes of the lists, and the tickets of the kernels that work through them. All of this starts as zero.
 struct class_counters {
   std::uint32_t short_tiles;
-  block_counters blocks[size_class_tuning::block_classes];
+  block_counters blocks[first_list_of_slices + split_tuning::most_passes];
   std::uint32_t long_rows;
   std::uint32_t long_tiles;
   pass_counters passes[max_digits];
-  std::uint32_t samplers;
+  std::uint32_t sample_blocks;
   std::uint32_t split_rows[split_tuning::most_passes];  ///< by their number of passes
-  block_counters slices[split_tuning::most_passes];
 
   /// Whether every long row is split, in `passes` or fewer.
   [[nodiscard]] AXISWISE_DEVICE bool are_all_split_within(int passes) const {
-    return (passes > 0 ? split_rows[0] : 0) + (passes > 1 ? split_rows[1] : 0) == long_rows;
+    std::uint32_t rows = 0;
+#pragma unroll
+    for (int i = 0; i < split_tuning::most_passes; ++i) rows += i < passes ? split_rows[i] : 0;
+    return rows == long_rows;
   }
 };
 
@@ -94,8 +99,8 @@ struct size_classes {
   std::int64_t most_long_rows = 0;
   std::int64_t most_long_tiles = 0;
   std::int64_t longest_split = 0;
-  /// For each block of a split's sample, the tile that has its number within the row.
-  std::uint32_t* samplers = nullptr;
+  /// The blocks that sample rows for a split. Block i of a row is listed as the number of the row's tile i.
+  std::uint32_t* sample_blocks = nullptr;
 
   /// `most_tiles` is how many whole tiles the items of this or any smaller problem could make.
   size_classes(const sort_problem& problem, const ragged_rows& ragged, int tile_items, std::int64_t most_tiles,
@@ -127,7 +132,7 @@ struct size_classes {
     most_long_tiles = most_long_rows == 0 ? 0 : job.count_or_most(items / long_tile_items, most_tiles) + most_long_rows;
     long_tiles = job.take<long_tile>(most_long_tiles);
     longest_split = most_long_rows == 0 ? 0 : longest_split_ragged_row(problem, job.gpu());
-    samplers = job.take<std::uint32_t>(longest_split == 0 ? 0 : most_long_tiles);
+    sample_blocks = job.take<std::uint32_t>(longest_split == 0 ? 0 : most_long_tiles);
   }
 
   [[nodiscard]] std::int64_t chunks() const { return ceil_div(rows.count, tuning::chunk_rows); }
@@ -144,9 +149,9 @@ struct size_classes {
                          atomic_add(&counters->long_tiles, tiles)};
     for (std::uint32_t i = 0; i < tiles; ++i) long_tiles[tile.first_tile + i] = tile;
     if (length > longest_split) return;
-    const int sampling_blocks = split_tuning::samplers(length);
-    std::uint32_t* const listed = samplers + atomic_add(&counters->samplers, sampling_blocks);
-    for (int i = 0; i < sampling_blocks; ++i) listed[i] = tile.first_tile + i;
+    const int samplers = split_tuning::samplers(length);
+    std::uint32_t* const listed = sample_blocks + atomic_add(&counters->sample_blocks, samplers);
+    for (int i = 0; i < samplers; ++i) listed[i] = tile.first_tile + i;
   }
 };
 

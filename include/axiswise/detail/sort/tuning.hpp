@@ -325,10 +325,15 @@ struct split_plan {
   [[nodiscard]] AXISWISE_HOST_DEVICE int low_bits() const { return passes == 1 ? bucket_bits : (bucket_bits + 1) / 2; }
 };
 
-/// 0 if these keys, or this card, take no split.
+/// Whether these keys, on this card, take a split in rows that are long enough.
+constexpr bool can_split(const sort_problem& problem, const gpu_description& gpu) {
+  return problem.keys.item_bytes >= 4 && radix_pass_resident_blocks(gpu) >= 2;
+}
+
+/// 0 if there is none.
 constexpr std::int64_t longest_split_row(const sort_problem& problem, const gpu_description& gpu) {
+  if (!can_split(problem, gpu)) return 0;
   const std::size_t key_bytes = problem.keys.item_bytes;
-  if (key_bytes < 4 || radix_pass_resident_blocks(gpu) < 2) return 0;
   int capacity = 2 * split_tuning::capacity(key_bytes);
   if (!block_geometry(capacity, split_tuning::finish_items(key_bytes), sizeof(std::uint64_t)).fits(gpu)) capacity /= 2;
   return std::int64_t{split_tuning::largest_bucket(capacity)} << split_tuning::most_bucket_bits;
