@@ -40,9 +40,7 @@ bool suits_key_ranges(const sort_call& call, const gpu_description& gpu) {
 
 /// Keys of one or two digits take Onesweep no more trips through memory.
 bool suits_runs(const sort_call& call, const gpu_description& gpu) {
-  const bool are_few = call.rows <= few_rows_in_runs(call, gpu);
-  return call.keys.item_bytes >= 4 &&
-         call.length <= (are_few ? longest_in_runs(call, gpu) : longest_in_usual_runs(call, gpu));
+  return call.keys.item_bytes >= 4 && call.length <= longest_in_runs(call, gpu);
 }
 
 bool suits_onesweep(const sort_call& call, const gpu_description& /*gpu*/) {
@@ -109,19 +107,23 @@ constexpr algorithm<sort_call> table[] = {
 std::vector<sort_call> smaller_calls(const sort_call& call, const gpu_description& gpu) {
   if (call.ragged.present()) return {call};
   std::vector<std::int64_t> lengths{radix_least_length - 1, block_sort_max_length(call, gpu),
-                                    longest_in_usual_runs(call, gpu), longest_in_runs(call, gpu),
-                                    longest_split_row(call, gpu)};
-  std::vector<sort_call> smaller = cut_to_limits(call,
-                                                 {few_rows_in_runs(call, gpu), radix_few_rows, gpu.multiprocessors,
-                                                  double_network_rows_per_multiprocessor * gpu.multiprocessors - 1},
-                                                 lengths);
+                                    longest_in_usual_runs(call, gpu), longest_split_row(call, gpu)};
+  std::vector<sort_call> smaller = cut_to_limits(
+      call, {radix_few_rows, gpu.multiprocessors, double_network_rows_per_multiprocessor * gpu.multiprocessors - 1},
+      lengths);
+  // The fewer the rows, the longer those that are sorted in runs.
+  sort_call few = call;
+  for (few.rows = lesser(call.rows, few_rows_in_runs(call, gpu)); few.rows > 0; --few.rows) {
+    few.length = lesser(call.length, longest_in_runs(few, gpu));
+    smaller.push_back(few);
+  }
   if (!gpu.needs_clear_lead) return smaller;
   for (const length_range range :
        {small_lead_in_one_tile, small_lead_in_one_tile_of_pairs, small_lead_in_one_block, small_lead_in_long_pairs}) {
     lengths.push_back(range.after);
     lengths.push_back(range.last);
   }
-  for (const sort_call& few : cut_to_limits(call, {1, small_lead_max_rows}, lengths)) smaller.push_back(few);
+  for (const sort_call& cut : cut_to_limits(call, {1, small_lead_max_rows}, lengths)) smaller.push_back(cut);
   return smaller;
 }
 

@@ -149,6 +149,8 @@ struct run_tuning {
   static constexpr int usual_runs = 4;
   static constexpr int most_runs = warp_size;
   static constexpr int longest_of_few = 1 << 18;
+  /// With too few items for a split, runs also beat the digit passes up to here.
+  static constexpr int longest_without_split = 1 << 19;
   /// With no more items than this for each multiprocessor, only latency counts. It is also the longest run then.
   static constexpr int quick_run = 8192;
   static constexpr int least_run = 2048;
@@ -158,10 +160,6 @@ struct run_tuning {
 
 constexpr std::int64_t longest_in_usual_runs(const sort_problem& problem, const gpu_description& gpu) {
   return run_tuning::usual_runs * block_sort_max_length(problem, gpu);
-}
-
-constexpr std::int64_t longest_in_runs(const sort_problem& problem, const gpu_description& gpu) {
-  return lesser<std::int64_t>(run_tuning::longest_of_few, run_tuning::most_runs * block_sort_max_length(problem, gpu));
 }
 
 /// More of the longest rows are enough items for Onesweep's split.
@@ -364,6 +362,16 @@ inline split_plan plan_split(const sort_problem& problem, const gpu_description&
                         problem.length <= longest_split_row(problem, gpu) &&
                         problem.rows * problem.length >= least_split_items(problem, gpu);
   return is_tried ? plan_buckets(problem.length, problem.keys.item_bytes) : split_plan{};
+}
+
+/// The longest row that is sorted in runs, among as many rows as the problem has.
+constexpr std::int64_t longest_in_runs(const sort_problem& problem, const gpu_description& gpu) {
+  if (problem.rows > few_rows_in_runs(problem, gpu)) return longest_in_usual_runs(problem, gpu);
+  const std::int64_t too_short_to_split =
+      (least_split_items(problem, gpu) - 1) / greater<std::int64_t>(problem.rows, 1);
+  const auto wanted = greater<std::int64_t>(
+      run_tuning::longest_of_few, lesser<std::int64_t>(run_tuning::longest_without_split, too_short_to_split));
+  return lesser(wanted, run_tuning::most_runs * block_sort_max_length(problem, gpu));
 }
 
 /// 0 if none is split. Ragged rows share one size of block for the finish, which the longest rows would have to double.
