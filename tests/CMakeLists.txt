@@ -50,9 +50,9 @@ axiswise_add_test_objects(axiswise_harness ${harness_sources})
 axiswise_add_test_objects(axiswise_suites ${suite_sources})
 # These only make data and compare results, which under the sanitizers would take longer than the library does.
 set_target_properties(axiswise_harness axiswise_suites PROPERTIES AXISWISE_UNSANITIZED ON)
-if(AXISWISE_SANITIZE)
-  set_source_files_properties(harness/main.cpp PROPERTIES COMPILE_DEFINITIONS AXISWISE_ADDRESS_SANITIZER)
-endif()
+# It stays out of the batches, so that they are the same with the sanitizers and without.
+set_source_files_properties(harness/main.cpp PROPERTIES
+  COMPILE_DEFINITIONS $<$<BOOL:${AXISWISE_SANITIZE}>:AXISWISE_ADDRESS_SANITIZER>)
 axiswise_add_test_objects(axiswise_custom_trials custom/operations.cpp custom/trials.cpp)
 axiswise_add_test_objects(axiswise_custom_suite custom/custom_test.cpp)
 axiswise_add_test_objects(axiswise_emulated_custom_calls custom/calls_emulated.cpp)
