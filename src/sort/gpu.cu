@@ -1,3 +1,4 @@
+#include <utility>
 #include <vector>
 
 #include "axiswise/detail/sort/block_sort.cuh"
@@ -113,9 +114,10 @@ std::vector<sort_call> smaller_calls(const sort_call& call, const gpu_descriptio
       lengths);
   // The fewer the rows, the longer those that are sorted in runs.
   sort_call few = call;
+  few.length = 0;
   for (few.rows = lesser(call.rows, few_rows_in_runs(call, gpu)); few.rows > 0; --few.rows) {
-    few.length = lesser(call.length, longest_in_runs(few, gpu));
-    smaller.push_back(few);
+    const std::int64_t length = lesser(call.length, longest_in_runs(few, gpu));
+    if (std::exchange(few.length, length) < length) smaller.push_back(few);
   }
   if (!gpu.needs_clear_lead) return smaller;
   for (const length_range range :

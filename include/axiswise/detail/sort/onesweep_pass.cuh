@@ -344,7 +344,7 @@ AXISWISE_DEVICE void wait_for_pass(pass_counters& counters, std::int64_t tiles) 
 }
 
 template <class Bits>
-AXISWISE_DEVICE void begin_pass_kernel(const radix_pass_parameters<Bits>& p) {
+AXISWISE_DEVICE void begin_passes(const radix_pass_parameters<Bits>& p) {
   wait_for_previous_kernel();
   if (p.stage == radix_stage::leading || p.end_pass < static_cast<int>(sizeof(Bits))) let_next_kernel_start();
 }
@@ -353,7 +353,7 @@ AXISWISE_DEVICE void begin_pass_kernel(const radix_pass_parameters<Bits>& p) {
 template <class Bits, class Header>
 __global__ void __launch_bounds__(radix_pass_threads, 2)
     radix_pass_kernel(row_grid grid, const __grid_constant__ radix_pass_parameters<Bits> p) {
-  begin_pass_kernel(p);
+  begin_passes(p);
   if (!grid.has_row()) return;
   radix_row& row = p.sort.rows[grid.row()];
   std::uint32_t& ticket = shared_memory<radix_pass_header>()->ticket;
@@ -374,7 +374,7 @@ __global__ void __launch_bounds__(radix_pass_threads, 2)
 template <class Bits>
 __global__ void __launch_bounds__(radix_pass_threads, 2)
     looping_passes_kernel(row_grid grid, const __grid_constant__ radix_pass_parameters<Bits> p) {
-  begin_pass_kernel(p);
+  begin_passes(p);
   if (!grid.has_row()) return;
   radix_row& row = p.sort.rows[grid.row()];
   auto& shared = *shared_memory<radix_pass_header>();
