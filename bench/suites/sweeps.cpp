@@ -90,6 +90,10 @@ void add_sort_layouts(sweep_builder& sweep, const std::set<std::int64_t>& length
       sweep.add(work);
     }
   }
+  for (workload work : with_every_distribution({operation::sort, dtype::f64, {sweep_builder::batch_items}})) {
+    work.rows = row_lengths::power_law;
+    sweep.add(work);
+  }
 }
 
 void add_topk_cases(sweep_builder& sweep) {
@@ -229,6 +233,11 @@ std::vector<workload> sweep_cases() {
   for (const workload& work : with_every_distribution({operation::sort}))
     sweep.add_single_rows(work, {4096, 32768, vocabulary, two_to(22)});
   add_sort_layouts(sweep, few_lengths);
+  // Where 64-bit keys outgrow a block, and where a few rows are just enough to be split.
+  sweep.add_batches({operation::sort, dtype::f64}, {20480, 20481});
+  for (const dtype type : {dtype::f32, dtype::f64}) {
+    for (const workload& work : with_every_distribution({operation::sort, type, {8, two_to(20)}})) sweep.add(work);
+  }
 
   sweep.add_batches({operation::scan}, every_length);
   sweep.add_single_rows({operation::scan}, lengths_around_powers(3));
