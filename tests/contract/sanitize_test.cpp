@@ -149,7 +149,7 @@ TEST_P(sanitize_ragged, every_sort_and_topk_kernel) {
 }
 
 TEST_P(sanitize_ragged, the_kernels_of_a_split) {
-  if (requested() != backend::native) return;
+  if (requested() != backend::native) GTEST_SKIP() << "only the hand-written sort splits rows";
   const detail::scoped_gpu_description card({1, detail::current_gpu_description().shared_bytes_per_block});
   for (const dtype type : {dtype::f32, dtype::i64}) {
     const raggedness rows = by_offsets({type == dtype::f32 ? 60001 : 22001, 7}, 3);

@@ -171,7 +171,7 @@ TEST_P(scratch_limits, a_sort_takes_no_more_on_a_small_card) {
 }
 
 TEST_P(scratch_limits, a_ragged_sort_takes_a_copy_and_a_quarter) {
-  if (requested() != backend::native) return;
+  if (requested() != backend::native) GTEST_SKIP() << "this backend sorts ragged rows by two dense sorts";
   for (const std::size_t kib : {64, 99, 163, 227}) {
     const detail::scoped_gpu_description card({108, kib << 10});
     planner with_memory(where(), requested(), most_items);

@@ -18,7 +18,7 @@ struct alignas(8) bucket_extent {
 
 /// What the kernels that plan splits tell each other, besides `radix_row`.
 struct split_arrays {
-  std::uint32_t* cell_counts;  ///< zero at first; only for rows that several blocks sample
+  std::uint32_t* cell_counts;  ///< zero at first; used only by rows that several blocks sample
   /// Zero at first. One that overflows makes the row's total come out wrong.
   std::uint16_t* bucket_counts;
   bucket_extent* boundaries;  ///< for each slice, and one for the row's end
