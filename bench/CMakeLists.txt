@@ -2,8 +2,8 @@ add_library(axiswise_bench_cases OBJECT
   case_rules.cpp flags.cpp measure.cpp report.cpp suites.cpp trial.cpp workload.cpp
   host/host_machine.cpp host/standard_peers.cpp
   suites/fixed_cases.cpp suites/sweeps.cpp
-  trials/indexing.cpp trials/nms.cpp trials/operands.cpp trials/sample.cpp trials/scan.cpp trials/search.cpp
-  trials/sort.cpp trials/topk.cpp)
+  trials/indexing.cpp trials/nms.cpp trials/operands.cpp trials/quantile.cpp trials/sample.cpp trials/scan.cpp
+  trials/search.cpp trials/sort.cpp trials/topk.cpp)
 target_include_directories(axiswise_bench_cases PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(axiswise_bench_cases PUBLIC OpenMP::OpenMP_CXX)
 axiswise_set_warnings(axiswise_bench_cases)
@@ -16,7 +16,7 @@ axiswise_set_warnings(axiswise_bench)
 
 if(AXISWISE_USE_CUDA)
   set(peers gpu/cub_segmented_sort.cu gpu/cub_radix_sort.cu gpu/cub_merge_sort.cu gpu/cub_scan.cu gpu/thrust_calls.cu
-    gpu/cub_compaction.cu gpu/cub_row_kernels.cu gpu/cub_flat_rows_sort.cu gpu/atomic_scatter.cu)
+    gpu/cub_compaction.cu gpu/cub_row_kernels.cu gpu/cub_flat_rows_sort.cu gpu/cub_reduce.cu gpu/atomic_scatter.cu)
   if(AXISWISE_PROGRAM_CUDA_FLAGS)
     # Unoptimised, half of their time goes into reading CUB's headers, so they are compiled as one file.
     list(TRANSFORM peers REPLACE "(.+)" "#include \"\\1\"\n")
@@ -34,3 +34,7 @@ set(AXISWISE_BENCH_ARCHITECTURES "" CACHE STRING "The benchmark's CUDA architect
 if(AXISWISE_BENCH_ARCHITECTURES)
   set_target_properties(axiswise_bench PROPERTIES CUDA_ARCHITECTURES "${AXISWISE_BENCH_ARCHITECTURES}")
 endif()
+
+add_executable(axiswise_call_cost call_cost.cpp)
+target_link_libraries(axiswise_call_cost PRIVATE axiswise)
+axiswise_set_warnings(axiswise_call_cost)

@@ -21,7 +21,9 @@ void check_file(const workload& work) {
 }
 
 void check_selection(const workload& work) {
-  if (work.op != operation::topk && work.op != operation::nms && work.k != 0) refuse("--k is for topk and nms");
+  if (work.op != operation::topk && work.op != operation::nms && work.op != operation::quantile && work.k != 0)
+    refuse("--k is for topk, quantile and nms");
+  if (work.op == operation::quantile && work.k == 0) refuse("quantile needs --k");
   if (work.op == operation::nms && work.k > work.length()) refuse("--k exceeds the number of boxes");
   const std::int64_t length = work.sliced ? work.leading : work.length();
   if (work.op == operation::topk && (work.k == 0 || work.k > length)) {
@@ -51,10 +53,14 @@ void check_topk_variant(const workload& work) {
 }
 
 void check_ragged(const workload& work) {
+  if (work.is_scan_or_relative()) {
+    if (work.length() > std::int64_t{1} << 30) refuse("--rows needs an axis of at most 2^30 items");
+    return;
+  }
   const bool sorts_one_column =
       work.is_sort() && work.op != operation::comparator_sort && work.op != operation::argsort_by;
-  if (!sorts_one_column && !work.is_scan() && work.op != operation::topk)
-    refuse("--rows is for scans, topk, and built-in sorts of one column");
+  if (!sorts_one_column && work.op != operation::topk)
+    refuse("--rows is for scans, reduce, linear_scan, topk, and built-in sorts of one column");
   if (work.shape.size() != 1 || work.items() > std::int64_t{1} << 30)
     refuse("--rows needs a shape of rank 1, with at most 2^30 items");
 }
@@ -69,7 +75,9 @@ void check_below(const workload& work) {
 }
 
 void check_scan_variant(const workload& work) {
-  if (!work.is_scan()) refuse("--reverse and --totals are for scans");
+  if (!work.is_scan()) refuse("--reverse, --totals and --transposed are for scans");
+  if (work.scan.transposed && (work.shape.size() != 2 || work.in_place))
+    refuse("--transposed needs a matrix, out of place");
   if (work.rows != row_lengths::dense && (work.scan.reverse || work.scan.totals)) {
     refuse("--reverse and --totals are not timed with --rows");
   }
@@ -78,8 +86,8 @@ void check_scan_variant(const workload& work) {
 void check_in_place_and_leading(const workload& work) {
   const bool writes_keys =
       work.op == operation::sort || work.op == operation::sort_keys || work.op == operation::sort_by_key;
-  if (work.in_place && !work.is_scan() && !writes_keys)
-    refuse("--in-place is for scans, sort, sort_keys and sort_by_key");
+  if (work.in_place && !work.is_scan() && !writes_keys && (!work.is_indexing() || work.op == operation::gather))
+    refuse("--in-place is for scans, scatters, sort, sort_keys and sort_by_key");
   if (work.in_place && work.is_scan() && work.output_type.value_or(work.type) != work.type)
     refuse("--in-place cannot change the type");
   if (work.leading == 0) return;
@@ -108,8 +116,9 @@ void check_lookups(const workload& work) {
 void check_nms(const workload& work) {
   if (work.op != operation::nms) {
     const suppression usual;
-    if (work.nms.score_threshold || work.nms.iou_threshold != usual.iou_threshold || work.nms.field != usual.field) {
-      refuse("--iou-threshold, --score-threshold and --field are for nms");
+    if (work.nms.score_threshold || work.nms.iou_threshold != usual.iou_threshold || work.nms.field != usual.field ||
+        work.nms.objects != 0) {
+      refuse("--iou-threshold, --score-threshold, --field and --objects are for nms");
     }
     return;
   }
@@ -126,12 +135,15 @@ void check_case(const workload& work) {
   if (work.axis < -rank || work.axis >= rank) {
     refuse("--axis=" + std::to_string(work.axis) + " is not an axis of shape " + to_string(work.shape));
   }
-  const bool takes_no_axis =
-      (work.op == operation::sample && rank != 2) || work.op == operation::searchsorted || work.op == operation::nms;
+  const bool takes_no_axis = (work.op == operation::sample && rank != 2) || work.op == operation::searchsorted ||
+                             work.op == operation::unique || work.op == operation::nms;
   if (takes_no_axis && work.axis_from_front() + 1 != work.shape.size()) {
-    refuse("searchsorted and nms work along the last axis, and so does sample but on a matrix");
+    refuse("searchsorted, unique and nms work along the last axis, and so does sample but on a matrix");
   }
-  if (work.op == operation::unique && rank != 1) refuse("unique needs a shape of rank 1");
+  if (work.op == operation::group_by && (rank != 1 || work.below == 0))
+    refuse("group_by needs a shape of rank 1, and --below");
+  if (work.fold != reduction::sum && (work.op != operation::reduce || !is_float(work.type)))
+    refuse("--fold is for reduce of floats");
   if (!work.suits_type(work.data)) {
     refuse(std::string("--distribution=half_nan needs a float type, and tiles needs u64, not ") + name_of(work.type));
   }
@@ -144,7 +156,8 @@ void check_case(const workload& work) {
   if (work.below != 0) check_below(work);
   if (!work.scan.is_plain()) check_scan_variant(work);
   if (work.rows != row_lengths::dense) check_ragged(work);
-  if (work.output_type && (work.op == operation::sort_keys || work.op == operation::comparator_sort)) {
+  if (work.output_type && (work.op == operation::sort_keys || work.op == operation::comparator_sort ||
+                           work.op == operation::linear_scan || work.op == operation::quantile)) {
     refuse("--output-type is for operations that write indices, a payload or sums");
   }
   if (work.op == operation::comparator_sort && (work.type != dtype::f32 || work.descending || work.may_hold_nan())) {

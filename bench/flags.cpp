@@ -20,19 +20,20 @@ Or a case of your own:
   --shape=64x50257       required: of the first input, or for nms of the scores (N, BxN or BxCxN)
   --operation=NAME       sort (default: values and indices), sort_keys, argsort, sort_by_key,
                          argsort_by (of an i32 column below 1,000, and then the case's),
-                         comparator_sort (f32), scan or exclusive_scan (sums), topk, sample, gather,
-                         scatter (the last update wins), scatter_sum, nonzero, unique (with inverse and counts),
+                         comparator_sort (f32), scan or exclusive_scan (sums), reduce, linear_scan, topk,
+                         kth_value (the median), quantile, sample, gather, scatter (the last update wins),
+                         scatter_sum, scatter_max, group_by, nonzero, unique (with inverse and counts),
                          searchsorted or nms
   --axis=N               default -1, the last
   --type=NAME            bool, i8, u8, i16, u16, i32, u32, i64, u64, f16, bf16, f32 (default) or f64
-  --output-type=NAME     of indices, tokens or a payload (default i32), or of a scan's sums (default: --type)
+  --output-type=NAME     of indices, tokens or a payload (default i32), or of a scan or reduce (default: --type)
   --distribution=NAME    normal (default), uniform, sorted, reversed, constant, distinct16, half_nan, narrow,
                          masked (mostly -inf), zipf, clustered (a hash, then random bits) or tiles (u64: a tile
                          of a screen, then a depth); for gather and scatter, of the indices
-  --below=N              for integer types: items from 0 to N - 1
+  --below=N              for integer types: items from 0 to N - 1; for group_by, required: the groups
   --file=PATH            raw little-endian items in row-major order, in place of a distribution
-  --rows=NAME            for sorts, scans and topk of rank 1, ragged rows: to_32 or to_1000 (uniform lengths), or
-                         power_law (to 2^20)
+  --rows=NAME            for scans, reduce and linear_scan, and for sorts and topk of rank 1, ragged rows: to_32 or
+                         to_1000 (uniform lengths), or power_law (to 2^20)
   --descending           for sorts
   --lengths=N, --sliced=N
                          for sorts and topk: only the first N items of each row, as `lengths` or as a slice; sample
@@ -42,18 +43,22 @@ Or a case of your own:
   --offsets              for topk: the rows as those of a flat tensor
   --sliced-rows=N        for topk of rank 3: only the first N along axis 1, as a slice
   --unsorted             for topk: the results in the order of their indices
-  --in-place             for scans, and a sort's keys
-  --k=N                  for topk, required: how many of the largest; for nms, the most boxes wanted (default: all)
+  --in-place             for scans, scatters, and a sort's keys
+  --k=N                  for topk, required: how many of the largest; for nms, the most boxes wanted (default: all);
+                         for quantile, required: how many, evenly spaced
   --temperature=X, --top-k=N, --top-p=X, --min-p=X
                          for sample; by default 1, no limit, 1 and 0. With --axis=0 its logits are transposed
   --seeds, --logprobs    for sample: a seed for each row in place of uniforms; each token's log-probability
   --reverse, --totals    for scans
+  --transposed           for scans of a matrix: y is column-major
+  --fold=NAME            for reduce: sum (default), max or logsumexp
   --indices=N            for gather and scatter, required: how many in each row
   --broadcast            all rows share one row of indices, so whole rows move when the axis is 0
   --queries=N            for searchsorted, required: how many in each row
   --iou-threshold=X, --score-threshold=X
                          for nms; by default 0.5 and none. Scores lie in [0, 1]; 6% of normal ones exceed 0.05
   --field=N              for nms: boxes have sides of 8 to 128 and a corner in an N by N square (default 600)
+  --objects=N            for nms: N such boxes, and the others within a tenth of their size of one of them
   --unaligned            start every array one item past an aligned address
 
 For both:
@@ -127,6 +132,12 @@ void apply_to_case(const flag& given, workload& work) {
     work.nms.score_threshold = given.real();
   } else if (given.is("--field")) {
     work.nms.field = given.integer(0, widest_field);
+  } else if (given.is("--objects")) {
+    work.nms.objects = given.integer(1, most_items);
+  } else if (given.is("--fold")) {
+    work.fold = given.choice<reduction>(reduction_names);
+  } else if (given.is_switch("--transposed")) {
+    work.scan.transposed = true;
   } else if (given.is_switch("--broadcast")) {
     work.broadcast = true;
   } else if (given.is_switch("--reverse")) {

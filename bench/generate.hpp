@@ -135,16 +135,34 @@ struct generate_boxes {
   item_array coordinates;
   std::int64_t boxes;
   double field;
+  std::int64_t objects;  ///< unless 0, each coordinate is within a tenth of the size of one of this many such boxes
 
   [[nodiscard]] std::int64_t count() const { return boxes; }
 
   AXISWISE_HOST_DEVICE std::uint64_t operator()(std::int64_t box) const {
-    for (std::int64_t i = 4 * box; i < 4 * box + 2; ++i) {
-      const double corner = field * fraction(random_bits(random_stream::operands, i));
-      const double side = 8 + 120 * fraction(random_bits(random_stream::operands, i + 2));
-      coordinates.store(i, coordinates.format.from_real(corner));
-      coordinates.store(i + 2, coordinates.format.from_real(corner + side));
+    const std::int64_t model = objects != 0 ? static_cast<std::int64_t>(mix(box) % objects) : box;
+    for (int axis = 0; axis < 2; ++axis) {
+      const double corner = field * fraction(random_bits(random_stream::operands, 4 * model + axis));
+      const double side = 8 + 120 * fraction(random_bits(random_stream::operands, 4 * model + axis + 2));
+      for (int end = 0; end < 2; ++end) {
+        const std::int64_t i = 4 * box + axis + 2 * end;
+        const double jitter = objects != 0 ? (fraction(random_bits(random_stream::indices, i)) - 0.5) / 5 : 0;
+        coordinates.store(i, coordinates.format.from_real(corner + side * (end + jitter)));
+      }
     }
+    return 0;
+  }
+};
+
+/// A recurrence's factors, from 0.5 to 0.99.
+struct generate_factors {
+  item_array factors;
+  std::int64_t items;
+
+  [[nodiscard]] std::int64_t count() const { return items; }
+
+  AXISWISE_HOST_DEVICE std::uint64_t operator()(std::int64_t i) const {
+    factors.store(i, factors.format.from_real(0.5 + 0.49 * fraction(random_bits(random_stream::operands, i))));
     return 0;
   }
 };

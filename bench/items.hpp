@@ -12,7 +12,8 @@
 
 namespace axiswise::bench {
 
-/// A row-major tensor seen along one axis. Offsets may cut a single row into ragged ones, which cover it.
+/// A row-major tensor seen along one axis. Offsets may cut the axis into ragged rows, which cover it; the members that
+/// know of them are for a single row.
 struct row_layout {
   explicit row_layout(const workload& work) : length(work.length()), rows(work.items() / length) {
     for (std::size_t i = work.axis_from_front() + 1; i < work.shape.size(); ++i) stride *= work.shape[i];

@@ -11,6 +11,7 @@
 
 #include "checks/indexing.hpp"
 #include "checks/nms.hpp"
+#include "checks/quantile.hpp"
 #include "checks/sample.hpp"
 #include "checks/scan.hpp"
 #include "checks/search.hpp"
@@ -27,11 +28,13 @@ using task =
                  count_wrong_selections, count_missed_items, sum_masses, count_wrong_tokens, count_wrong_logprobs,
                  count_dropped_tokens, generate_row_numbers, generate_bounded, generate_boxes, squash_to_scores,
                  count_wrong_gathers, tally_updates, count_wrong_scatters, sum_nonzero_faults, sum_unique_faults,
-                 count_wrong_positions, count_wrong_lists, count_wrong_verdicts>;
+                 count_wrong_positions, count_wrong_lists, count_wrong_verdicts, generate_factors, count_wrong_states,
+                 sum_kth_faults, count_wrong_quantiles, count_wrong_slots>;
 
 /// A call that other libraries can do too.
-using peer_job = std::variant<sort_operands, scan_operands, topk_operands, sample_operands, gather_operands,
-                              scatter_operands, nonzero_operands, unique_operands, search_operands>;
+using peer_job =
+    std::variant<sort_operands, scan_operands, reduce_operands, recurrence_operands, topk_operands, sample_operands,
+                 gather_operands, scatter_operands, nonzero_operands, unique_operands, search_operands>;
 
 /// The buffers that cases take turns to use, since allocating gigabytes takes longer than sorting them.
 enum class slot {

@@ -56,6 +56,8 @@ std::string workload::name() const {
   if (nms.iou_threshold != suppression{}.iou_threshold) add("iou" + short_text(nms.iou_threshold));
   if (nms.score_threshold) add("score" + short_text(*nms.score_threshold));
   if (nms.field != suppression{}.field) add("field" + std::to_string(nms.field));
+  if (nms.objects != 0) add("objects" + std::to_string(nms.objects));
+  if (fold != reduction::sum) add(reduction_names.at(static_cast<std::size_t>(fold)));
   if (below != 0) add("below" + std::to_string(below));
   if (settings.top_k != 0) add("top_k" + std::to_string(settings.top_k));
   if (settings.top_p != 1) add("top_p" + short_text(settings.top_p));
@@ -63,12 +65,13 @@ std::string workload::name() const {
   if (settings.min_p != 0) add("min_p" + short_text(settings.min_p));
   if (settings.seeds) add("seeds");
   if (settings.logprobs) add("logprobs");
-  if (output_type) add(std::string(is_scan() ? "to_" : "with_") + name_of(*output_type));
+  if (output_type) add(std::string(is_scan_or_relative() ? "to_" : "with_") + name_of(*output_type));
   if (data != distribution::normal) add(distribution_names.at(static_cast<std::size_t>(data)));
   if (!file.empty()) add("file");
   if (descending) add("descending");
   if (scan.reverse) add("reverse");
   if (scan.totals) add("totals");
+  if (scan.transposed) add("transposed");
   if (in_place) add("in_place");
   if (unaligned) add("unaligned");
   if (backend != axiswise::backend::automatic) add(name_of(backend));

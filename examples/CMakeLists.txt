@@ -8,7 +8,7 @@ add_custom_target(demo COMMAND axiswise_demo USES_TERMINAL)
 # For ctest at the top of the build. `check` runs only what is under tests/.
 enable_testing()
 
-foreach(example csr detector)
+foreach(example csr detector experts)
   add_executable(axiswise_${example} ${example}.cpp)
   target_compile_features(axiswise_${example} PRIVATE cxx_std_20)
   target_link_libraries(axiswise_${example} PRIVATE axiswise::axiswise)

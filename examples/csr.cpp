@@ -7,6 +7,7 @@
 #include <exception>
 #include <random>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 namespace ax = axiswise;
@@ -46,28 +47,16 @@ struct csr_matrix {
 
 csr_matrix build_csr(const coordinates& given) {
   const auto rows = ax::tensor<std::int32_t>::from(given.rows, {entries});
-  const auto row_sizes = ax::tensor<std::int32_t>::from(given.row_sizes, {side});
-  csr_matrix matrix{ax::tensor<std::int32_t>({side + 1}), ax::tensor<std::int32_t>::from(given.columns, {entries}),
-                    ax::tensor<float>::from(given.values, {entries})};
-
-  // A row starts where those before it end, and the total closes the last.
-  ax::exclusive_scan(row_sizes, matrix.offsets.slice(0, 0, side), {.totals = matrix.offsets.select(0, side)});
-
-  // Sorts are stable, so columns and values that are grouped by row in two calls stay in step.
-  ax::tensor<std::int32_t> sorted_rows({entries});
-  ax::sort_by_key(rows, matrix.columns, sorted_rows, matrix.columns);
-  ax::sort_by_key(rows, matrix.values, sorted_rows, matrix.values);
-
+  ax::tensor<std::int32_t> order({entries});
+  ax::tensor<std::int32_t> offsets({side + 1});
+  ax::group_by(rows, order, offsets);
+  csr_matrix matrix{std::move(offsets), ax::gather(ax::tensor<std::int32_t>::from(given.columns, {entries}), order),
+                    ax::gather(ax::tensor<float>::from(given.values, {entries}), order)};
   ax::sort_by_key(matrix.columns, matrix.values, matrix.columns, matrix.values, {.offsets = matrix.offsets});
   return matrix;
 }
 
-ax::tensor<float> row_sums(const csr_matrix& matrix) {
-  ax::tensor<float> running({entries});
-  ax::tensor<float> sums({side});
-  ax::inclusive_scan(matrix.values, running, {.offsets = matrix.offsets, .totals = sums});
-  return sums;
-}
+ax::tensor<float> row_sums(const csr_matrix& matrix) { return ax::reduce(matrix.values, {.offsets = matrix.offsets}); }
 
 bool is_right(const coordinates& given, const csr_matrix& matrix, const std::vector<float>& sums) {
   std::vector<std::int64_t> order(entries);

@@ -1,4 +1,4 @@
-// Tasks that check a gather and a scatter.
+// Tasks that check a gather, a scatter and a group_by.
 #pragma once
 
 #include <cmath>
@@ -38,7 +38,7 @@ struct count_wrong_gathers : gather_operands {
 
 /// What the updates of one item come to. It starts as zeros, and takes them from many threads at once.
 struct update_tally {
-  unsigned long long integer;  ///< their sum; or, if the last one wins, its index plus one
+  unsigned long long integer;  ///< their sum, the rank of their greatest, or the index of the last plus one
   double real;
   double magnitude;  ///< the sum of absolute values
 
@@ -64,11 +64,17 @@ struct update_tally {
 
 struct scatter_operands {
   index_map by;
-  bool sums;
+  operation op;
   item_array x;
   item_array updates;
   item_array y;
   update_tally* tallies;  ///< one for each item of x
+
+  /// Rises with the item, which is not NaN, and is above 0.
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::uint64_t rank_of(std::uint64_t bits) const {
+    const auto real = detail::bit_cast<std::uint64_t>(x.format.to_real(bits) + 0.0);
+    return real >> 63 != 0 ? ~real : real | std::uint64_t{1} << 63;
+  }
 };
 
 struct tally_updates : scatter_operands {
@@ -76,8 +82,8 @@ struct tally_updates : scatter_operands {
 
   AXISWISE_HOST_DEVICE std::uint64_t operator()(std::int64_t i) const {
     update_tally& tally = tallies[by.target_of(i)];
-    if (!sums) {
-      update_tally::raise(tally.integer, i + 1);
+    if (op != operation::scatter_sum) {
+      update_tally::raise(tally.integer, op == operation::scatter ? i + 1 : rank_of(updates.load(i)));
     } else if (updates.format.floating) {
       update_tally::add(tally.real, updates.real(i));
       update_tally::add(tally.magnitude, std::fabs(updates.real(i)));
@@ -96,10 +102,30 @@ struct count_wrong_scatters : scatter_operands {
   /// Updates have random signs, so in any order a sum's errors stay within a few roundings of its magnitude.
   [[nodiscard]] AXISWISE_HOST_DEVICE bool is_right(std::int64_t i) const {
     const update_tally tally = tallies[i];
-    if (!sums)
+    if (op == operation::scatter_max)
+      return rank_of(y.load(i)) == detail::greater<std::uint64_t>(rank_of(x.load(i)), tally.integer);
+    if (op == operation::scatter)
       return y.load(i) == (tally.integer == 0 ? x.load(i) : updates.load(static_cast<std::int64_t>(tally.integer) - 1));
     if (!y.format.floating) return y.load(i) == y.format.truncate(x.load(i) + tally.integer);
     return y.format.is_near(y.load(i), x.real(i) + tally.real, 16 * (std::fabs(x.real(i)) + tally.magnitude));
+  }
+};
+
+/// For ids that are all in some group: each slot's item is in that slot's group, and after the item before it.
+struct count_wrong_slots {
+  std::int64_t length;
+  item_array ids;
+  item_array order;
+  item_array offsets;
+
+  [[nodiscard]] std::int64_t count() const { return length; }
+
+  AXISWISE_HOST_DEVICE std::uint64_t operator()(std::int64_t slot) const {
+    const std::int64_t item = order.integer(slot);
+    if (item < 0 || item >= length) return 1;
+    const std::int64_t begin = offsets.integer(ids.integer(item));
+    const bool rises = slot == begin || (slot > 0 && order.integer(slot - 1) < item);
+    return begin <= slot && slot < offsets.integer(ids.integer(item) + 1) && rises ? 0 : 1;
   }
 };
 

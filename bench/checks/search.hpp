@@ -42,15 +42,17 @@ struct unique_operands {
 
 /// Values rise, each item equals the one that its inverse names, and the inverses' hashes cancel the counts'.
 struct sum_unique_faults : unique_operands {
-  [[nodiscard]] std::int64_t count() const { return layout.length; }
+  [[nodiscard]] std::int64_t count() const { return layout.items(); }
 
   AXISWISE_HOST_DEVICE std::uint64_t operator()(std::int64_t i) const {
-    const std::int64_t distinct = num_unique.integer(0);
-    const std::int64_t own = inverse.integer(i);
-    if (distinct > layout.length || own < 0 || own >= distinct || !x.format.equivalent(x.load(i), values.load(own)))
+    const std::int64_t start = layout.start_of(layout.row_of(i));
+    const std::int64_t distinct = num_unique.integer(layout.row_of(i));
+    const std::int64_t own = start + inverse.integer(i);
+    if (distinct > layout.length || own < start || own >= start + distinct ||
+        !x.format.equivalent(x.load(i), values.load(own)))
       return 1;
-    if (i >= distinct) return mix(own);
-    const bool rises = i == 0 || x.format.less(values.load(i - 1), values.load(i));
+    if (i >= start + distinct) return mix(own);
+    const bool rises = i == start || x.format.less(values.load(i - 1), values.load(i));
     return rises && counts.integer(i) > 0 ? mix(own) - counts.load(i) * mix(i) : 1;
   }
 };

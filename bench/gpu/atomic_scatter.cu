@@ -33,7 +33,8 @@ void add_for(const scatter_operands& scatter, machine& on, std::vector<peer>& pe
   with_index_type(by.indices, [&](auto zero) {
     const auto* const indices = by.indices.as<decltype(zero)>();
     peers.push_back({library::plain_cuda, "atomics", [scatter, shape, indices, &on] {
-                       on.copy(scatter.y.data, scatter.x.data, scatter.x.bytes_for(scatter.by.x.items()));
+                       if (scatter.x.data != scatter.y.data)
+                         on.copy(scatter.y.data, scatter.x.data, scatter.x.bytes_for(scatter.by.x.items()));
                        const auto blocks = static_cast<unsigned>(detail::ceil_div(shape.updates, scatter_threads));
                        add_kernel<<<blocks, scatter_threads>>>(shape, indices, scatter.updates.as<T>(),
                                                                scatter.y.as<T>());
@@ -46,7 +47,9 @@ void add_for(const scatter_operands& scatter, machine& on, std::vector<peer>& pe
 
 void add_atomic_scatter(const scatter_operands& scatter, machine& on, std::vector<peer>& peers) {
   const std::int64_t most_items = std::numeric_limits<int>::max();
-  if (!scatter.sums || scatter.by.x.items() >= most_items || scatter.by.indexed.items() >= most_items) return;
+  if (scatter.op != operation::scatter_sum || scatter.by.x.items() >= most_items ||
+      scatter.by.indexed.items() >= most_items)
+    return;
   const dtype type = scatter.x.format.type;
   if (type == dtype::f32) add_for<float>(scatter, on, peers);
   if (type == dtype::i32 || type == dtype::u32) add_for<unsigned>(scatter, on, peers);

@@ -1,6 +1,7 @@
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/reverse_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
+#include <thrust/iterator/transform_output_iterator.h>
 
 #include <cub/device/device_scan.cuh>
 
@@ -49,13 +50,45 @@ peer reverse_scan_peer(const scan_operands& scan, machine& on) {
   });
 }
 
+// A recurrence as one scan of the maps h -> x * h + y, with a factor of 0 at each row's start.
+
+struct map_of_item {
+  const float* a;
+  const float* b;
+  unsigned length;
+
+  __host__ __device__ float2 operator()(unsigned i) const { return {i % length == 0 ? 0 : a[i], b[i]}; }
+};
+
+struct compose_maps {
+  __host__ __device__ float2 operator()(float2 earlier, float2 later) const {
+    return {earlier.x * later.x, earlier.y * later.x + later.y};
+  }
+};
+
+struct term_of_map {
+  __host__ __device__ float operator()(float2 map) const { return map.y; }
+};
+
 }  // namespace
+
+void add_cub_recurrence(const recurrence_operands& recurrence, machine& on, std::vector<peer>& peers) {
+  if (recurrence.h.format.type != dtype::f32 || recurrence.layout.is_ragged()) return;
+  const auto maps = thrust::make_transform_iterator(
+      thrust::counting_iterator<unsigned>(0),
+      map_of_item{recurrence.a.as<float>(), recurrence.b.as<float>(), static_cast<unsigned>(recurrence.layout.length)});
+  const auto states = thrust::make_transform_output_iterator(recurrence.h.as<float>(), term_of_map{});
+  peers.push_back(cub_peer("cub_scan", on,
+                           [=, items = static_cast<int>(recurrence.layout.items())](void* scratch, std::size_t& bytes) {
+                             return cub::DeviceScan::InclusiveScan(scratch, bytes, maps, states, compose_maps{}, items);
+                           }));
+}
 
 void add_cub_scan(const scan_operands& scan, machine& on, std::vector<peer>& peers) {
   const dtype type = scan.x.format.type;
   if (type != scan.y.format.type) return;
   if (scan.layout.is_ragged()) {
-    if (type == dtype::f32 && !scan.exclusive) peers.push_back(ragged_scan_peer(scan, on));
+    if (type == dtype::f32 && !scan.exclusive && scan.layout.rows == 1) peers.push_back(ragged_scan_peer(scan, on));
     return;
   }
   if (scan.reverse) {

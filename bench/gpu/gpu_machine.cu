@@ -13,10 +13,10 @@
 namespace axiswise::bench {
 namespace {
 
-#ifdef AXISWISE_BENCH_HAS_CUB_TOPK
-constexpr bool has_cub_topk = true;
+#ifdef AXISWISE_BENCH_HAS_NEWER_CUB
+constexpr bool has_newer_cub = true;
 #else
-constexpr bool has_cub_topk = false;
+constexpr bool has_newer_cub = false;
 #endif
 #ifdef AXISWISE_BENCH_HAS_FLASHINFER
 constexpr bool has_flashinfer = true;
@@ -157,13 +157,23 @@ class gpu_machine final : public machine {
     add_thrust_scan(scan, peers);
   }
 
+  void add_peers(const reduce_operands& reduce, std::vector<peer>& peers) {
+    if (!suits_peers(reduce.layout)) return;
+    add_cub_reduce(reduce, *this, peers);
+    if constexpr (has_newer_cub) add_cub_row_reduce(reduce, *this, peers);
+  }
+
+  void add_peers(const recurrence_operands& recurrence, std::vector<peer>& peers) {
+    if (suits_peers(recurrence.layout)) add_cub_recurrence(recurrence, *this, peers);
+  }
+
   static bool suits_optional_peers(const row_layout& layout, const item_array& keys, const item_array& indices) {
     return suits_peers(layout) && keys.format.type == dtype::f32 && indices.format.type == dtype::i32;
   }
 
   void add_peers(const topk_operands& topk, std::vector<peer>& peers) {
     if (!suits_optional_peers(topk.layout, topk.keys, topk.indices) || topk.taken_rows != topk.group_rows) return;
-    if constexpr (has_cub_topk) add_cub_topk(topk, *this, peers);
+    if constexpr (has_newer_cub) add_cub_topk(topk, *this, peers);
     if constexpr (has_flashinfer) add_flashinfer_topk(topk, *this, peers);
   }
 

@@ -26,6 +26,8 @@ void add_cub_row_sorts(const sort_operands& sort, std::vector<peer>& peers);
 void add_cub_row_scan(const scan_operands& scan, std::vector<peer>& peers);
 void add_atomic_scatter(const scatter_operands& scatter, machine& on, std::vector<peer>& peers);
 void add_cub_scan(const scan_operands& scan, machine& on, std::vector<peer>& peers);
+void add_cub_reduce(const reduce_operands& reduce, machine& on, std::vector<peer>& peers);
+void add_cub_recurrence(const recurrence_operands& recurrence, machine& on, std::vector<peer>& peers);
 void add_cub_select(const nonzero_operands& nonzero, machine& on, std::vector<peer>& peers);
 void add_cub_unique(const unique_operands& unique, machine& on, std::vector<peer>& peers);
 void add_thrust_sort(const sort_operands& sort, machine& on, std::vector<peer>& peers);
@@ -35,6 +37,7 @@ void add_thrust_search(const search_operands& search, std::vector<peer>& peers);
 
 // Defined in optional/, for f32 with i32 results.
 void add_cub_topk(const topk_operands& topk, machine& on, std::vector<peer>& peers);
+void add_cub_row_reduce(const reduce_operands& reduce, machine& on, std::vector<peer>& peers);
 void add_flashinfer_topk(const topk_operands& topk, machine& on, std::vector<peer>& peers);
 void add_flashinfer_sampling(const sample_operands& sample, machine& on, std::vector<peer>& peers);
 

@@ -53,6 +53,39 @@ inline constexpr sampling nucleus{1.0F / 3, 0, 0.9F};
 
 constexpr sampling nucleus_of_top(std::int64_t k) { return {nucleus.temperature, k, nucleus.top_p}; }
 
+inline workload reduce_of(reduction fold, const dims& shape, std::int64_t axis = -1, dtype type = dtype::f32) {
+  workload work{operation::reduce, type, shape, axis};
+  work.fold = fold;
+  return work;
+}
+
+inline workload with_rows(row_lengths rows, workload work) {
+  work.rows = rows;
+  return work;
+}
+
+inline workload quantiles_of(std::int64_t count, const dims& shape = {}) {
+  workload work{operation::quantile, dtype::f32, shape};
+  work.k = count;
+  return work;
+}
+
+inline workload groups_of(std::int64_t groups, std::int64_t ids) {
+  workload work{operation::group_by, dtype::i32, {ids}, -1, distribution::uniform};
+  work.below = groups;
+  return work;
+}
+
+inline workload of_type(dtype type, workload work) {
+  work.type = type;
+  return work;
+}
+
+inline workload in_place(workload work) {
+  work.in_place = true;
+  return work;
+}
+
 /// With i64 indices, as PyTorch takes them.
 inline workload indexing_of(operation op, const dims& shape, std::int64_t indices,
                             distribution data = distribution::uniform) {
@@ -87,6 +120,14 @@ inline workload detection_of(std::int64_t images) {
   workload work{operation::nms, dtype::f32, {images, 80, detector_boxes}};
   work.k = 100;
   work.nms.score_threshold = 0.05F;
+  return work;
+}
+
+/// As a detector gives them: boxes around a few objects.
+inline workload crowds_of(std::int64_t objects, std::int64_t wanted, const dims& shape) {
+  workload work{operation::nms, dtype::f32, shape};
+  work.k = wanted;
+  work.nms.objects = objects;
   return work;
 }
 

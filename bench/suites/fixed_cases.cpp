@@ -67,6 +67,7 @@ std::vector<workload> scorecard_cases() {
                                 two_columns,
                             });
   add_selection_scorecard(cases);
+  cases.insert(cases.end(), {{operation::kth_value, dtype::f32, {64, two_to(20)}}, quantiles_of(5, {two_to(24)})});
   cases.insert(cases.end(), {
                                 {operation::scan, dtype::f32, {two_to(28)}},
                                 {operation::scan, dtype::f32, {two_to(20)}},
@@ -76,6 +77,14 @@ std::vector<workload> scorecard_cases() {
                                 {operation::scan, dtype::f32, {4096, 65536}, 0},
                                 {operation::scan, dtype::f32, {two_to(22), 64}, 0},
                                 {operation::scan, dtype::f32, {8, 4096, 2048}, 1},
+                                {operation::scan, dtype::f32, {223696, 100, 3}, 1},
+                                reduce_of(reduction::sum, {two_to(23), 32}),
+                                reduce_of(reduction::sum, {65536, 4096}),
+                                reduce_of(reduction::sum, {two_to(28)}),
+                                reduce_of(reduction::logsumexp, {64, vocabulary}),
+                                with_rows(row_lengths::to_32, reduce_of(reduction::sum, {two_to(20), 128}, 0)),
+                                {operation::linear_scan, dtype::f32, {8, 4096, 2048}},
+                                {operation::linear_scan, dtype::f32, {8, 4096, 2048}, 1},
                             });
   for (const std::int64_t columns : {2, 3})
     cases.push_back({operation::scan, dtype::f32, {two_to(28) / columns, columns}, 0});
@@ -91,24 +100,31 @@ std::vector<workload> scorecard_cases() {
       cases.emplace_back(workload{op, dtype::f32, {two_to(26)}}).rows = rows;
     }
   }
-  cases.insert(cases.end(), {
-                                by_whole_rows(indexing_of(operation::gather, {two_to(18), 1024}, two_to(16))),
-                                indexing_of(operation::gather, {two_to(24)}, two_to(24)),
-                                indexing_of(operation::gather, {8192, 8192}, 8192),
-                                indexing_of(operation::scatter, {two_to(20)}, two_to(24)),
-                                indexing_of(operation::scatter_sum, {two_to(20)}, two_to(24)),
-                                indexing_of(operation::scatter_sum, {two_to(20)}, two_to(20)),
-                                indexing_of(operation::scatter_sum, {two_to(20)}, two_to(20), distribution::constant),
-                                by_whole_rows(indexing_of(operation::scatter_sum, {16384, 1024}, 65536)),
-                                indexing_of(operation::scatter_sum, {two_to(20), 64}, 16),
-                                {operation::nonzero, dtype::boolean, {two_to(26)}},
-                                unique_below(two_to(20), two_to(26)),
-                                {operation::unique, dtype::f32, {two_to(26)}},
-                                search_of({two_to(24)}, two_to(24)),
-                                {operation::nms, dtype::f32, {detector_boxes}},
-                                {operation::nms, dtype::f32, {100000}},
-                                detection_of(8),
-                            });
+  cases.insert(cases.end(),
+               {
+                   by_whole_rows(indexing_of(operation::gather, {two_to(18), 1024}, two_to(16))),
+                   indexing_of(operation::gather, {two_to(24)}, two_to(24)),
+                   indexing_of(operation::gather, {8192, 8192}, 8192),
+                   indexing_of(operation::scatter, {two_to(20)}, two_to(24)),
+                   indexing_of(operation::scatter_sum, {two_to(20)}, two_to(24)),
+                   indexing_of(operation::scatter_sum, {two_to(20)}, two_to(20)),
+                   indexing_of(operation::scatter_sum, {two_to(20)}, two_to(20), distribution::constant),
+                   by_whole_rows(indexing_of(operation::scatter_sum, {16384, 1024}, 65536)),
+                   indexing_of(operation::scatter_sum, {two_to(20), 64}, 16),
+                   of_type(dtype::i32, indexing_of(operation::scatter_sum, {256}, two_to(26))),
+                   indexing_of(operation::scatter_max, {two_to(20)}, two_to(24)),
+                   in_place(of_type(dtype::bf16, by_whole_rows(indexing_of(operation::scatter, {65536, 1024}, 8192)))),
+                   of_type(dtype::bf16, by_whole_rows(indexing_of(operation::gather, {65536, 1023}, 65536))),
+                   groups_of(256, 131072),
+                   {operation::nonzero, dtype::boolean, {two_to(26)}},
+                   unique_below(two_to(20), two_to(26)),
+                   {operation::unique, dtype::f32, {two_to(26)}},
+                   search_of({two_to(24)}, two_to(24)),
+                   {operation::nms, dtype::f32, {detector_boxes}},
+                   {operation::nms, dtype::f32, {100000}},
+                   detection_of(8),
+                   crowds_of(20, 300, {32, 25200}),
+               });
   return cases;
 }
 
@@ -126,6 +142,10 @@ std::vector<workload> host_cases() {
       {operation::scan, dtype::f32, {two_to(24)}},
       {operation::scan, dtype::f32, {4096, 4096}},
       {operation::scan, dtype::f32, {4096, 4096}, 0},
+      reduce_of(reduction::sum, {4096, 4096}),
+      {operation::linear_scan, dtype::f32, {4096, 1024}, 0},
+      quantiles_of(5, {8, vocabulary}),
+      groups_of(256, 131072),
       by_whole_rows(indexing_of(operation::gather, {16384, 1024}, 4096)),
       indexing_of(operation::gather, {two_to(20)}, two_to(20)),
       indexing_of(operation::scatter, {two_to(16)}, two_to(20)),

@@ -44,7 +44,8 @@ class sweep_builder {
 
   /// A top-k of more than the row holds is left out.
   void add(const workload& work) {
-    if (work.k <= work.length() && names_.insert(work.name()).second) cases_.push_back(work);
+    if ((work.k <= work.length() || work.op == operation::quantile) && names_.insert(work.name()).second)
+      cases_.push_back(work);
   }
 
   [[nodiscard]] const std::vector<workload>& cases() const { return cases_; }
@@ -220,22 +221,95 @@ void add_sample_cases(sweep_builder& sweep) {
 
 /// Normal data, and the inputs that crowd a few positions or values.
 void add_skewed_data(sweep_builder& sweep, workload work) {
-  for (const distribution data : {distribution::normal, distribution::uniform, distribution::sorted,
-                                  distribution::constant, distribution::distinct16, distribution::masked}) {
+  for (const distribution data :
+       {distribution::normal, distribution::uniform, distribution::sorted, distribution::constant,
+        distribution::distinct16, distribution::masked, distribution::zipf}) {
     work.data = data;
     sweep.add(work);
   }
 }
 
+/// Rows side by side, from two to thousands, and in groups of odd sizes.
+std::vector<dims> shapes_along_axis_1() {
+  std::vector<dims> shapes{{111848, 100, 3}, {8560, 49, 80}, {1, 2048, 16385}, {1, 8, two_to(22)}, {16, 512, 4096}};
+  for (const std::int64_t columns : {2, 3, 16, 128, 2048})
+    shapes.push_back({1, sweep_builder::batch_items / columns, columns});
+  return shapes;
+}
+
+void add_cases_of_scan_relatives(sweep_builder& sweep) {
+  std::set<std::int64_t> lengths{2, 3, 100, 1000, 50257, sweep_builder::batch_items};
+  for (int power = 3; power <= 15; ++power) lengths.insert({two_to(power), two_to(power) + 1});
+  for (const operation op : {operation::reduce, operation::linear_scan}) {
+    sweep.add_batches({op}, lengths);
+    sweep.add_single_rows({op}, {1000, 100000, two_to(20), two_to(22)});
+    for (const dtype type : {dtype::bf16, dtype::f64}) sweep.add_batches({op, type}, {32, 4096, 50257});
+  }
+  for (const reduction fold : {reduction::max, reduction::logsumexp}) {
+    sweep.add_batches(reduce_of(fold, {}), {32, 1000, vocabulary});
+    sweep.add(reduce_of(fold, {two_to(18), 128}, 0));
+  }
+  for (const operation op : {operation::scan, operation::reduce, operation::linear_scan}) {
+    for (const dims& shape : shapes_along_axis_1()) {
+      for (const dtype type : {dtype::bf16, dtype::f32}) sweep.add({op, type, shape, 1});
+    }
+    for (const row_lengths rows : {row_lengths::to_32, row_lengths::to_1000, row_lengths::power_law}) {
+      for (const std::int64_t columns : {1, 3, 128})
+        sweep.add(with_rows(rows, {op, dtype::f32, {sweep_builder::batch_items / columns, columns}, 0}));
+    }
+    sweep.add(with_rows(row_lengths::to_1000, {op, dtype::f32, {64, two_to(19)}}));
+  }
+  sweep.add({operation::scan, dtype::bf16, {4096, 16385}, 0});
+  workload transposed{operation::scan, dtype::f32, {8192, 8192}};
+  transposed.scan.transposed = true;
+  sweep.add(transposed);
+}
+
+void add_quantile_cases(sweep_builder& sweep) {
+  for (const workload& kind : {workload{operation::kth_value}, quantiles_of(1), quantiles_of(5)}) {
+    sweep.add_batches(kind,
+                      {9, 32, 256, 1024, 1025, 4096, 32768, 65535, 65536, two_to(20), sweep_builder::batch_items});
+    sweep.add_single_rows(kind, {1000, 10000, 65535, 65536, two_to(20)});
+    workload columns = kind;
+    columns.axis = 0;
+    sweep.add_batches(columns, {9, 4096, 131072});
+  }
+  for (const std::int64_t count : {8, 9, 24, 25, 99})
+    sweep.add_batches(quantiles_of(count), {4096, sweep_builder::batch_items});
+  for (const dtype type : {dtype::u8, dtype::bf16, dtype::f64})
+    sweep.add_batches({operation::kth_value, type}, {4096, two_to(20)});
+  for (const workload& kind :
+       {workload{operation::kth_value, dtype::f32, {32, two_to(20)}}, quantiles_of(5, {two_to(24)})}) {
+    for (const workload& work : with_every_distribution(kind)) sweep.add(work);
+  }
+}
+
+void add_group_cases(sweep_builder& sweep) {
+  for (const std::int64_t groups : {8, 256, 1280, 1281, 1000000}) {
+    for (const std::int64_t ids : {512, 16384, 131072, 1 << 19, 1 << 20, 1 << 24}) sweep.add(groups_of(groups, ids));
+  }
+  add_skewed_data(sweep, groups_of(256, 131072));
+}
+
 void add_indexing_cases(sweep_builder& sweep) {
-  for (const std::int64_t width : {3, 64, 1025}) {
+  for (const std::int64_t width : {3, 15, 16, 17, 64, 1025}) {
     const std::int64_t rows = sweep_builder::batch_items / width;
     sweep.add(by_whole_rows(indexing_of(operation::gather, {rows, width}, rows)));
+    sweep.add(in_place(by_whole_rows(indexing_of(operation::scatter, {rows, width}, rows / 8))));
   }
   add_skewed_data(sweep, by_whole_rows(indexing_of(operation::scatter_sum, {4096, 256}, 65536)));
 
-  for (const operation op : {operation::scatter, operation::scatter_sum}) {
-    add_skewed_data(sweep, indexing_of(op, {two_to(20)}, two_to(22)));
+  for (const std::int64_t positions : {256, 1 << 20})
+    add_skewed_data(sweep, of_type(dtype::i32, indexing_of(operation::scatter_sum, {positions}, two_to(24))));
+  for (const dtype type : {dtype::i32, dtype::f32})
+    sweep.add(of_type(type, by_whole_rows(indexing_of(operation::scatter_max, {65536, 128}, two_to(18)))));
+
+  for (const operation op : {operation::scatter, operation::scatter_sum, operation::scatter_max}) {
+    add_skewed_data(sweep, indexing_of(op, {two_to(20)}, two_to(24)));
+    sweep.add(indexing_of(op, {256}, two_to(24)));
+    sweep.add(indexing_of(op, {1024, 256}, 16384));
+    for (const dtype type : {dtype::u8, dtype::bf16, dtype::f64})
+      sweep.add(of_type(type, indexing_of(op, {two_to(20)}, two_to(22))));
     for (const std::int64_t updates : {detail::line_walk_max_length, detail::line_walk_max_length + 1}) {
       sweep.add(indexing_of(op, {two_to(18), 64}, updates));
     }
@@ -259,13 +333,14 @@ void add_search_cases(sweep_builder& sweep) {
 
   add_skewed_data(sweep, {operation::unique, dtype::f32, {two_to(24)}});
   sweep.add_single_rows({operation::unique, dtype::i32}, {1000, 100000});
+  sweep.add_batches({operation::unique}, {32, 8192});
 
+  for (const std::int64_t length : {1, 3, 7, 63, 64}) sweep.add(search_of({length}, two_to(24)));
   add_skewed_data(sweep, search_of({two_to(22)}, two_to(22)));
   sweep.add(search_of({1024, 4096}, 4096));
   const std::int64_t fewest_queries = detail::tree_search_min_queries;
   const std::int64_t long_row = 4 * fewest_queries * detail::tree_search_max_items_per_query;
   for (const std::int64_t short_by : {1, 0}) {
-    sweep.add(search_of({detail::tree_search_min_length - short_by}, two_to(22)));
     sweep.add(search_of({two_to(20)}, fewest_queries - short_by));
     sweep.add(search_of({long_row}, 4 * fewest_queries - short_by));
   }
@@ -280,6 +355,13 @@ void add_nms_cases(sweep_builder& sweep) {
     sweep.add(work);
   }
   add_skewed_data(sweep, detection_of(1));
+  add_skewed_data(sweep, detection_of(32));
+  for (const std::int64_t length : {20, 32, 33, 200, 1000})
+    sweep.add({operation::nms, dtype::f32, {two_to(20) / length, length}});
+  for (const std::int64_t lists : {1, 32, 256}) {
+    for (const std::int64_t objects : {20, 200, 0}) sweep.add(crowds_of(objects, 300, {lists, 25200}));
+  }
+  for (const std::int64_t wanted : {1024, 1025}) sweep.add(crowds_of(200, wanted, {25200}));
 }
 
 }  // namespace
@@ -332,7 +414,10 @@ std::vector<workload> sweep_cases() {
     sweep.add_batches({op, dtype::f32, {}, 0}, some_lengths);
   }
 
+  add_cases_of_scan_relatives(sweep);
   add_topk_cases(sweep);
+  add_quantile_cases(sweep);
+  add_group_cases(sweep);
   add_sample_cases(sweep);
   add_indexing_cases(sweep);
   add_search_cases(sweep);

@@ -20,7 +20,7 @@ trial make_nms_trial(const workload& work, machine& on) {
                               make_input(work, on),
                               place(result, on, slot::indices, work.index_type()),
                               place(work, on, slot::counts, work.index_type(), layout.rows)};
-  on.run(generate_boxes{operands.boxes, images * layout.length, static_cast<double>(work.nms.field)});
+  on.run(generate_boxes{operands.boxes, images * layout.length, static_cast<double>(work.nms.field), work.nms.objects});
   on.run(squash_to_scores{operands.scores, work.items()});
 
   trial made;

@@ -48,10 +48,11 @@ item_array make_input(const workload& work, machine& on) {
 
 std::vector<int> draw_offsets(const workload& work) {
   std::vector<int> offsets{0};
-  while (offsets.back() < work.items()) {
+  const std::int64_t end = work.rows == row_lengths::dense ? work.items() : work.length();
+  while (offsets.back() < end) {
     const std::int64_t length =
         work.rows == row_lengths::dense ? work.length() : draw_length(work.rows, mix(~offsets.size()));
-    offsets.push_back(static_cast<int>(std::min(offsets.back() + length, work.items())));
+    offsets.push_back(static_cast<int>(std::min(offsets.back() + length, end)));
   }
   return offsets;
 }
@@ -84,6 +85,11 @@ written_memory memory_of(const item_array& items, std::int64_t count) { return {
 
 written_memory padded_memory_of(const item_array& indices, std::int64_t count) {
   return {indices.data, indices.bytes_for(count), /*poison=*/0x7f};
+}
+
+std::function<void()> restore(const item_array& overwritten, const item_array& original, std::int64_t count,
+                              machine& on) {
+  return [=, &on] { on.copy(overwritten.data, original.data, original.bytes_for(count)); };
 }
 
 std::function<bool()> sums_to_zero(const task& check, machine& on) {

@@ -35,6 +35,10 @@ written_memory memory_of(const item_array& items, std::int64_t count);
 /// For indices padded with -1, which the usual poison would pass for.
 written_memory padded_memory_of(const item_array& indices, std::int64_t count);
 
+/// For a call in place: gives `overwritten` the original items again.
+std::function<void()> restore(const item_array& overwritten, const item_array& original, std::int64_t count,
+                              machine& on);
+
 std::function<bool()> sums_to_zero(const task& check, machine& on);
 
 }  // namespace axiswise::bench

@@ -26,10 +26,11 @@ trial make_nonzero_trial(const workload& work, machine& on) {
 
 trial make_unique_trial(const workload& work, machine& on) {
   const std::int64_t items = work.items();
+  const std::int64_t rows = items / work.length();
   const unique_operands operands{row_layout(work),
                                  make_input(work, on),
                                  place(work, on, slot::output, work.type),
-                                 place(work, on, slot::totals, work.index_type(), 1),
+                                 place(work, on, slot::totals, work.index_type(), rows),
                                  place(work, on, slot::indices, work.index_type()),
                                  place(work, on, slot::counts, work.index_type())};
   trial made;
@@ -38,11 +39,13 @@ trial make_unique_trial(const workload& work, machine& on) {
   options.counts = view_of(operands.counts, work.shape, on);
   made.call = [options, ctx = context{nullptr, work.backend}, x = view_of(operands.x, work.shape, on),
                values = view_of(operands.values, work.shape, on),
-               num_unique = view_of(operands.num_unique, {1}, on)] { unique(x, values, num_unique, options, ctx); };
+               num_unique = view_of(operands.num_unique, work.shape_without_axis(), on)] {
+    unique(x, values, num_unique, options, ctx);
+  };
   made.peers = on.peers_for(operands);
   made.outputs_are_right = sums_to_zero(sum_unique_faults{operands}, on);
   made.peer_outputs_are_right = made.outputs_are_right;
-  made.outputs = {memory_of(operands.values, items), memory_of(operands.num_unique, 1),
+  made.outputs = {memory_of(operands.values, items), memory_of(operands.num_unique, rows),
                   memory_of(operands.inverse, items), memory_of(operands.counts, items)};
   // The values and counts may be few, and are left out.
   made.bytes_moved = operands.x.bytes_for(items) + operands.inverse.bytes_for(items);

@@ -8,6 +8,11 @@ namespace axiswise::bench {
 
 trial make_sort_trial(const workload& work, machine& on);
 trial make_scan_trial(const workload& work, machine& on);
+trial make_reduce_trial(const workload& work, machine& on);
+trial make_recurrence_trial(const workload& work, machine& on);
+trial make_kth_trial(const workload& work, machine& on);
+trial make_quantile_trial(const workload& work, machine& on);
+trial make_group_trial(const workload& work, machine& on);
 trial make_topk_trial(const workload& work, machine& on);
 trial make_sample_trial(const workload& work, machine& on);
 trial make_gather_trial(const workload& work, machine& on);

@@ -38,4 +38,21 @@ struct scatter_options {
 AXISWISE_API void scatter(input x, input indices, input updates, output y, const scatter_options& options = {},
                           const context& ctx = {});
 
+// The returning forms take a view or a tensor for x, and allocate y beside it.
+
+template <class X, class T = detail::item_of<X>>
+[[nodiscard]] tensor<T> gather(const X& x, input indices, const gather_options& options = {}, const context& ctx = {}) {
+  auto y = detail::result_beside<T>("gather", x, indices.shape(), ctx);
+  axiswise::gather(input(x), indices, output(y), options, ctx);
+  return y;
+}
+
+template <class X, class T = detail::item_of<X>>
+[[nodiscard]] tensor<T> scatter(const X& x, input indices, input updates, const scatter_options& options = {},
+                                const context& ctx = {}) {
+  auto y = detail::result_like<T>("scatter", x, ctx);
+  axiswise::scatter(input(x), indices, updates, output(y), options, ctx);
+  return y;
+}
+
 }  // namespace axiswise

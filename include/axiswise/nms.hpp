@@ -1,9 +1,11 @@
 // Non-maximum suppression of a detector's boxes.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 
 #include "axiswise/context.hpp"
+#include "axiswise/search.hpp"
 #include "axiswise/view.hpp"
 
 namespace axiswise {
@@ -25,5 +27,23 @@ struct nms_options {
 /// indices, best first, padded with -1. `counts` is shaped like scores without N.
 AXISWISE_API void nms(input boxes, input scores, output selected, output counts, const nms_options& options = {},
                       const context& ctx = {});
+
+namespace detail {
+
+/// Throws for scores of rank 0, or a negative number.
+AXISWISE_API dims selected_shape(const dims& scores, std::int64_t wanted);
+
+}  // namespace detail
+
+/// Takes a view or a tensor of scores, and allocates its results beside it. `wanted` is the most boxes of each list.
+template <class Scores, class = detail::item_of<Scores>>
+[[nodiscard]] indices_and_counts nms(input boxes, const Scores& scores, std::int64_t wanted,
+                                     const nms_options& options = {}, const context& ctx = {}) {
+  indices_and_counts result{
+      detail::result_beside<std::int64_t>("nms", scores, detail::selected_shape(scores.shape(), wanted), ctx),
+      detail::result_per_row<std::int64_t>("nms", scores, -1, ctx)};
+  axiswise::nms(boxes, input(scores), output(result.indices), output(result.counts), options, ctx);
+  return result;
+}
 
 }  // namespace axiswise

@@ -24,8 +24,9 @@ struct scan_options {
   axiswise::op op = axiswise::op::sum;
   bool reverse = false;  ///< scan from the last item to the first
   scalar init = {};      ///< comes before the first item; absent, the operator's identity
-  input offsets = {};    ///< ragged rows, as for a sort; items outside every row are only converted to y's type
-  output totals = {};    ///< each row's reduction, init included: y's type, and x's shape without the axis, or [rows]
+  input offsets = {};    ///< cut the axis into ragged rows; items outside every row are only converted to y's type
+  /// Each row's reduction, init included: y's type, and x's shape without the axis, or with the ragged rows along it.
+  output totals = {};
 };
 
 /// y[i] = init, x[0], ... x[i] combined.
@@ -41,8 +42,8 @@ template <class T>
 using scan_result = std::conditional_t<std::is_integral_v<T> && (sizeof(T) < 4), std::int64_t, T>;
 
 /// A widened min or max still starts from the limit of x's own type.
-template <class T>
-scan_options for_scan_result(scan_options options) {
+template <class T, class Options>
+Options for_scan_result(Options options) {
   if constexpr (!std::is_same_v<scan_result<T>, T>) {
     if (!options.init.has_value() && options.op == op::min) options.init = std::numeric_limits<T>::max();
     if (!options.init.has_value() && options.op == op::max) options.init = std::numeric_limits<T>::min();

@@ -61,6 +61,12 @@ struct values_and_indices {
   tensor<std::int64_t> indices;
 };
 
+template <class Key, class Value>
+struct keys_and_values {
+  tensor<Key> keys;
+  tensor<Value> values;
+};
+
 // The returning forms take a view or a tensor, and allocate their results beside it.
 
 template <class X, class T = detail::item_of<X>>
@@ -84,6 +90,22 @@ template <class X, class T = detail::item_of<X>>
                                detail::result_like<std::int64_t>("sort_with_indices", x, ctx)};
   axiswise::sort_with_indices(input(x), output(result.values), output(result.indices), options, ctx);
   return result;
+}
+
+template <class Keys, class Values, class Key = detail::item_of<Keys>, class Value = detail::item_of<Values>>
+[[nodiscard]] keys_and_values<Key, Value> sort_by_key(const Keys& keys, const Values& values,
+                                                      const sort_options& options = {}, const context& ctx = {}) {
+  keys_and_values<Key, Value> result{detail::result_like<Key>("sort_by_key", keys, ctx),
+                                     detail::result_like<Value>("sort_by_key", values, ctx)};
+  axiswise::sort_by_key(input(keys), input(values), output(result.keys), output(result.values), options, ctx);
+  return result;
+}
+
+[[nodiscard]] inline tensor<std::int64_t> argsort_by(const std::vector<sort_key>& columns,
+                                                     const argsort_by_options& options = {}, const context& ctx = {}) {
+  auto indices = detail::result_like<std::int64_t>("argsort_by", columns.empty() ? input() : columns[0].column, ctx);
+  axiswise::argsort_by(columns, output(indices), options, ctx);
+  return indices;
 }
 
 }  // namespace axiswise

@@ -24,6 +24,9 @@ AXISWISE_API void write_items(const input& x, const void* source, const context&
 /// Throws unless `shape` holds exactly `count` items.
 AXISWISE_API void check_item_count(std::size_t count, const dims& shape);
 
+/// The shape without the axis. Throws, in the name of `call`, if it has no such axis.
+AXISWISE_API dims shape_of_rows(const char* call, const dims& shape, std::int64_t axis);
+
 /// Throws inside `explain`, where a returning form would hand back a tensor that nothing wrote.
 AXISWISE_API void check_not_explaining(const char* call);
 
@@ -130,11 +133,21 @@ struct typed_tensor<tensor<T>> {
 template <class X>
 using item_of = typename typed_tensor<X>::item;
 
-/// The result of a returning form: shaped like x, and beside it.
+/// The result of a returning form, in x's place.
+template <class T>
+tensor<T> result_beside(const char* call, const input& x, const dims& shape, const context& ctx) {
+  check_not_explaining(call);
+  return tensor<T>(shape, x.location(), ctx);
+}
+
 template <class T>
 tensor<T> result_like(const char* call, const input& x, const context& ctx) {
-  check_not_explaining(call);
-  return tensor<T>(x.shape(), x.location(), ctx);
+  return result_beside<T>(call, x, x.shape(), ctx);
+}
+
+template <class T>
+tensor<T> result_per_row(const char* call, const input& x, std::int64_t axis, const context& ctx) {
+  return result_beside<T>(call, x, shape_of_rows(call, x.shape(), axis), ctx);
 }
 
 }  // namespace detail

@@ -35,6 +35,11 @@ std::vector<Problem> cut_to_limits(const Problem& problem, std::vector<std::int6
   return cut;
 }
 
+/// Leaves at most `count` rows in each group of a layout's innermost level.
+inline void narrow_groups(row_layout& layout, std::int64_t count) {
+  if (layout.levels > 1) layout.extent[0] = std::min(layout.extent[0], count);
+}
+
 /// `run(call, job)`. A job that covers smaller calls instead takes the most that any of `candidates(call, gpu)` needs.
 template <class Call, class Candidates, class Run>
 void run_or_cover(const Call& call, gpu_job& job, const Candidates& candidates, const Run& run) {

@@ -15,6 +15,14 @@ inline std::array<row_extent, 2> outside_rows(const ragged_rows& rows, std::int6
   return {{{dense_row, 0, covered.begin}, {dense_row, covered.end(), rows.dense_length - covered.end()}}};
 }
 
+/// Calls `visit` with those of each of the dense rows.
+template <class Visit>
+void for_each_outside(const ragged_rows& rows, std::int64_t dense_rows, const Visit& visit) {
+  for (std::int64_t row = 0; row < dense_rows; ++row) {
+    for (const row_extent& items : outside_rows(rows, row)) visit(items);
+  }
+}
+
 /// Calls `work(thread, row)` for every row. Each thread's rows span about as many items.
 template <class Work>
 void share_ragged_rows(int threads, const ragged_rows& rows, const Work& work) {

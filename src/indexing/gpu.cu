@@ -1,8 +1,12 @@
 #include <vector>
 
+#include "axiswise/detail/indexing/atomic_extrema.cuh"
+#include "axiswise/detail/indexing/atomic_integers.cuh"
 #include "axiswise/detail/indexing/claim_and_write.cuh"
 #include "axiswise/detail/indexing/direct_gather.cuh"
+#include "axiswise/detail/indexing/fixed_point_sum.cuh"
 #include "axiswise/detail/indexing/line_walk.cuh"
+#include "axiswise/detail/indexing/move_lines.cuh"
 #include "axiswise/detail/indexing/reduce_runs.cuh"
 #include "axiswise/detail/indexing/scatter_steps.cuh"
 #include "dispatch/smaller_calls.hpp"
@@ -13,9 +17,23 @@
 namespace axiswise::detail::gpu {
 namespace {
 
+template <class Problem>
+bool has_lines(const Problem& problem, const erased_rows& from) {
+  return line_width(problem.rows, problem.indices, from, problem.y) * static_cast<std::int64_t>(from.item_bytes) >=
+         least_line_bytes;
+}
+
+/// A row's `run`, from a launcher that reports bad indices.
+template <auto Launch, class Problem>
+void reporting(const Problem& problem, gpu_job& job) {
+  Launch(problem, reporter_for(job), job);
+}
+
 constexpr algorithm<gather_problem> gather_table[] = {
-    {"direct_gather", family::native, always,
-     [](const gather_problem& problem, gpu_job& job) { direct_gather(problem, reporter_for(job), job); },
+    {"move_lines", family::native,
+     [](const gather_problem& problem, const gpu_description&) { return has_lines(problem, problem.x); },
+     reporting<gather_lines>, "an index stands for a whole line of memory"},
+    {"direct_gather", family::native, always, reporting<direct_gather>,
      "every item of y is read from its own position"},
 };
 
@@ -38,6 +56,36 @@ bool suits_claims(const scatter_problem& problem, const gpu_description& gpu) {
          problem.rule.length <= most_positions_per_claim(gpu) * problem.length;
 }
 
+/// A line's claim stands for all its items.
+std::int64_t most_positions_per_line(const scatter_problem& problem, const gpu_description& gpu) {
+  return most_positions_per_claim(gpu) * line_width(problem.rows, problem.indices, problem.updates, problem.y);
+}
+
+bool suits_lines(const scatter_problem& problem, const gpu_description& gpu) {
+  return !problem.reduce && has_lines(problem, problem.updates) && problem.length > most_walked_lines &&
+         problem.length <= claim_max_length &&
+         problem.rule.length <= most_positions_per_line(problem, gpu) * problem.length;
+}
+
+bool has_own_atomics(const scatter_problem& problem, const gpu_description& /*gpu*/) {
+  return problem.reduce && !is_float(problem.type) && problem.y.item_bytes >= 4;
+}
+
+/// Where many rows share their indices, one sort of those serves them all, and their items are read as lines.
+bool repays_words(const scatter_problem& problem, const gpu_description& gpu) {
+  return problem.reduce && problem.sharing() < reduce_runs_tuning::least_interleaved_rows &&
+         problem.rule.length <= most_positions_per_claim(gpu) * problem.length;
+}
+
+bool is_extremum(const scatter_problem& problem) { return problem.reduce == op::min || problem.reduce == op::max; }
+
+bool suits_fixed_point(const scatter_problem& problem, const gpu_description& gpu) {
+  return problem.reduce == op::sum && is_float(problem.type) && problem.type != dtype::f64 &&
+         repays_words(problem, gpu) && (problem.type == dtype::f32 || problem.length <= fixed_point_max_length) &&
+         problem.length >=
+             lesser(least_fixed_point_length, least_fixed_point_updates_per_position * problem.rule.length);
+}
+
 void apply_sorted(const scatter_problem& problem, const sorted_updates& updates, gpu_job& job) {
   if (problem.reduce) {
     return with_accumulator(problem.type, [&](auto zero) {
@@ -53,43 +101,93 @@ void apply_sorted(const scatter_problem& problem, const sorted_updates& updates,
 }
 
 void sort_and_reduce(const scatter_problem& problem, gpu_job& job) {
-  const bool shared = problem.sharing() > 1;
+  // Updates stay where they are if rows share their order, or if the contract allows no copy of them.
+  const bool moves_updates =
+      problem.sharing() == 1 && (!problem.reduce || (is_float(problem.type) && !is_extremum(problem)));
   sort_problem sorting;
   sorting.rows = problem.rows / problem.sharing();
   sorting.length = problem.length;
-  sorting.keys = positions_to_sort(problem, reporter_for(job), job);
+  sorting.keys =
+      positions_to_sort({problem.distinct_indices(), problem.rule, reporter_for(job)}, problem.distinct_items(), job);
   sorting.sorted_keys = take_rows(job, sorting.rows, sorting.length, sorting.keys.item_bytes);
-  sorting.payload = shared ? payload_kind::indices : payload_kind::values;
-  if (!shared) sorting.values = problem.updates;
+  sorting.payload = moves_updates ? payload_kind::values : payload_kind::indices;
+  if (moves_updates) sorting.values = problem.updates;
   sorting.sorted_payload = take_rows(job, sorting.rows, sorting.length,
-                                     shared ? index_bytes_for(problem.length) : problem.updates.item_bytes);
+                                     moves_updates ? problem.updates.item_bytes : index_bytes_for(problem.length));
   sort({sorting, {unsigned_type_of(sorting.keys.item_bytes)}}, job);
 
   const sorted_updates updates{problem.length, problem.shared_out(sorting.sorted_keys),
-                               shared ? problem.updates : sorting.sorted_payload,
-                               shared ? problem.shared_out(sorting.sorted_payload) : erased_rows{}};
+                               moves_updates ? sorting.sorted_payload : problem.updates,
+                               moves_updates ? erased_rows{} : problem.shared_out(sorting.sorted_payload)};
   apply_sorted(problem, updates, job);
 }
 
 constexpr algorithm<scatter_problem> scatter_table[] = {
-    {"line_walk", family::native, suits_walk,
-     [](const scatter_problem& problem, gpu_job& job) { line_walk(problem, reporter_for(job), job); },
+    {"atomic_integers", family::native, has_own_atomics, reporting<atomic_integers>,
+     "atomics on integers give one answer in any order"},
+    {"move_lines", family::native, suits_lines,
+     [](const scatter_problem& problem, gpu_job& job) {
+       scatter_lines(problem, claim_positions(problem, reporter_for(job), job), job);
+     },
+     "an index stands for a whole line of memory, and the last of each position can be found without sorting"},
+    {"line_walk", family::native, suits_walk, reporting<line_walk>,
      "the lines are short or many, so a thread walks each in order"},
-    {"claim_and_write", family::native, suits_claims,
-     [](const scatter_problem& problem, gpu_job& job) { claim_and_write(problem, reporter_for(job), job); },
+    {"claim_and_write", family::native, suits_claims, reporting<claim_and_write>,
      "the last update of each position can be found without sorting"},
+    {"atomic_integers", family::native,
+     [](const scatter_problem& problem, const gpu_description& gpu) {
+       return !is_float(problem.type) && repays_words(problem, gpu);
+     },
+     reporting<atomic_integers>, "atomics on a wider copy of y give one answer in any order"},
+    {"atomic_extrema", family::native,
+     [](const scatter_problem& problem, const gpu_description& gpu) {
+       return is_extremum(problem) && repays_words(problem, gpu);
+     },
+     reporting<atomic_extrema>, "atomics find each position's best update in any order"},
+    {"fixed_point_sum", family::native, suits_fixed_point, reporting<fixed_point_sum>,
+     "sums in fixed point are the same in any order"},
     {"sort_and_reduce", family::composed, always, sort_and_reduce,
      "a stable sort brings each position's updates together"},
 };
 
-std::vector<scatter_problem> smaller_calls(const scatter_problem& problem, const gpu_description& gpu) {
+/// The problem, and the same with fewer rows in each group that shares its indices.
+std::vector<scatter_problem> narrower_calls(const scatter_problem& problem) {
+  std::vector<scatter_problem> narrower{problem};
+  for (const std::int64_t count : {std::int64_t{1}, std::int64_t{reduce_runs_tuning::least_interleaved_rows} - 1,
+                                   least_line_bytes / static_cast<std::int64_t>(problem.y.item_bytes) - 1}) {
+    if (count >= problem.sharing()) continue;
+    scatter_problem& slice = narrower.emplace_back(problem);
+    slice.rows = problem.rows / problem.sharing() * count;
+    for (erased_rows* tensor : {&slice.indices, &slice.updates, &slice.y}) {
+      narrow_groups(tensor->layout, count);
+      if (count == 1) tensor->layout = row_layout::packed(problem.length);
+    }
+  }
+  return narrower;
+}
+
+void add_shorter_calls(const scatter_problem& problem, const gpu_description& gpu,
+                       std::vector<scatter_problem>& smaller) {
   const std::vector<std::int64_t> rows{1, std::int64_t{line_walk_rows_per_multiprocessor} * gpu.multiprocessors - 1};
-  // Fewer updates turn claims into a sort, and a shorter y turns a sort into claims.
-  std::vector<scatter_problem> smaller =
-      cut_to_limits(problem, rows, {ceil_div(problem.rule.length, most_positions_per_claim(gpu)) - 1});
-  scatter_problem shorter = problem;
-  shorter.rule.length = lesser(problem.rule.length, most_positions_per_claim(gpu) * problem.length);
-  for (const scatter_problem& claimed : cut_to_limits(shorter, rows, {})) smaller.push_back(claimed);
+  // Fewer updates turn atomics into a sort, and a shorter y turns a sort into atomics.
+  for (const std::int64_t ratio : {most_positions_per_claim(gpu), most_positions_per_line(problem, gpu)}) {
+    for (scatter_problem cut : cut_to_limits(
+             problem, rows,
+             {ceil_div(problem.rule.length, ratio) - 1, least_fixed_point_length - 1,
+              lesser(problem.rule.length, least_fixed_point_length) * least_fixed_point_updates_per_position - 1,
+              fixed_point_max_length})) {
+      smaller.push_back(cut);
+      cut.rule.length = lesser(cut.rule.length, ratio * cut.length);
+      smaller.push_back(cut);
+      cut.rule.length = lesser(cut.rule.length, cut.length / least_fixed_point_updates_per_position);
+      smaller.push_back(cut);
+    }
+  }
+}
+
+std::vector<scatter_problem> smaller_calls(const scatter_problem& problem, const gpu_description& gpu) {
+  std::vector<scatter_problem> smaller;
+  for (const scatter_problem& narrower : narrower_calls(problem)) add_shorter_calls(narrower, gpu, smaller);
   return smaller;
 }
 

@@ -4,10 +4,10 @@
 #include <type_traits>
 
 #include "axiswise/detail/core/arithmetic.hpp"
+#include "axiswise/detail/core/running_total.hpp"
 #include "host/index_line.hpp"
 #include "host/panels.hpp"
 #include "host/record_sort.hpp"
-#include "host/running_total.hpp"
 #include "indexing/backends.hpp"
 
 namespace axiswise::detail::host {

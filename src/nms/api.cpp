@@ -96,6 +96,14 @@ void check_and_suppress(const operand& boxes, const operand& scores, const opera
 }
 
 }  // namespace
+
+dims selected_shape(const dims& scores, std::int64_t wanted) {
+  dims shape = shape_of_rows("nms", scores, -1);
+  if (wanted < 0) reject("nms: wanted = ", wanted, " is negative");
+  shape.push_back(wanted);
+  return shape;
+}
+
 }  // namespace detail
 
 void nms(input boxes, input scores, output selected, output counts, const nms_options& options, const context& ctx) {

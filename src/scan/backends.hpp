@@ -10,6 +10,7 @@ namespace axiswise::detail {
 
 namespace host {
 
+/// Without y, it is a reduction, as on the Thrust backend.
 void scan(const scan_call& call);
 
 /// For a caller's operator: `dense` gets each ragged row as a problem of its own, on this thread.
@@ -22,8 +23,9 @@ namespace gpu {
 
 void scan(const scan_call& call, gpu_job& job);
 
-/// A row of the table that has a file of its own.
+// Rows of the table that have a file of their own.
 void scan_ragged_rows(const scan_call& call, gpu_job& job);
+void scan_columns(const scan_call& call, gpu_job& job);
 
 }  // namespace gpu
 

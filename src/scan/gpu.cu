@@ -1,5 +1,6 @@
 #include <vector>
 
+#include "axiswise/detail/scan/short_row_sum.cuh"
 #include "axiswise/detail/scan/single_pass_scan.cuh"
 #include "axiswise/detail/scan/streamed_sum.cuh"
 #include "dispatch/smaller_calls.hpp"
@@ -18,13 +19,20 @@ bool is_left_to_thrust(const scan_call& call, const gpu_description& gpu) {
 }
 
 void stream_sum(const scan_call& call, gpu_job& job) {
-  const auto sum_as = [&](auto items) {
-    using kind = decltype(items);
-    streamed_sum<kind>(call, start_of<typename kind::sum>(call.arithmetic), job);
-  };
-  if (call.arithmetic.output == dtype::f16) return sum_as(half_items<dtype::f16>{});
-  if (call.arithmetic.output == dtype::bf16) return sum_as(half_items<dtype::bf16>{});
-  with_accumulator(call.arithmetic.output, [&](auto zero) { sum_as(plain_items<decltype(zero)>{}); });
+  with_plain_sum(call.arithmetic,
+                 [&](auto items, const auto& start) { streamed_sum<decltype(items)>(call, start, job); });
+}
+
+void sum_short_rows(const scan_call& call, gpu_job& job) {
+  with_plain_sum(call.arithmetic,
+                 [&](auto items, const auto& start) { short_row_sum<decltype(items)>(call, start, job); });
+}
+
+bool suits_ragged_walk(const scan_call& call, const gpu_description& /*gpu*/) {
+  return call.ragged.present() && call.rows > 1 &&
+         (call.length < least_segmented_length ||
+          item_numbering::following(interleaved_one_of(call.x, call.y), call.rows, call.length).interleave >=
+              walk_tuning::least_ragged_rows);
 }
 
 void scan_in_one_pass(const scan_call& call, gpu_job& job) {
@@ -34,13 +42,22 @@ void scan_in_one_pass(const scan_call& call, gpu_job& job) {
 }
 
 constexpr algorithm<scan_call> table[] = {
+    {"column_scan", family::native, suits_ragged_walk, scan_columns,
+     "offsets cut several rows that are short or lie side by side, so a thread walks a chunk of each"},
     {"segmented_scan", family::native,
      [](const scan_call& call, const gpu_description&) { return call.ragged.present(); }, scan_ragged_rows,
      "the hand-written scan divides items evenly whatever the rows' lengths, and its float results repeat"},
     {"cub_scan", family::thrust, is_left_to_thrust, thrust_backend::scan,
      "CUB is tuned for this architecture, and on Hopper the hand-written scan leads it only narrowly"},
+    {"short_row_sum", family::native,
+     [](const scan_call& call, const gpu_description&) {
+       return is_plain_sum(call.arithmetic) && short_row_tiling::applies(call);
+     },
+     sum_short_rows, "whole rows of any length move as packets, and their float sums repeat"},
     {"streamed_sum", family::native,
-     [](const scan_call& call, const gpu_description&) { return sum_tiling::applies(call, call.arithmetic); },
+     [](const scan_call& call, const gpu_description&) {
+       return is_plain_sum(call.arithmetic) && sum_tiling::applies(call);
+     },
      stream_sum,
      "a sum of long rows within one type needs no conversion or transposition, and its float results repeat"},
     {"single_pass_scan", family::native, always, scan_in_one_pass,
@@ -49,8 +66,21 @@ constexpr algorithm<scan_call> table[] = {
      "Thrust is built in and keeps the contract for built-in operators, except that float results may not repeat"},
 };
 
+std::vector<scan_call> smaller_ragged_calls(const scan_call& call) {
+  std::vector<scan_call> smaller = cut_to_limits(call, {1}, {least_segmented_length - 1});
+  const std::int64_t interleave =
+      item_numbering::following(interleaved_one_of(call.x, call.y), call.rows, call.length).interleave;
+  if (constexpr std::int64_t count = walk_tuning::least_ragged_rows - 1; interleave > count) {
+    scan_call& slice = smaller.emplace_back(call);
+    slice.rows = call.rows / interleave * count;
+    narrow_groups(slice.x.layout, count);
+    narrow_groups(slice.y.layout, count);
+  }
+  return smaller;
+}
+
 std::vector<scan_call> smaller_calls(const scan_call& call, const gpu_description& gpu) {
-  if (call.ragged.present()) return {call};
+  if (call.ragged.present()) return smaller_ragged_calls(call);
   const std::int64_t small_row = sum_tiling::small_row_bytes / static_cast<std::int64_t>(call.x.item_bytes);
   std::vector<scan_call> smaller = cut_to_limits(call, {}, {small_row});
   const std::int64_t interleave = item_numbering::following(call.x.layout, call.rows, call.length).interleave;

@@ -8,11 +8,11 @@
 #include <vector>
 
 #include "axiswise/detail/core/arithmetic.hpp"
+#include "axiswise/detail/core/running_total.hpp"
 #include "host/line.hpp"
 #include "host/panels.hpp"
 #include "host/parallel.hpp"
 #include "host/ragged.hpp"
-#include "host/running_total.hpp"
 #include "scan/backends.hpp"
 #include "scan/host_lines.hpp"
 
@@ -21,14 +21,14 @@ namespace {
 
 constexpr std::int64_t items_per_thread = 1 << 16;
 
-/// One ragged row as a dense problem.
+/// One ragged row of every dense row, as a dense problem.
 scan_problem part_of(const scan_problem& problem, std::int64_t number, const row_extent& row) {
   scan_problem part = problem;
   part.length = row.length;
   if (row.length != 0) {
-    for (erased_rows* tensor : {&part.x, &part.y}) tensor->data = tensor->item(row.dense_row, row.begin);
+    for (erased_rows* tensor : {&part.x, &part.y}) tensor->data = tensor->item(0, row.begin);
   }
-  if (part.totals.present()) part.totals.data = part.totals.item(number, 0);
+  if (part.totals.present()) part.totals.data = part.totals.item(0, number);
   return part;
 }
 
@@ -59,24 +59,16 @@ class scanner {
     }
   }
 
-  /// One row of a ragged problem, on this thread. It gets the bits that a dense row would.
-  void run_alone(std::int64_t number, const row_extent& row) const {
-    carry_type carry = first_carry();
-    for (std::int64_t begin = row.begin; begin < row.end(); begin += chunk_length) {
-      carry.add(combine_, scan_along(row.dense_row, begin, std::min(chunk_length, row.end() - begin), carry));
-    }
-    finish_row(number, row, carry);
+  /// One ragged row of each dense row, on this thread. It gets the bits that a dense row would.
+  void run_alone(const panel_grid& panels, std::int64_t number, const row_extent& row) const {
+    scanner part = *this;
+    part.problem_ = part_of(problem_, number, row);
+    part.chunks_ = ceil_div(row.length, chunk_length);
+    for (std::int64_t i = 0; i < panels.count(); ++i) part.scan_alone(panels[i]);
   }
 
   /// Gives y these items of x.
-  void convert(const row_extent& items) const {
-    line_buffer buffer;
-    for (std::int64_t begin = items.begin; begin < items.end(); begin += chunk_length) {
-      const std::int64_t count = std::min(chunk_length, items.end() - begin);
-      const Acc* converted = lines_.read(line::along(problem_.x, items.dense_row, begin), count, buffer.data());
-      lines_.store(converted, count, line::along(problem_.y, items.dense_row, begin));
-    }
-  }
+  void convert(const row_extent& items) const { lines_.convert(problem_.x, problem_.y, items); }
 
  private:
   using state = typename Op::state;
@@ -117,6 +109,7 @@ class scanner {
         carry[j].add(combine_, totals[first + j]);
       }
     }
+    if (!problem_.y.present()) return finish_rows(rows, carry.data());
     for_each_share(threads, chunks_, [&](share mine) noexcept {
       for_each_row<state> unused_totals;
       for (std::int64_t chunk = mine.begin; chunk < mine.end; ++chunk) {
@@ -146,8 +139,9 @@ class scanner {
     }
   }
 
-  /// Writes a chunk of y, and gives what `reduce_chunk` does.
+  /// Writes a chunk of y, if there is one, and gives what `reduce_chunk` does.
   void scan_chunk(panel rows, std::int64_t chunk, const carry_type* carry, state* totals) const {
+    if (!problem_.y.present()) return reduce_chunk(rows, chunk, totals);
     const std::int64_t begin = chunk * chunk_length;
     const std::int64_t count = std::min(chunk_length, problem_.length - begin);
     if (rows.width == 1) {
@@ -193,21 +187,17 @@ class scanner {
 
   void finish_rows(panel rows, const carry_type* carry) const {
     if (!problem_.exclusive && !problem_.totals.present()) return;
-    for (std::int64_t j = 0; j < rows.width; ++j) {
-      finish_row(rows.first_row + j, {rows.first_row + j, 0, problem_.length}, carry[j]);
-    }
+    for (std::int64_t j = 0; j < rows.width; ++j) finish_row(rows.first_row + j, carry[j]);
   }
 
-  void finish_row(std::int64_t number, const row_extent& row, const carry_type& carry) const {
-    if (problem_.exclusive && row.length != 0) {
-      lines_.store(&start_.shown, 1, line::along(problem_.y, row.dense_row, row.begin));
-    }
+  void finish_row(std::int64_t row, const carry_type& carry) const {
+    if (problem_.exclusive && problem_.length != 0) lines_.store(&start_.shown, 1, line::along(problem_.y, row));
     if (!problem_.totals.present()) return;
-    const Acc total = row.length == 0 ? start_.shown : Op::lower(carry.value());
-    lines_.store(&total, 1, line::along(problem_.totals, number));
+    const Acc total = problem_.length == 0 ? start_.shown : Op::lower(carry.value());
+    lines_.store(&total, 1, line::along(problem_.totals, row));
   }
 
-  const scan_problem& problem_;
+  scan_problem problem_;
   scan_lines<Acc> lines_;
   Op combine_;
   scan_start<Acc> start_;
@@ -219,17 +209,19 @@ class scanner {
 template <class Acc, class Op>
 void scan_ragged_rows(const scan_problem& problem, const ragged_rows& rows, const scan_arithmetic& arithmetic,
                       Op combine) {
-  const auto is_shared = [](const row_extent& row) { return row.length >= 8 * items_per_thread; };
+  const auto is_shared = [&](const row_extent& row) { return problem.rows * row.length >= 8 * items_per_thread; };
   for (std::int64_t number = 0; number < rows.count; ++number) {
     const row_extent row = rows.extent(number);
     if (is_shared(row)) scanner<Acc, Op>(part_of(problem, number, row), arithmetic, combine).run();
   }
   const scanner<Acc, Op> whole(problem, arithmetic, combine);
-  share_ragged_rows(threads_for(problem.length, items_per_thread), rows, [&](int, std::int64_t number) noexcept {
+  const panel_grid panels(problem.rows, {&problem.x, &problem.y}, /*threads=*/1);
+  const int threads = threads_for(problem.rows * problem.length, items_per_thread);
+  share_ragged_rows(threads, rows, [&](int, std::int64_t number) noexcept {
     const row_extent row = rows.extent(number);
-    if (!is_shared(row)) whole.run_alone(number, row);
+    if (!is_shared(row)) whole.run_alone(panels, number, row);
   });
-  for (const row_extent& items : outside_rows(rows, 0)) whole.convert(items);
+  if (problem.y.present()) for_each_outside(rows, problem.rows, [&](const row_extent& items) { whole.convert(items); });
 }
 
 }  // namespace
@@ -247,11 +239,11 @@ void scan(const scan_call& call) {
 void row_by_row(const scan_problem& problem, const ragged_rows& rows,
                 const std::function<void(const scan_problem&)>& dense) {
   for (std::int64_t number = 0; number < rows.count; ++number) dense(part_of(problem, number, rows.extent(number)));
-  for (const row_extent& items : outside_rows(rows, 0)) {
+  for_each_outside(rows, problem.rows, [&](const row_extent& items) {
     for (std::int64_t i = items.begin; i < items.end(); ++i) {
-      copy_item_bytes(problem.x.item(0, i), problem.y.item(0, i), problem.x.item_bytes);
+      copy_item_bytes(problem.x.item(items.dense_row, i), problem.y.item(items.dense_row, i), problem.x.item_bytes);
     }
-  }
+  });
 }
 
 }  // namespace axiswise::detail::host

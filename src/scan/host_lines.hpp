@@ -45,6 +45,16 @@ class scan_lines {
     });
   }
 
+  /// Gives y these items of x.
+  void convert(const erased_rows& x, const erased_rows& y, const row_extent& items) const {
+    constexpr std::int64_t batch = 1024;
+    Acc buffer[batch];
+    for (std::int64_t begin = items.begin; begin < items.end(); begin += batch) {
+      const std::int64_t count = lesser(batch, items.end() - begin);
+      store(read(line::along(x, items.dense_row, begin), count, buffer), count, line::along(y, items.dense_row, begin));
+    }
+  }
+
  private:
   void load(line x, std::int64_t count, Acc* items) const {
     if (reads_verbatim_) {

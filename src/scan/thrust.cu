@@ -46,11 +46,17 @@ struct show_start {
   scan_memory<Op> memory;
   typename Op::item shown;
 
-  AXISWISE_HOST_DEVICE void operator()(std::int64_t row) const {
+  [[nodiscard]] AXISWISE_HOST_DEVICE item_numbering rows() const {
+    return {memory.problem.rows, memory.ragged.present() ? memory.ragged.count : 1};
+  }
+
+  AXISWISE_HOST_DEVICE void operator()(std::int64_t number) const {
     const scan_problem& problem = memory.problem;
-    const row_extent items = memory.ragged.present() ? memory.ragged.extent(row) : row_extent{row, 0, problem.length};
-    if (items.length == 0 && problem.totals.present()) memory.write_total(row, shown);
-    if (items.length != 0 && problem.exclusive) memory.store(problem.y, {items.dense_row, items.begin}, shown);
+    const item_coordinates row = rows().locate(number);
+    const row_extent items =
+        memory.ragged.present() ? memory.ragged.extent(row.position) : row_extent{0, 0, problem.length};
+    if (items.length == 0) memory.store(problem.totals, row, shown);
+    if (items.length != 0 && problem.exclusive) memory.store(problem.y, {row.row, items.begin}, shown);
   }
 };
 
@@ -101,7 +107,8 @@ void scan_with(const scan_problem& problem, const ragged_rows& rows, const scan_
   const bool may_be_empty = rows.present() || problem.length == 0;
   const bool shows_other_zero = is_plain_sum && is_float(arithmetic.output) && problem.exclusive;
   if ((problem.totals.present() && may_be_empty) || shows_other_zero) {
-    for_each_number(job, rows.present() ? rows.count : problem.rows, show_start<Op>{memory, start.shown});
+    const show_start<Op> show{memory, start.shown};
+    for_each_number(job, show.rows().count(), show);
   }
 }
 

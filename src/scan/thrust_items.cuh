@@ -57,28 +57,27 @@ struct scan_memory {
   /// Takes what comes before an item. Only that item is read again, and before its output is written, so y may be x.
   AXISWISE_OUTLINED void write(std::int64_t number, state prefix) const {
     const item_coordinates at = locate(number);
-    if (is_outside_rows(number)) return store(problem.y, at, item_at(at));
-    const std::int64_t row = ragged.present() && problem.totals.present() ? ragged.row_at(number) : at.row;
+    if (is_outside_rows(at.position)) return store(problem.y, at, item_at(at));
+    const std::int64_t row = ragged.present() && problem.totals.present() ? ragged.row_at(at.position) : 0;
     const bool has_total = problem.totals.present() && at.position == end_of(row) - 1;
     const Acc inclusive = has_total || !problem.exclusive ? Op::lower(combine(prefix, Op::lift(item_at(at)))) : Acc{};
     store(problem.y, at, problem.exclusive ? Op::lower(prefix) : inclusive);
-    if (has_total) write_total(row, inclusive);
+    if (has_total) store(problem.totals, {at.row, row}, inclusive);
   }
 
-  /// Items outside every row get a number that no row has.
+  /// Items outside every row get a number that no row has. Its low bit tells neighbouring dense rows apart.
   [[nodiscard]] AXISWISE_OUTLINED std::int64_t ragged_row_of(std::int64_t number) const {
-    return is_outside_rows(number) ? -1 : ragged.row_at(number);
+    const item_coordinates at = locate(number);
+    return 2 * (is_outside_rows(at.position) ? -1 : ragged.row_at(at.position)) + (at.row & 1);
   }
 
-  [[nodiscard]] AXISWISE_HOST_DEVICE bool is_outside_rows(std::int64_t number) const {
-    return ragged.present() && !ragged.covered(0).holds(number);
+  [[nodiscard]] AXISWISE_HOST_DEVICE bool is_outside_rows(std::int64_t position) const {
+    return ragged.present() && !ragged.covered(0).holds(position);
   }
 
   [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t end_of(std::int64_t row) const {
     return ragged.present() ? ragged.extent(row).end() : problem.length;
   }
-
-  AXISWISE_HOST_DEVICE void write_total(std::int64_t row, Acc total) const { store(problem.totals, {row, 0}, total); }
 
   [[nodiscard]] AXISWISE_HOST_DEVICE item_coordinates locate(std::int64_t number) const {
     return item_numbering{problem.rows, problem.length}.locate(number);
@@ -89,7 +88,7 @@ struct scan_memory {
   }
 
   AXISWISE_HOST_DEVICE void store(const erased_rows& tensor, item_coordinates at, Acc value) const {
-    store_bits(tensor.item(at.row, at.position), tensor.item_bytes, converter.write(value));
+    if (tensor.present()) store_bits(tensor.item(at.row, at.position), tensor.item_bytes, converter.write(value));
   }
 };
 

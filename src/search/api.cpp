@@ -45,27 +45,29 @@ void check_and_find_distinct(const operand& x, const operand& values, const oper
   operand_list operands;
   operands.reads(x);
   const dims& shape = x.tensor.shape();
-  if (shape.size() != 1) reject("x has shape ", shape, ", but must have rank 1");
+  if (shape.empty()) reject("x has shape [], but must have an axis");
+  const std::size_t axis = shape.size() - 1;
   const dtype type = checked_dtype(x);
   operands.writes_or_replaces(values, x);
   check_same_shape(values, x);
   check_same_type(values, x);
   operands.writes(num_unique);
-  check_item_per_row(num_unique, shape, 0);
-  check_count_type(num_unique, shape[0]);
+  check_item_per_row(num_unique, shape, axis);
+  check_count_type(num_unique, shape[axis]);
   const auto add_if_given = [&](const operand& result, void (*check_type)(const operand&, std::int64_t)) {
     if (!result.tensor) return;
     operands.writes(result);
     check_same_shape(result, x);
-    check_type(result, shape[0]);
+    check_type(result, shape[axis]);
   };
   add_if_given({"first", options.first}, check_index_type);
   add_if_given({"inverse", options.inverse}, check_index_type);
   add_if_given({"counts", options.counts}, check_count_type);
   operands.check_memory(ctx);
 
-  const row_numbering numbering(shape, 0);
-  const unique_problem problem{shape[0],
+  const row_numbering numbering(shape, axis);
+  const unique_problem problem{numbering.rows(),
+                               numbering.length(),
                                type,
                                options.sorted,
                                numbering.rows_of(x.tensor),
@@ -75,7 +77,10 @@ void check_and_find_distinct(const operand& x, const operand& values, const oper
                                numbering.rows_of(options.inverse),
                                numbering.rows_of(options.counts)};
   execute(
-      {"unique", "host_unique"}, operands, ctx, [&] { host::unique(problem); },
+      {"unique", "host_unique"}, operands, ctx,
+      [&] {
+        if (problem.has_work()) host::unique(problem);
+      },
       [&](auto& job) { gpu::unique(problem, job); });
 }
 

@@ -30,7 +30,7 @@ void scan_and_place(const nonzero_problem& problem, gpu_job& job) {
 }
 
 void sort_and_compact(const unique_problem& problem, gpu_job& job) {
-  const item_numbering items{1, problem.length};
+  const item_numbering items = problem.items();
   const marks heads(items, problem.num_unique.item_bytes, job);
   if (problem.length == 0) return rank_marks(heads, problem.num_unique, job);
 
@@ -46,19 +46,20 @@ void sort_and_compact(const unique_problem& problem, gpu_job& job) {
                          take_indices_if(true),
                          take_indices_if(problem.inverse.present())};
   const payload_kind payload = needs_origins ? payload_kind::indices : payload_kind::none;
-  sort({{1, problem.length, problem.x, runs.sorted, payload, {}, runs.origins}, {problem.type}}, job);
+  sort({{problem.rows, problem.length, problem.x, runs.sorted, payload, {}, runs.origins}, {problem.type}}, job);
   mark_items(heads, runs.sorted, is_run_head{runs.by}, job);
   rank_marks(heads, problem.num_unique, job);
   list_marked(heads, runs.starts, {}, job);
 
-  const marks firsts({1, problem.sorted ? 0 : problem.length}, index_bytes_for(problem.length), job);
+  const marks firsts({problem.rows, problem.sorted ? 0 : problem.length}, index_bytes_for(problem.length), job);
   if (!problem.sorted) {
     auto* const bits = take_zeroed<std::uint32_t>(job, firsts.groups.count());
-    for_each_number(job, problem.length, note_first_appearance{runs, bits});
+    for_each_number(job, items.count(), note_first_appearance{runs, bits});
     for_each_number(job, firsts.groups.count(), mark_from_bits{bits, firsts});
     rank_marks(firsts, {}, job);
   }
-  for_each_number(job, problem.length, write_run{runs, firsts});
+  problem.rows == 1 ? for_each_number(job, items.count(), write_run<true>{runs, firsts})
+                    : for_each_number(job, items.count(), write_run<false>{runs, firsts});
   if (problem.inverse.present()) for_each_batch(job, items, write_inverse{runs});
 }
 
@@ -71,7 +72,7 @@ constexpr algorithm<unique_problem> unique_table[] = {
 };
 
 bool repays_tree(const search_call& call, const gpu_description& /*gpu*/) {
-  return call.rows_share_sorted() && call.sorted_length >= tree_search_min_length &&
+  return call.rows_share_sorted() && call.sorted_length != 0 &&
          call.rows * call.length >=
              greater(tree_search_min_queries, call.sorted_length / tree_search_max_items_per_query);
 }

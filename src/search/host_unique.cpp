@@ -31,23 +31,26 @@ void for_each_below(std::int64_t count, const Visit& visit) {
   });
 }
 
-/// Sorts a row. Either output may be null.
+/// Either output may be null.
 template <class Bits>
-void sort_row(const erased_rows& keys, std::int64_t length, dtype type, Bits* sorted, std::int64_t* sources) {
+void sort_rows(const erased_rows& keys, const item_numbering& items, dtype type, Bits* sorted, std::int64_t* sources) {
   const payload_kind payload = sources != nullptr ? payload_kind::indices : payload_kind::none;
-  sort({{1, length, keys, as_row(sorted, length), payload, {}, as_row(sources, length)}, {type}});
+  sort({{items.rows, items.length, keys, as_row(sorted, items.length), payload, {}, as_row(sources, items.length)},
+        {type}});
 }
 
 struct groups {
   std::int64_t count = 0;
-  positions starts;  ///< in the sorted row, followed by its length
+  positions starts;  ///< among the sorted items of all rows, followed by their number
 };
 
 template <class Bits>
-groups find_groups(const Bits* sorted, std::int64_t length, dtype type) {
+groups find_groups(const Bits* sorted, const item_numbering& items, dtype type) {
+  const std::int64_t length = items.count();
   const key_order<Bits> order({type});
   const auto leads = uninitialised_array<bool>(length);
   for_each_below(length, [&](std::int64_t i) { leads[i] = i == 0 || order(sorted[i - 1], sorted[i]); });
+  for (std::int64_t row = 1; row < items.rows; ++row) leads[row * items.length] = true;
   groups found{0, uninitialised_array<std::int64_t>(length + 1)};
   nonzero({1, length, dtype::boolean, as_row(leads.get(), length), as_row(found.starts.get(), length),
            as_row(&found.count, 1)});
@@ -55,56 +58,69 @@ groups find_groups(const Bits* sorted, std::int64_t length, dtype type) {
   return found;
 }
 
-/// Each group's ordinal in the order of first appearance.
-positions ordinals_by_appearance(const groups& found, const std::int64_t* sources) {
+/// Each group's ordinal among those of all rows, in the order of first appearance.
+positions ordinals_by_appearance(const groups& found, const item_numbering& items, const std::int64_t* sources) {
   const auto firsts = uninitialised_array<std::int64_t>(found.count);
   const auto in_order = uninitialised_array<std::int64_t>(found.count);
-  for_each_below(found.count, [&](std::int64_t group) { firsts[group] = sources[found.starts[group]]; });
-  sort_row<std::uint64_t>(as_row(firsts.get(), found.count), found.count, dtype::i64, nullptr, in_order.get());
+  for_each_below(found.count, [&](std::int64_t group) {
+    const std::int64_t start = found.starts[group];
+    firsts[group] = items.number({items.locate(start).row, sources[start]});
+  });
+  sort_rows<std::uint64_t>(as_row(firsts.get(), found.count), {1, found.count}, dtype::i64, nullptr, in_order.get());
   auto ordinals = uninitialised_array<std::int64_t>(found.count);
   for_each_below(found.count, [&](std::int64_t ordinal) { ordinals[in_order[ordinal]] = ordinal; });
   return ordinals;
 }
 
 template <class Bits>
-std::int64_t write_distinct(const unique_problem& problem) {
-  const std::int64_t length = problem.length;
+void write_distinct(const unique_problem& problem) {
+  const item_numbering items = problem.items();
   const bool needs_sources = !problem.sorted || problem.first.present() || problem.inverse.present();
-  const auto sorted = uninitialised_array<Bits>(length);
-  const auto sources = uninitialised_array<std::int64_t>(needs_sources ? length : 0);
-  sort_row(problem.x, length, problem.type, sorted.get(), sources.get());
-  const groups found = find_groups(sorted.get(), length, problem.type);
+  const auto sorted = uninitialised_array<Bits>(items.count());
+  const auto sources = uninitialised_array<std::int64_t>(needs_sources ? items.count() : 0);
+  sort_rows(problem.x, items, problem.type, sorted.get(), sources.get());
+  const groups found = find_groups(sorted.get(), items, problem.type);
   const std::int64_t* const starts = found.starts.get();
-  const positions ordinals = problem.sorted ? nullptr : ordinals_by_appearance(found, sources.get());
-  const auto ordinal_of = [&](std::int64_t group) { return ordinals ? ordinals[group] : group; };
+  const auto group_at = [&](std::int64_t item) {
+    return std::upper_bound(starts, starts + found.count + 1, item) - starts - 1;
+  };
+  const auto first_groups = uninitialised_array<std::int64_t>(items.rows + 1);
+  for_each_below(items.rows + 1, [&](std::int64_t row) { first_groups[row] = group_at(row * items.length); });
+  for_each_below(items.rows, [&](std::int64_t row) {
+    problem.num_unique.store(row, 0, first_groups[row + 1] - first_groups[row]);
+  });
+  const positions ordinals = problem.sorted ? nullptr : ordinals_by_appearance(found, items, sources.get());
+  const auto ordinal_of = [&](std::int64_t row, std::int64_t group) {
+    return (ordinals ? ordinals[group] : group) - first_groups[row];
+  };
 
   for_each_below(found.count, [&](std::int64_t group) {
-    const std::int64_t ordinal = ordinal_of(group);
-    line::along(problem.values, 0).store(ordinal, sorted[starts[group]]);
-    if (problem.first.present()) index_line(problem.first, 0).store(ordinal, sources[starts[group]]);
-    if (problem.counts.present()) index_line(problem.counts, 0).store(ordinal, starts[group + 1] - starts[group]);
+    const std::int64_t row = items.locate(starts[group]).row;
+    const std::int64_t ordinal = ordinal_of(row, group);
+    line::along(problem.values, row).store(ordinal, sorted[starts[group]]);
+    if (problem.first.present()) index_line(problem.first, row).store(ordinal, sources[starts[group]]);
+    if (problem.counts.present()) index_line(problem.counts, row).store(ordinal, starts[group + 1] - starts[group]);
   });
-  if (!problem.inverse.present()) return found.count;
+  if (!problem.inverse.present()) return;
   // Shared by items, since one group may hold most of them.
-  for_each_share(threads_for(length, items_per_thread), length, [&](share mine) noexcept {
-    const index_line inverse(problem.inverse, 0);
-    std::int64_t group = std::upper_bound(starts, starts + found.count, mine.begin) - starts - 1;
-    for (std::int64_t i = mine.begin; i < mine.end; ++i) {
-      group += i == starts[group + 1];
-      inverse.store(sources[i], ordinal_of(group));
+  for_each_share(threads_for(items.count(), items_per_thread), items.count(), [&](share mine) noexcept {
+    std::int64_t group = group_at(mine.begin);
+    for (std::int64_t i = mine.begin, row = items.locate(i).row; i < mine.end; ++row) {
+      const index_line inverse(problem.inverse, row);
+      for (const std::int64_t end = std::min(mine.end, (row + 1) * items.length); i < end; ++i) {
+        group += i == starts[group + 1];
+        inverse.store(sources[i], ordinal_of(row, group));
+      }
     }
   });
-  return found.count;
 }
 
 }  // namespace
 
 void unique(const unique_problem& problem) {
-  std::int64_t count = 0;
-  if (problem.length != 0) {
-    with_bits_of_size(problem.x.item_bytes, [&](auto zero) { count = write_distinct<decltype(zero)>(problem); });
-  }
-  index_line(problem.num_unique, 0).store(0, count);
+  if (problem.length == 0)
+    return for_each_below(problem.rows, [&](std::int64_t row) { problem.num_unique.store(row, 0, 0); });
+  with_bits_of_size(problem.x.item_bytes, [&](auto zero) { write_distinct<decltype(zero)>(problem); });
 }
 
 }  // namespace axiswise::detail::host

@@ -110,7 +110,7 @@ constexpr algorithm<topk_call> table[] = {
     {"tournament", family::native, suits_tournament, after_check<by_tournament>,
      "the rows are short, and k is too small to repay sorting them"},
     {"warp_network", family::native, suits_network,
-     [](const topk_call& call, gpu_job& job) { sort_short_rows({call.as_sort(), call.ordering}, call.k, job); },
+     [](const topk_call& call, gpu_job& job) { sort_short_rows({call.as_sort(), call.ordering}, {0, call.k}, job); },
      "a row fits one warp's registers"},
     {"size_classes", family::native, suits_size_classes, after_check<by_size_classes>,
      "each ragged row goes to the kernel for its length, chosen on the GPU"},

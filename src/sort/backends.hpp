@@ -32,8 +32,8 @@ void sort(const sort_call& call, gpu_job& job);
 void argsort_by(const columns_call& call, gpu_job& job);
 void sort_records(const sort_call& call, const record_payload& payload, const gpu_sorter& sorter, gpu_job& job);
 
-/// The warp network, writing only the first `kept` items of each row. Top-k has a row for it too.
-void sort_short_rows(const sort_call& call, std::int64_t kept, gpu_job& job);
+/// The warp network. Top-k and kth_value have a row for it too.
+void sort_short_rows(const sort_call& call, const kept_items& kept, gpu_job& job);
 
 // Rows of the table that have a file of their own.
 void sort_by_size_class(const sort_call& call, gpu_job& job);

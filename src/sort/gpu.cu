@@ -78,7 +78,7 @@ constexpr algorithm<sort_call> table[] = {
     {"rank_count", family::native, suits_counting, AXISWISE_BY_KEY_WIDTH(rank_count_sort),
      "the rows are short and too few to fill the card, so only latency counts"},
     {"warp_network", family::native, suits_network,
-     [](const sort_call& call, gpu_job& job) { sort_short_rows(call, call.length, job); },
+     [](const sort_call& call, gpu_job& job) { sort_short_rows(call, {0, call.length}, job); },
      "a row fits one warp's registers"},
     {"key_ranges", family::native, suits_key_ranges, key_range_sort,
      "a row fits one block's shared memory, but the rows are too few to fill the card"},

@@ -3,8 +3,8 @@
 
 namespace axiswise::detail::gpu {
 
-void sort_short_rows(const sort_call& call, std::int64_t kept, gpu_job& job) {
-  with_key_order(call.ordering, [&](const auto& by) { warp_network_sort(call, by, static_cast<int>(kept), job); });
+void sort_short_rows(const sort_call& call, const kept_items& kept, gpu_job& job) {
+  with_key_order(call.ordering, [&](const auto& by) { warp_network_sort(call, by, kept, job); });
 }
 
 }  // namespace axiswise::detail::gpu

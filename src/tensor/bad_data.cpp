@@ -40,6 +40,8 @@ std::string describe(data_fault fault, std::int64_t row, std::int64_t value) {
       return "starts" + bound + " is negative";
     case data_fault::window_beyond:
       return "starts" + bound + " puts the window's end beyond the axis";
+    case data_fault::id_beyond:
+      return "ids" + item + " is past the last group";
     case data_fault::none:
       break;
   }

@@ -5,6 +5,7 @@
 #include <limits>
 #include <variant>
 
+#include "axiswise/tensor.hpp"
 #include "runtime/runtime.hpp"
 #include "tensor/layout.hpp"
 #include "tensor/overlap.hpp"
@@ -35,9 +36,19 @@ std::size_t checked_axis(std::int64_t axis, const dims& shape) {
   return static_cast<std::size_t>(axis < 0 ? axis + rank : axis);
 }
 
+dims shape_of_rows(const char* call, const dims& shape, std::int64_t axis) {
+  return naming_errors(call, [&] { return without_axis(shape, checked_axis(axis, shape)); });
+}
+
 dtype checked_dtype(const operand& x) {
   const item_type& item = x.tensor.item();
   if (!item.builtin) reject(x.name, " has ", item, ", which only the calls of <axiswise/custom.cuh> take");
+  return *item.builtin;
+}
+
+dtype checked_float(const operand& x) {
+  const item_type& item = x.tensor.item();
+  if (!item.builtin || !is_float(*item.builtin)) reject(x.name, " is ", item, ", but must be f16, bf16, f32 or f64");
   return *item.builtin;
 }
 

@@ -30,6 +30,9 @@ std::size_t checked_axis(std::int64_t axis, const dims& shape);
 /// The dtype of a tensor given to a call that takes no custom types.
 dtype checked_dtype(const operand& x);
 
+/// The same, where only floats are taken.
+dtype checked_float(const operand& x);
+
 /// The same, where only f32, f16 and bf16 are taken.
 dtype checked_f32_or_half(const operand& x);
 

@@ -3,6 +3,15 @@
 #include "tensor/bad_data.hpp"
 
 namespace axiswise::detail {
+namespace {
+
+void check_offsets_shape(const input& offsets) {
+  if (offsets.rank() != 1 || offsets.size() == 0) {
+    reject("offsets has shape ", offsets.shape(), ", but must be [rows + 1]");
+  }
+}
+
+}  // namespace
 
 ragged_arguments::ragged_arguments(const dims& shape, std::size_t axis, const input& offsets, const input& lengths)
     : shape_(shape),
@@ -12,13 +21,15 @@ ragged_arguments::ragged_arguments(const dims& shape, std::size_t axis, const in
   if (!present()) return;
   if (offsets && lengths) reject("offsets and lengths are both given; use one");
   checked_integers(bounds_);
-  if (!offsets) {
-    check_item_per_row(bounds_, shape, axis);
-  } else if (shape.size() != 1) {
-    reject("offsets cut a tensor of rank 1, not one of shape ", shape);
-  } else if (offsets.rank() != 1 || offsets.size() == 0) {
-    reject("offsets has shape ", offsets.shape(), ", but must be [rows + 1]");
-  }
+  if (offsets && shape.size() != 1) reject("offsets cut a tensor of rank 1, not one of shape ", shape);
+  offsets ? check_offsets_shape(offsets) : check_item_per_row(bounds_, shape, axis);
+}
+
+ragged_arguments::ragged_arguments(const dims& shape, std::size_t axis, const input& offsets)
+    : shape_(shape), axis_(axis), has_offsets_(offsets), bounds_{"offsets", offsets} {
+  if (!present()) return;
+  checked_integers(bounds_);
+  check_offsets_shape(offsets);
 }
 
 void ragged_arguments::add_to(operand_list& operands) const {

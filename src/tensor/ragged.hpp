@@ -13,7 +13,10 @@ namespace axiswise::detail {
 /// Checks their types and shapes against a tensor's shape. It refers to its arguments, which must outlive it.
 class ragged_arguments {
  public:
+  /// For a sort or a top-k, whose offsets cut a tensor of rank 1.
   ragged_arguments(const dims& shape, std::size_t axis, const input& offsets, const input& lengths);
+  /// For a scan, whose offsets cut the axis of any tensor.
+  ragged_arguments(const dims& shape, std::size_t axis, const input& offsets);
 
   [[nodiscard]] bool present() const { return static_cast<bool>(bounds_.tensor); }
   [[nodiscard]] bool has_offsets() const { return has_offsets_; }

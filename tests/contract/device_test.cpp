@@ -109,8 +109,10 @@ TEST_P(device_calls, the_calls_built_on_sort_and_scan_get_their_algorithms) {
   const index_input sparse{rows_of(1, 500), 50000};
   expect_sorts_as_requested(scatter_case{short_lines, dtype::f32, op::sum}, "line_walk", "sort_and_reduce");
   expect_sorts_as_requested(scatter_case{short_lines, dtype::f16, op::sum}, "sort_and_reduce", "sort_and_reduce");
+  expect_sorts_as_requested(scatter_case{dense, dtype::f16, op::sum}, "fixed_point_sum", "sort_and_reduce");
   expect_sorts_as_requested(scatter_case{dense}, "claim_and_write", "sort_and_reduce");
-  expect_sorts_as_requested(scatter_case{dense, dtype::f32, op::max}, "sort_and_reduce", "sort_and_reduce");
+  expect_sorts_as_requested(scatter_case{dense, dtype::f32, op::max}, "atomic_extrema", "sort_and_reduce");
+  expect_sorts_as_requested(scatter_case{sparse, dtype::i32, op::sum}, "atomic_integers", "sort_and_reduce");
   expect_sorts_as_requested(scatter_case{sparse}, "sort_and_reduce", "sort_and_reduce");
   expect_sorts_as_requested(unique_case{5000}, "sort_and_compact", "sort_and_compact");
   expect_sorts_as_requested(nms_case{{2, 5000}}, "sort_and_suppress", "sort_and_suppress");

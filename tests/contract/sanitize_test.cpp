@@ -4,10 +4,13 @@
 
 #include "axiswise/detail/search/tuning.hpp"
 #include "axiswise/detail/sort/tuning.hpp"
+#include "group_by/group_trial.hpp"
 #include "harness/fixture.hpp"
 #include "indexing/gather_trial.hpp"
 #include "indexing/scatter_trial.hpp"
+#include "linear_scan/recurrence_trial.hpp"
 #include "nms/nms_trial.hpp"
+#include "quantile/trials.hpp"
 #include "runtime/runtime.hpp"
 #include "sample/sample_trial.hpp"
 #include "scan/scan_trial.hpp"
@@ -112,9 +115,32 @@ TEST_P(sanitize_scans, every_kernel) {
     expect_right(scan_case{.size = rows_of(50, 3), .scan = {.input = type, .reverse = true}});
     expect_right(scan_case{.size = rows_of(3, 0), .scan = {type}, .totals = layout{}});
   }
+  for (const dtype type : {dtype::f16, dtype::bf16}) expect_right(scan_case{{{5, 41, 3}, 1}, {type}});
   expect_right(scan_case{rows_of(1, 40001), {dtype::f16}});
   expect_right(scan_case{columns_of(40, 1100), {dtype::bf16}});
   expect_right(scan_case{columns_of(3, 5000), {.reverse = true}});
+}
+
+TEST_P(sanitize_scans, every_kernel_of_reduce_and_of_ragged_columns) {
+  const raggedness rows = by_offsets({0, 1, 4200, 70}, 3, 4);
+  for (const dtype type : {dtype::u32, dtype::i64, dtype::f32, dtype::f64}) {
+    for (const op operation : all_ops) {
+      if (operation == op::min || !is_allowed(type, type, operation)) continue;
+      scan_case tested = any_scan(rows.size_between(1, 8), type, type, operation, random);
+      tested.ragged = rows;
+      tested.x = {};
+      expect_right(tested);
+      expect_right(as_reduction(tested));
+      expect_right(as_reduction(any_scan(columns_of(3, 700), type, type, operation, random)));
+      expect_right(as_reduction(any_scan(rows_of(2, 8200), type, type, operation, random)));
+    }
+  }
+  for (const dtype type : {dtype::f16, dtype::bf16, dtype::i32, dtype::i64, dtype::f32, dtype::f64}) {
+    expect_right(as_reduction({rows_of(2, 601), {type}, distribution::small_integers}));
+    expect_right(as_reduction({rows_of(2, 33), {type}, distribution::small_integers}));
+  }
+  expect_right(as_reduction({rows_of(1, 17001)}));
+  expect_right(as_reduction({.size = rows.flat_size(), .scan = {dtype::bf16}, .ragged = rows}));
 }
 
 AXISWISE_RUN_ON(sanitize_scans, targets({backend::thrust, backend::native}));
@@ -161,6 +187,16 @@ TEST_P(sanitize_selections, every_topk_kernel_with_options) {
                          .starts = window_starts{},
                          .sorted = false,
                          .ids = layout{}});
+}
+
+TEST_P(sanitize_selections, every_kernel_of_kth_value_and_quantile) {
+  for (const dtype type : {dtype::u8, dtype::f16, dtype::f32, dtype::i64})
+    expect_right(kth_case{rows_of(2, 1100), 700, type, distribution::two_values});
+  expect_right(kth_case{rows_of(3, 50)});
+  expect_right(quantile_case{
+      rows_of(3, 50), {0.1, 0.5}, dtype::f32, distribution::half_nan, interpolation::linear, /*skip_nans=*/true});
+  expect_right(quantile_case{rows_of(1, 33001), {0.1, 0.5}, dtype::f64});
+  expect_right(kth_case{rows_of(1, 33001), 9000, dtype::f64, distribution::constant});
 }
 
 TEST_P(sanitize_selections, every_sampling_kernel) {
@@ -250,6 +286,13 @@ TEST_P(sanitize_operators, every_scatter_kernel) {
     for (const index_input& indices : {long_row, whole_rows}) expect_right(scatter_case{indices, type, op::product});
   }
   expect_right(scatter_case{whole_rows, dtype::f16, op::max});
+  expect_right(scatter_case{short_lines, dtype::i64});
+  expect_right(scatter_case{{rows_of(2, 600), 30}, dtype::f32, op::sum});
+  for (const dtype type : {dtype::i32, dtype::u64}) {
+    for (const op reduce : {op::product, op::min}) expect_right(any_scatter(long_row, type, reduce, random));
+  }
+  for (const dtype type : {dtype::f32, dtype::f64}) expect_right(scatter_case{long_row, type, op::max});
+  expect_right(scatter_case{{.size = columns_of(3, 70), .positions = 5, .placement = {arrangement::same_rows}}});
   for (const index_input& indices : {long_row, whole_rows, index_input{rows_of(2, 40), 400}}) {
     expect_right(scatter_case{indices});
     expect_reported(scatter_case{with_each_bad_index(indices).front()}, "scatter: the index");
@@ -262,6 +305,14 @@ TEST_P(sanitize_operators, every_kernel_of_nonzero_unique_and_nms) {
   expect_right(unique_case{.length = 700});
   expect_right(unique_case{.length = 700, .type = dtype::i64, .span = 300, .sorted = false});
   expect_right(unique_case{.length = 0});
+  expect_right(unique_case{.length = 40, .sorted = false, .rows = 3});
+  expect_right(group_case{{rows_of(1, 2100), 40}});
+  expect_right(group_case{{rows_of(1, 300), 2000}});
+  expect_right(nms_case{.shape = {2700}, .limit = 100, .rule = {0.1F}});
+  {
+    const detail::scoped_gpu_description card(card_of(1, /*with_clusters=*/false));
+    expect_right(nms_case{.shape = {1, 16, 2048}, .rule = {.score_threshold = 2.5F}});
+  }
   expect_right(nms_case{.shape = {2, 300}, .limit = 300, .classes = class_input{}});
   expect_right(nms_case{.shape = {600}, .limit = 40, .box_data = scene::tiles, .box_type = dtype::f16, .packed = true});
 }
@@ -279,9 +330,26 @@ TEST_P(sanitize_lookups, every_gather_and_search_kernel) {
     expect_right(
         search_case{.size = rows_of(1, detail::tree_search_min_queries), .sorted_length = length, .order = {type}});
   }
-  expect_right(gather_case{{.size = columns_of(12, 7), .positions = 5, .placement = {arrangement::same_rows}}});
+  for (const std::int64_t width : {4, 12})
+    expect_right(gather_case{{.size = columns_of(width, 7), .positions = 5, .placement = {arrangement::same_rows}}});
+  expect_right(
+      gather_case{{.size = columns_of(37, 7), .positions = 5, .placement = {arrangement::same_rows}}, dtype::f16});
   expect_reported(gather_case{{.size = rows_of(3, 50), .positions = 20, .bad = 20}}, "gather: the index");
   expect_right(search_case{.size = rows_of(3, 50), .sorted_length = 21, .one_sorted_row = false});
+}
+
+TEST_P(sanitize_lookups, every_recurrence_kernel) {
+  for (const dtype type : float_types) {
+    for (const std::int64_t length : {7, 1025})
+      expect_right(recurrence_case{.size = rows_of(3, length), .a_type = type, .b_type = type, .h_type = type});
+  }
+  const raggedness rows = by_offsets({0, 1, 8300, 70}, 3, 4);
+  for (const dtype type : {dtype::f32, dtype::f64}) {
+    expect_right(recurrence_case{.size = rows.flat_size(), .a_type = type, .initial = layout{}, .ragged = rows});
+    expect_right(recurrence_case{.size = columns_of(3, 300), .a_type = dtype::bf16, .h_type = type});
+    const raggedness few = by_offsets({0, 1, 600, 70}, 3, 4);
+    expect_right(recurrence_case{.size = few.size_between(1, 9), .a_type = type, .initial = layout{}, .ragged = few});
+  }
 }
 
 AXISWISE_RUN_ON(sanitize_lookups, targets({backend::native}));

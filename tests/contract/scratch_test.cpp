@@ -2,9 +2,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <string>
 #include <vector>
 
+#include "axiswise/axiswise.hpp"
 #include "harness/errors.hpp"
 #include "harness/fixture.hpp"
 #include "harness/operations.hpp"
@@ -225,6 +227,45 @@ TEST_P(scratch_limits, a_top_k_takes_twice_its_outputs_and_a_twentieth_of_its_in
                                                     std::to_string(planned.workspace_bytes) +
                                                     " bytes, over the limit of " + std::to_string(limit));
     });
+  }
+}
+
+TEST_P(scratch_limits, reductions_recurrences_and_order_statistics_take_as_little_as_a_top_k) {
+  if (requested() != backend::native) GTEST_SKIP() << "this backend sorts whole rows";
+  for (int number = 0; number < 3000; ++number) {
+    const std::int64_t rows = any_length(1 << 18, random);
+    const extents size{{rows, any_length((std::int64_t{1} << 32) / rows, random)}, random.below(2)};
+    const dtype type = random.pick(float_types);
+    const output x{nullptr, type, size.shape, location::cuda};
+    const auto expect_within_limit = [&](const char* name, const output& y,
+                                         const std::function<void(const output&)>& call) {
+      const std::size_t limit = size_of(type) * x.size() / 20 + 2 * y.item().bytes * y.size() + (4 << 20);
+      EXPECT_LE(explain([&] { call(y); }).workspace_bytes, limit)
+          << name << " of " << name_of(type) << ' ' << to_string(size);
+    };
+    const output per_row{nullptr, type, size.without_axis(), location::cuda};
+    const std::vector<double> q(any_length(300, random));
+    expect_within_limit("reduce", per_row,
+                        [&](const output& y) { reduce(x, y, {size.axis, random.pick(all_ops)}, ctx()); });
+    expect_within_limit("linear_scan", x, [&](const output& y) { linear_scan(x, x, y, {size.axis}, ctx()); });
+    expect_within_limit("kth_value", per_row, [&](const output& y) { kth_value(x, 0, y, {}, {size.axis}, ctx()); });
+    expect_within_limit("quantile", {nullptr, type, size.with_length(std::ssize(q)).shape, location::cuda},
+                        [&](const output& y) { quantile(x, q, y, {size.axis}, ctx()); });
+  }
+}
+
+TEST_P(scratch_limits, a_scatter_of_integers_or_extremes_takes_no_copy_of_its_updates) {
+  if (requested() != backend::native) GTEST_SKIP() << "this backend sorts the indices";
+  for (const dtype type : all_types) {
+    for (const op reduce : {op::sum, op::product, op::min, op::max}) {
+      if ((is_float(type) || type == dtype::boolean) && (reduce == op::sum || reduce == op::product)) continue;
+      const output y{nullptr, type, {1000}, location::cuda};
+      const output indices{nullptr, dtype::i32, {1 << 26}, location::cuda};
+      const plan planned = explain([&] {
+        scatter(y, indices, output(nullptr, type, indices.shape(), location::cuda), y, {.reduce = reduce}, ctx());
+      });
+      EXPECT_LT(planned.workspace_bytes, std::size_t{64} << 10) << name_of(type) << ' ' << name_of(reduce);
+    }
   }
 }
 

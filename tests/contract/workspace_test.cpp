@@ -2,7 +2,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "axiswise/axiswise.hpp"
 #include "harness/fixture.hpp"
@@ -115,6 +117,33 @@ TEST_P(workspaces, of_scans) {
   });
 }
 
+TEST_P(workspaces, of_the_scans_relatives) {
+  expect_smaller_served([&](std::int64_t&) -> sized_call {
+    return [which = random.below(requested() == backend::thrust ? 2 : 3), type = random.pick(float_types),
+            operation = random.pick({op::sum, op::product}),
+            segments = random.one_in(2) ? 0 : any_length(5000, random)](const call_shape& s) {
+      const output offsets = segments != 0 ? call_shape{segments, 1, 1}.offsets() : output();
+      if (which == 0)
+        inclusive_scan(s.of(type), s.of(type), {.axis = s.axis, .op = operation, .offsets = offsets}, ctx());
+      if (which == 1)
+        reduce(s.of(type), segments != 0 ? s.of(type, segments) : s.per_row(type), {s.axis, operation, {}, offsets},
+               ctx());
+      if (which == 2) linear_scan(s.of(type), s.of(type), s.of(type), {.axis = s.axis, .offsets = offsets}, ctx());
+    };
+  });
+}
+
+TEST_P(workspaces, of_order_statistics_and_groups) {
+  expect_smaller_served([&](std::int64_t&) -> sized_call {
+    return [which = random.below(3), type = random.pick(all_types),
+            count = any_length(2000, random)](const call_shape& s) {
+      if (which == 0) kth_value(s.of(type), 0, s.per_row(type), s.per_row(dtype::i32), {.axis = s.axis}, ctx());
+      if (which == 1) quantile(s.of(type), std::vector(count, 0.5), s.of(dtype::f32, count), {.axis = s.axis}, ctx());
+      if (which == 2) group_by(s.flat(dtype::i32), s.flat(dtype::i32), call_shape{count, 1, 1}.offsets(), {}, ctx());
+    };
+  });
+}
+
 TEST_P(workspaces, of_scans_of_a_slice) {
   for (const dtype type : {dtype::f16, dtype::f32, dtype::f64}) {
     for (const std::int64_t length : {300, 971, 1025, 5000, 100000}) {
@@ -170,25 +199,54 @@ TEST_P(workspaces, of_sampling) {
 
 TEST_P(workspaces, of_scatters) {
   expect_smaller_served([&](std::int64_t&) -> sized_call {
-    const auto reduce = random.one_in(2) ? std::optional(op::sum) : std::nullopt;
-    return [reduce, type = random.pick({dtype::f16, dtype::i32, dtype::f64}), other = any_length(1 << 20, random),
-            varies = random.below(3)](const call_shape& s) {
+    const auto reduce = random.one_in(3) ? std::nullopt : std::optional(random.pick({op::sum, op::max}));
+    return [reduce, type = random.pick({dtype::f16, dtype::i16, dtype::i32, dtype::f32, dtype::f64}),
+            other = any_length(1 << 20, random), varies = random.below(3),
+            shares = random.one_in(3)](const call_shape& s) {
       const std::int64_t updates = varies == 0 ? other : s.length;
       const output y = s.of(type, varies == 1 ? other : s.length);
-      scatter(y, s.of(dtype::i64, updates), s.of(type, updates), y, {.axis = s.axis, .reduce = reduce}, ctx());
+      const output each = s.of(dtype::i64, updates);
+      const output shared{nullptr, dtype::i64, each.shape(), {1 - s.axis, s.axis}, location::cuda};
+      scatter(y, shares ? shared : each, s.of(type, updates), y, {.axis = s.axis, .reduce = reduce}, ctx());
     };
   });
 }
 
+TEST_P(workspaces, of_a_slice_of_each_group_of_rows) {
+  const detail::scoped_gpu_description card({132, 227 << 10, 90, 8});
+  const output offsets{nullptr, dtype::i32, {1000}, location::cuda};
+  for (int which = 0; which < (requested() == backend::thrust ? 4 : 5); ++which) {
+    std::size_t of_narrower = 0;
+    for (std::int64_t width = 1; width <= 32; ++width) {
+      const auto slice = [&](dtype type, std::int64_t length, std::int64_t step = 1) {
+        return output{nullptr, type, {2000, length, width}, {length * 32, 32, step}, location::cuda};
+      };
+      const output y = slice(dtype::f32, 100000);
+      const std::optional<op> reductions[] = {std::nullopt, op::sum, op::max};
+      const plan planned = explain([&] {
+        if (which < 3)
+          scatter(y, slice(dtype::i64, 110000, 0), slice(dtype::f32, 110000), y,
+                  {.axis = 1, .reduce = reductions[which]}, ctx());
+        if (which == 3) inclusive_scan(y, y, {.axis = 1, .offsets = offsets}, ctx());
+        if (which == 4) linear_scan(y, slice(dtype::f64, 100000), slice(dtype::f64, 100000), {.axis = 1}, ctx());
+      });
+      ASSERT_GE(planned.workspace_bytes, of_narrower) << "call " << which << ", width " << width;
+      of_narrower = planned.workspace_bytes;
+    }
+  }
+}
+
 TEST_P(workspaces, of_the_other_calls) {
   expect_smaller_served([&](std::int64_t&) -> sized_call {
-    return [which = random.below(3), type = random.pick(all_types)](call_shape s) {
+    return [which = random.below(3), type = random.pick(all_types), filters = random.one_in(2)](call_shape s) {
       const output one{nullptr, dtype::i32, {}, location::cuda};
       if (which == 0) nonzero(s.of(type), s.of(dtype::i32), s.per_row(dtype::i32), {.axis = s.axis}, ctx());
       if (which == 1) unique(s.flat(type), s.flat(type), one, {.inverse = s.flat(dtype::i32)}, ctx());
       s.axis = 1;
       const output boxes{nullptr, dtype::f32, {s.rows, s.length, 4}, location::cuda};
-      if (which == 2) nms(boxes, s.of(dtype::f32), s.of(dtype::i32, 100), s.per_row(dtype::i32), {}, ctx());
+      if (which == 2)
+        nms(boxes, s.of(dtype::f32), s.of(dtype::i32, 100), s.per_row(dtype::i32),
+            {.score_threshold = filters ? std::optional(0.5F) : std::nullopt}, ctx());
     };
   });
 }

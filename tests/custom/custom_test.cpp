@@ -126,6 +126,11 @@ TEST_P(custom, ragged_scans_start_each_row_from_the_identity) {
       tested.in_place = random.one_in(2);
       expect_right(tested);
     }
+    for (const raggedness& rows : {by_offsets({30, 0, 7}, 2, 3), by_offsets({1100, 0, 7}, 2, 3)}) {
+      custom_scan_case tested = any_scan(call, random.one_in(2) ? rows.size_between(2, 1) : rows.size_between(1, 2));
+      tested.ragged = rows;
+      expect_right(tested);
+    }
   }
 }
 
@@ -140,6 +145,10 @@ void expect_sum_of_ones(int length, location where) {
   std::iota(items.begin(), items.end(), 1);
   EXPECT_EQ(x.to_vector(), items);
   EXPECT_EQ(y.to_vector(), items);
+  auto ones = tensor<int>::from(std::vector<int>(2 * items.size(), 1), {2, length}, where);
+  auto both = tensor<int>({2, length}, where);
+  checked_sum(ones.view(), both.view(), length, saw_garbage.data(), {.offsets = one_row}, {});
+  EXPECT_EQ(both.select(0, 1).to_vector(), items);
   EXPECT_EQ(saw_garbage.to_vector()[0], 0) << length;
 }
 
@@ -213,6 +222,7 @@ TEST_P(sanitize_custom, every_kernel) {
         custom_scan_case{.scan = call, .size = columns_of(20, call.items.bytes() > 100 ? 5 : 300), .totals = true});
     const raggedness rows = by_offsets({300, 0, 7}, 2, 3);
     expect_right(custom_scan_case{.scan = call, .size = rows.flat_size(), .totals = true, .ragged = rows});
+    expect_right(custom_scan_case{.scan = call, .size = rows.size_between(1, 2), .totals = true, .ragged = rows});
   }
   expect_sum_of_ones(100, where());
 }

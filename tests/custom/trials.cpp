@@ -156,7 +156,7 @@ void custom_scan_trial::generate(random_source& random) {
   // It is not neutral, so that any second use shows. A graph holds it by value, so replays keep it.
   if (identity_.rows() == 0) identity_ = random_records(format, rows_of(1, 1), random);
   expected_ = x;
-  expected_totals_ = item_rows(format.bytes(), std::ssize(rows), 1);
+  expected_totals_ = item_rows(format.bytes(), x.rows(), totals_extents(case_.size, case_.ragged).length());
   for (std::int64_t number = 0; number < std::ssize(rows); ++number) {
     const auto [row, begin, length] = rows[number];
     affine_map running = read_record(identity_.at(0, 0), format);
@@ -167,12 +167,13 @@ void custom_scan_trial::generate(random_source& random) {
       write_record(expected_.at(row, i), format, case_.exclusive ? running : next);
       running = next;
     }
-    write_record(expected_totals_.at(number, 0), format, running);
+    const row_span total = bounds_.total_of(number);
+    write_record(expected_totals_.at(total.dense_row, total.begin), format, running);
   }
 }
 
 void custom_scan_trial::call(const context& ctx) const {
-  const raw_tensor totals = totals_ != nullptr ? without_last_axis(totals_->raw()) : raw_tensor{};
+  const raw_tensor totals = totals_ != nullptr ? as_totals(*totals_, case_.ragged) : raw_tensor{};
   case_.scan.call({x_->raw(),
                    y_->raw(),
                    totals,

@@ -22,13 +22,13 @@ extern std::int64_t rows, columns, n, width;
 extern CUstream_st* stream;
 
 extern ax::view<float> x, y, values, totals, keys, sorted_keys, entries, scores, best;
-extern ax::view<float> records, sorted_records, price;
+extern ax::view<float> records, sorted_records, price, decay, state;
 extern ax::view<float> logits, uniforms, top_p_of_each_row, logprobs;
 extern ax::view<std::int64_t> seeds;
 extern ax::view<float> table, picked, updates, sums, sorted, queries, boxes, packed;
 extern ax::view<bool> mask;
 extern ax::view<int> payload, sorted_payload, counts, column_ids, row_starts, valid, city, visible;
-extern ax::view<std::int64_t> indices, where, tokens, ids, num_unique, inverse, positions, selected;
+extern ax::view<std::int64_t> indices, where, tokens, ids, num_unique, inverse, positions, selected, order, offsets;
 
 #if __has_include(<dlpack/dlpack.h>)
 extern DLManagedTensor* managed;

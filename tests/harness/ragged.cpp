@@ -14,6 +14,10 @@ namespace axiswise::test {
 
 extents raggedness::flat_size() const { return {{std::accumulate(lengths.begin(), lengths.end(), before + after)}}; }
 
+extents raggedness::size_between(std::int64_t outer, std::int64_t inner) const {
+  return {{outer, flat_size().length(), inner}, 1};
+}
+
 tensor_description raggedness::bounds_for(const extents& size) const {
   return {"offsets or lengths", size_of(type), by_offsets ? extents{{lengths.size() + 1, 1}} : totals_extents(size),
           placement, /*guarded=*/false};
@@ -42,6 +46,15 @@ std::vector<std::int64_t> power_law_lengths(std::int64_t rows, std::int64_t long
 std::vector<std::int64_t> joined(std::vector<std::int64_t> first, const std::vector<std::int64_t>& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
+}
+
+std::vector<raggedness> ragged_axes(random_source& random) {
+  return {by_offsets(uniform_lengths(60, 20, random)),
+          by_offsets(power_law_lengths(30, 1500, random), 70, 45),
+          by_offsets(joined({1100, 1, 64}, std::vector<std::int64_t>(700)), 0, 1),
+          by_offsets({0, 0}, 3, 40),
+          by_offsets({}, 2),
+          by_offsets({0})};
 }
 
 std::string to_string(const std::optional<raggedness>& ragged) {
@@ -97,10 +110,18 @@ bool ragged_bounds::offsets_cover(std::int64_t position) const {
 }
 
 std::vector<row_span> ragged_bounds::rows_of(const item_rows& items) const {
-  if (tensor_ != nullptr) return rows_;
-  std::vector<row_span> whole_rows(items.rows());
-  for (std::int64_t row = 0; row < items.rows(); ++row) whole_rows[row] = {row, 0, items.length()};
-  return whole_rows;
+  if (tensor_ != nullptr && !ragged_.by_offsets) return rows_;
+  const std::vector<row_span> of_each = tensor_ != nullptr ? rows_ : std::vector<row_span>{{0, 0, items.length()}};
+  std::vector<row_span> all;
+  for (std::int64_t row = 0; row < items.rows(); ++row) {
+    for (const row_span& span : of_each) all.push_back({row, span.begin, span.length});
+  }
+  return all;
+}
+
+row_span ragged_bounds::total_of(std::int64_t number) const {
+  const std::int64_t in_each = tensor_ != nullptr ? std::ssize(rows_) : 1;
+  return {number / in_each, number % in_each, 1};
 }
 
 item_rows ragged_bounds::origins(const item_rows& keys, dtype type, bool descending, nan_order nans,

@@ -29,6 +29,8 @@ struct raggedness {
 
   /// The size of the tensor that the offsets cut.
   [[nodiscard]] extents flat_size() const;
+  /// The same for a scan, whose offsets may cut the middle axis of three.
+  [[nodiscard]] extents size_between(std::int64_t outer, std::int64_t inner) const;
   [[nodiscard]] tensor_description bounds_for(const extents& size) const;
 };
 
@@ -40,6 +42,9 @@ std::vector<std::int64_t> uniform_lengths(std::int64_t rows, std::int64_t longes
 /// One row of `longest`, a few long ones, and many that are short or empty.
 std::vector<std::int64_t> power_law_lengths(std::int64_t rows, std::int64_t longest, random_source& random);
 std::vector<std::int64_t> joined(std::vector<std::int64_t> first, const std::vector<std::int64_t>& second);
+
+/// Offsets for an axis of a few thousand: short rows, long ones, long stretches of empty ones, and none.
+std::vector<raggedness> ragged_axes(random_source& random);
 
 /// Empty for dense rows.
 std::string to_string(const std::optional<raggedness>& ragged);
@@ -70,6 +75,8 @@ class ragged_bounds {
   [[nodiscard]] input offsets_on_host() const;
   [[nodiscard]] bool offsets_cover(std::int64_t position) const;
   [[nodiscard]] std::vector<row_span> rows_of(const item_rows& items) const;
+  /// Where the total of one of those rows is, among `totals_extents`.
+  [[nodiscard]] row_span total_of(std::int64_t number) const;
 
   /// For each item of the stable sort, the position in its dense row that it comes from.
   [[nodiscard]] item_rows origins(const item_rows& keys, dtype type, bool descending, nan_order nans,

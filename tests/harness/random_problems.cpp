@@ -1,4 +1,6 @@
 #include "harness/random_problems.hpp"
+
+#include <algorithm>
 #include "harness/index_tensors.hpp"
 
 #include <bit>
@@ -42,6 +44,16 @@ raggedness case_drawer::ragged_rows(bool has_offsets) {
   rows.before = margin();
   rows.after = margin();
   size = rows.flat_size();
+  return rows;
+}
+
+raggedness case_drawer::ragged_axis() {
+  const raggedness rows = ragged_rows(/*has_offsets=*/true);
+  const std::int64_t room = std::max<std::int64_t>(40000 / items(), 2);
+  if (random.one_in(2)) {
+    const std::int64_t inner = random.one_in(3) ? 1 : any_length(room, random);
+    size = rows.size_between(any_length(room / inner, random), inner);
+  }
   return rows;
 }
 

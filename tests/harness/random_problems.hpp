@@ -23,6 +23,9 @@ class case_drawer {
   /// Rows of up to the drawn length. With offsets, `size` becomes that of the tensor that they cut.
   raggedness ragged_rows(bool has_offsets);
 
+  /// Offsets for a scan or its relatives, which cut several dense rows in half of all cases.
+  raggedness ragged_axis();
+
   extents size;
   const rare_size* rare;  ///< null for a common size
   bool is_packed;

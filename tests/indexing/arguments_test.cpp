@@ -18,7 +18,7 @@ class indexing_arguments : public unwritten_memory {
 TEST_F(indexing_arguments, gather_tensors) {
   EXPECT_REJECTED("gather: x is absent", gather({}, indices, picked));
   EXPECT_REJECTED("gather: indices is absent", gather(x, {}, picked));
-  EXPECT_REJECTED("gather: y is absent", gather(x, indices, {}));
+  EXPECT_REJECTED("gather: y is absent", gather(x, indices, output()));
   EXPECT_REJECTED("gather: x has a custom type of 12 bytes, which only the calls of <axiswise/custom.cuh> take",
                   gather(at<custom_item>(0, {2, 3}), indices, picked));
   EXPECT_REJECTED("gather: indices is bool, but must be of an integer type", gather(x, at<bool>(1, {2, 2}), picked));
@@ -54,7 +54,7 @@ TEST_F(indexing_arguments, scatter_tensors) {
   EXPECT_REJECTED("scatter: x is absent", scatter({}, indices, picked, y));
   EXPECT_REJECTED("scatter: indices is absent", scatter(x, {}, picked, y));
   EXPECT_REJECTED("scatter: updates is absent", scatter(x, indices, {}, y));
-  EXPECT_REJECTED("scatter: y is absent", scatter(x, indices, picked, {}));
+  EXPECT_REJECTED("scatter: y is absent", scatter(x, indices, picked, output()));
   EXPECT_REJECTED("scatter: indices is f32, but must be of an integer type", scatter(x, picked, picked, y));
   EXPECT_REJECTED("scatter: indices has shape [1, 4], which exceeds x's shape [2, 3] on axis 1",
                   scatter(x, indices.reshape({1, 4}), picked.reshape({1, 4}), y, {.axis = 0}));

@@ -1,4 +1,5 @@
 // Scatter on every backend, against plain loops. Each test sweeps one thing and leaves the rest to chance.
+#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -124,6 +125,50 @@ TEST_P(scatters, rows_that_share_indices) {
   }
 }
 
+TEST_P(scatters, whole_rows_of_any_width_and_alignment) {
+  for (const std::size_t item_bytes : all_widths) {
+    for (const std::int64_t width : {7, 8, 9, 31, 33, 64, 67, 130}) {
+      index_input indices = any_indices(random.pick({columns_of(width, 21), extents{{2, 9, width}, 1}}),
+                                        random.pick({3, 40, 300}), random);
+      indices.placement = {arrangement::same_inner};
+      scatter_case tested = any_scatter(indices, random.pick(types_of_width(item_bytes)), std::nullopt, random);
+      tested.updates.misalignment = random.pick({0, 1, 3});
+      tested.x.misalignment = tested.y.misalignment = random.pick({0, 1, 2});
+      expect_right(tested);
+    }
+  }
+}
+
+// A block keeps only some positions' words on chip, and these indices want more.
+TEST_P(scatters, more_positions_than_a_block_keeps) {
+  const detail::scoped_gpu_description small_card({1, std::size_t{64} << 10});
+  for (const std::optional<op> reduce : all_reductions) {
+    for (const dtype type : {dtype::i16, dtype::u64, dtype::f32})
+      expect_right(any_scatter({rows_of(1, 25000), 6000}, type, reduce, random));
+  }
+}
+
+TEST_P(scatters, float_sums_of_every_size_and_of_infinities) {
+  for (const dtype type : {dtype::f32, dtype::bf16, dtype::f16}) {
+    for (const distribution data :
+         {distribution::sparse, distribution::rare_specials, distribution::masked, distribution::signed_zeros})
+      expect_right(scatter_case{{rows_of(3, 300), 90}, type, op::sum, data});
+  }
+  const auto x = tensor<float>::from({-0.0F, -0.0F, 0, 0, 1}, {5}, where());
+  std::vector<int> indices{0, 1, 1, 2, 2, 3, 3, 4, 4};
+  std::vector<float> updates{-0.0F, -0.0F, 0, infinity, -infinity, 1e-45F, 1e-45F, 1e30F, -infinity};
+  indices.resize(100);
+  updates.resize(100, -0.0F);
+  const std::vector<float> y = scatter(x, tensor<int>::from(indices, {100}, where()),
+                                       tensor<float>::from(updates, {100}, where()), {.reduce = op::sum}, ctx())
+                                   .to_vector();
+  EXPECT_TRUE(y[0] == 0 && std::signbit(y[0]));
+  EXPECT_TRUE(y[1] == 0 && !std::signbit(y[1]));
+  EXPECT_TRUE(std::isnan(y[2]));
+  EXPECT_EQ(y[3], 2 * 1e-45F);
+  EXPECT_EQ(y[4], -infinity);
+}
+
 TEST_P(scatters, both_sides_of_each_dispatch_limit) {
   // Few lines fill this card.
   const detail::scoped_gpu_description small_card({1, std::size_t{64} << 10});
@@ -144,7 +189,8 @@ TEST_P(scatters, both_sides_of_each_dispatch_limit) {
     sweep(reduce, [](std::int64_t n) { return index_input{columns_of(n, 50), 20}; });
   }
   if (requested() == backend::native) {
-    EXPECT_EQ(algorithms, (std::set<std::string>{"line_walk", "claim_and_write", "sort_and_reduce"}));
+    EXPECT_EQ(algorithms,
+              (std::set<std::string>{"line_walk", "claim_and_write", "fixed_point_sum", "sort_and_reduce"}));
   }
 }
 
@@ -152,7 +198,7 @@ TEST_P(scatters, many_rows) {
   for (const extents& size : {rows_of(70001, 2), columns_of(70001, 2), rows_of(700, 40)}) {
     expect_right(any_scatter(any_indices(size, 3, random), random));
   }
-  // Sums of 16-bit floats are sorted, however short their lines.
+  // Sums of 16-bit floats are not walked, however short their lines.
   expect_right(any_scatter(any_indices(rows_of(70001, 2), 2, random), dtype::bf16, op::sum, random));
 }
 

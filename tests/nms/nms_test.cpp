@@ -6,6 +6,7 @@
 #include "harness/planner.hpp"
 #include "harness/sizes.hpp"
 #include "nms/nms_trial.hpp"
+#include "runtime/runtime.hpp"
 
 namespace axiswise::test {
 namespace {
@@ -84,6 +85,30 @@ TEST_P(suppressions, long_lists) {
   expect_right(nms_case{.shape = {5000}, .limit = 5, .box_data = scene::identical});
   expect_right(nms_case{.shape = {40000}, .limit = 40, .box_data = scene::tiles, .score_type = dtype::f16});
   expect_right(nms_case{.shape = {2, 3, 8400}, .rule = {.score_threshold = 2.0F}});
+}
+
+// A GPU decides a list's first boxes by groups, and tests the later ones against the few that are kept.
+TEST_P(suppressions, few_boxes_kept_of_many) {
+  for (const int multiprocessors : {1, 4}) {
+    const detail::scoped_gpu_description card({multiprocessors, std::size_t{64} << 10});
+    expect_right(nms_case{.shape = {4700}, .limit = 200, .classes = class_input{}});
+    expect_right(nms_case{.shape = {2, 2560}, .limit = 60, .box_data = scene::lattice, .rule = {0.05F}});
+    expect_right(nms_case{.shape = {3, 1600}, .limit = 90, .rule = {.score_threshold = -0.5F}});
+    for (const scene boxes : all_scenes)
+      expect_right(
+          nms_case{.shape = {5, random.pick({20, 64, 300})}, .limit = random.pick({9, 400}), .box_data = boxes});
+  }
+}
+
+TEST_P(suppressions, many_scores_of_which_few_pass_the_threshold) {
+  const detail::scoped_gpu_description card({1, std::size_t{64} << 10});
+  for (const distribution scores : {distribution::normal, distribution::small_integers, distribution::half_nan}) {
+    expect_right(nms_case{.shape = {2, 8, 2100},
+                          .limit = random.pick({30, 1100}),
+                          .score_data = scores,
+                          .rule = {.score_threshold = scores == distribution::small_integers ? 7.0F : 2.0F},
+                          .score_type = random.pick(nms_types)});
+  }
 }
 
 TEST_P(suppressions, batches_and_lists_for_each_class) {

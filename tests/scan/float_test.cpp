@@ -57,8 +57,9 @@ class seamless_scans : public backend_test {
           return done.result().bits(row.dense_row, row.begin + (tested.scan.reverse ? row.length - 1 - step : step));
         };
         for (std::int64_t step = 0; step < row.length; ++step) {
-          const std::uint64_t next =
-              step + 1 < row.length ? at(exclusive, step + 1) : inclusive.totals().bits(number, 0);
+          const std::uint64_t next = step + 1 < row.length
+                                         ? at(exclusive, step + 1)
+                                         : inclusive.totals().bits(row.dense_row, tested.ragged ? number : 0);
           if (at(inclusive, step) != next) throw wrong_result(item_name("inclusive", number, step) + " differs");
         }
         ++number;

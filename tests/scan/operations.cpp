@@ -8,21 +8,6 @@
 namespace axiswise::test {
 namespace {
 
-scan_case draw_scan(case_drawer& drawer, const std::optional<raggedness>& ragged) {
-  const dtype type = drawer.any_type();
-  scan_case scanned = drawer.has_width() ? any_scan(drawer.size, type, type, op::sum, drawer.random)
-                                         : any_scan(drawer.size, drawer.random);
-  scanned.ragged = ragged;
-  scanned.in_place = scanned.scan.input == scanned.scan.output && drawer.random.one_in(3);
-  // A long product of one repeated factor overflows.
-  scanned.x = scanned.scan.op == op::product ? drawer.written() : drawer.read(scanned.in_place);
-  scanned.y = drawer.written();
-  // Streaming needs x and y to run the same way.
-  if (scanned.x.order <= arrangement::mirrored && drawer.random.one_in(2)) scanned.y.order = scanned.x.order;
-  if (scanned.totals) scanned.totals = drawer.written();
-  return scanned;
-}
-
 std::vector<any_case> dense_examples(random_source& random) {
   std::vector<any_case> cases;
   for (const extents& size : example_sizes()) cases.emplace_back(any_scan(size, random));
@@ -35,6 +20,8 @@ std::vector<any_case> ragged_examples(random_source& /*random*/) {
   for (const raggedness& rows : example_offsets()) {
     cases.emplace_back(scan_case{.size = rows.flat_size(), .totals = layout{}, .ragged = rows});
   }
+  const raggedness of_features = by_offsets({700, 0, 3, 90}, 1, 2);
+  cases.emplace_back(scan_case{.size = of_features.size_between(1, 9), .totals = layout{}, .ragged = of_features});
   return cases;
 }
 
@@ -54,6 +41,7 @@ const registered scan_operation({
             {200, {1, 70}, {100, 40000}, 4},
             {200, {1, 70}, {100, 40000}, 8},
             {20, {65536, 140000}, {1, 12}},
+            {300, {2, 3000}, {2, 1024}, 4},  // short rows
         },
     .weight = 7,
 });
@@ -65,7 +53,7 @@ const registered ragged_scan_operation({
       return scan_case{.size = ragged.flat_size(), .scan = {dtype::i32}, .in_place = true, .ragged = ragged};
     },
     .examples = ragged_examples,
-    .draw = [](case_drawer& drawer) -> any_case { return draw_scan(drawer, drawer.ragged_rows(/*has_offsets=*/true)); },
+    .draw = [](case_drawer& drawer) -> any_case { return draw_scan(drawer, drawer.ragged_axis()); },
     .rare_sizes =
         {
             {60, {2, 12}, {30000, 400000}},

@@ -7,7 +7,7 @@ namespace axiswise::test {
 namespace {
 
 template <class Fold>
-void check_rows(const Fold& empty, const scan_definition& scan, const item_rows& x, const item_rows& y,
+void check_rows(const Fold& empty, const scan_definition& scan, const item_rows& x, const item_rows* y,
                 const item_rows* totals) {
   for (std::int64_t row = 0; row < x.rows(); ++row) {
     Fold fold = empty;
@@ -17,9 +17,9 @@ void check_rows(const Fold& empty, const scan_definition& scan, const item_rows&
     };
     for (std::int64_t step = 0; step < x.length(); ++step) {
       const std::int64_t i = scan.reverse ? x.length() - 1 - step : step;
-      if (scan.exclusive) check("y", y, i);
+      if (y != nullptr && scan.exclusive) check("y", *y, i);
       fold.add(x.bits(row, i));
-      if (!scan.exclusive) check("y", y, i);
+      if (y != nullptr && !scan.exclusive) check("y", *y, i);
     }
     if (totals != nullptr) check("totals", *totals, 0);
   }
@@ -47,11 +47,11 @@ void check_steps(const scan_definition& scan, const item_rows& x, const item_row
 
 }  // namespace
 
-void check_scan(const scan_definition& scan, const item_rows& x, const item_rows& y, const item_rows* totals,
+void check_scan(const scan_definition& scan, const item_rows& x, const item_rows* y, const item_rows* totals,
                 bool by_thrust) {
   with_fold(scan, by_thrust ? sum_bound::of_thrust_scan : sum_bound::of_scan,
             [&](const auto& empty) { check_rows(empty, scan, x, y, totals); });
-  if (scan.op == op::sum && is_float(scan.output) && !by_thrust) check_steps(scan, x, y);
+  if (y != nullptr && scan.op == op::sum && is_float(scan.output) && !by_thrust) check_steps(scan, x, *y);
 }
 
 }  // namespace axiswise::test

@@ -17,10 +17,10 @@ struct scan_definition {
   std::optional<int> init = {};
 };
 
-/// Throws `wrong_result` unless `y`, and `totals` if given, are that scan of `x`. Integers, min, max, and sums and
+/// Throws `wrong_result` unless `y` and `totals`, if given, are that scan of `x`. Integers, min, max, and sums and
 /// products that cannot round must be exact; other floats must be within the documented bound, and unless they
 /// are `by_thrust`, no sum may step against its item.
-void check_scan(const scan_definition& scan, const item_rows& x, const item_rows& y, const item_rows* totals,
+void check_scan(const scan_definition& scan, const item_rows& x, const item_rows* y, const item_rows* totals,
                 bool by_thrust);
 
 }  // namespace axiswise::test

@@ -2,6 +2,8 @@
 
 #include <sstream>
 
+#include "axiswise/reduce.hpp"
+
 namespace axiswise::test {
 namespace {
 
@@ -25,8 +27,11 @@ distribution data_for(const scan_definition& scan, random_source& random) {
 std::string to_string(const scan_case& scanned) {
   const scan_definition& scan = scanned.scan;
   std::ostringstream text;
-  text << (scan.exclusive ? "exclusive " : "inclusive ") << name_of(scan.op) << ' ' << to_string(scanned.size)
-       << to_string(scanned.ragged) << ' ' << name_of(scanned.data) << (scan.reverse ? " reverse" : "");
+  text << (scanned.reduces  ? "reduce "
+           : scan.exclusive ? "exclusive "
+                            : "inclusive ")
+       << name_of(scan.op) << ' ' << to_string(scanned.size) << to_string(scanned.ragged) << ' '
+       << name_of(scanned.data) << (scan.reverse ? " reverse" : "");
   if (scan.init) text << " init " << *scan.init;
   text << ", " << name_of(scan.input) << ' ' << to_string(scanned.x);
   text << (scanned.in_place ? " in place" : " to " + (name_of(scan.output) + (' ' + to_string(scanned.y))));
@@ -69,13 +74,37 @@ scan_case any_scan(const extents& size, random_source& random) {
   }
 }
 
+scan_case draw_scan(case_drawer& drawer, const std::optional<raggedness>& ragged) {
+  const dtype type = drawer.any_type();
+  scan_case scanned = drawer.has_width() ? any_scan(drawer.size, type, type, op::sum, drawer.random)
+                                         : any_scan(drawer.size, drawer.random);
+  scanned.ragged = ragged;
+  scanned.in_place = scanned.scan.input == scanned.scan.output && drawer.random.one_in(3);
+  // A long product of one repeated factor overflows.
+  scanned.x = scanned.scan.op == op::product ? drawer.written() : drawer.read(scanned.in_place);
+  scanned.y = drawer.written();
+  // Streaming needs x and y to run the same way.
+  if (scanned.x.order <= arrangement::mirrored && drawer.random.one_in(2)) scanned.y.order = scanned.x.order;
+  if (scanned.totals) scanned.totals = drawer.written();
+  return scanned;
+}
+
+scan_case as_reduction(scan_case scanned) {
+  scanned.reduces = true;
+  scanned.scan.exclusive = scanned.scan.reverse = scanned.in_place = false;
+  scanned.totals = scanned.totals.value_or(scanned.y);
+  return scanned;
+}
+
 void call_scan(const scan_case& scanned, const raw_tensor& x, const raw_tensor& y, const output& totals,
                const context& ctx, const input& offsets) {
   const scan_definition& scan = scanned.scan;
   scan_options options{
       .axis = scanned.size.axis, .op = scan.op, .reverse = scan.reverse, .offsets = offsets, .totals = totals};
   if (scan.init) options.init = *scan.init;
-  if (scan.exclusive) {
+  if (scanned.reduces) {
+    reduce(x.as(scan.input), totals, {options.axis, options.op, options.init, offsets}, ctx);
+  } else if (scan.exclusive) {
     exclusive_scan(x.as(scan.input), y.as(scan.output), options, ctx);
   } else {
     inclusive_scan(x.as(scan.input), y.as(scan.output), options, ctx);
@@ -83,7 +112,7 @@ void call_scan(const scan_case& scanned, const raw_tensor& x, const raw_tensor& 
 }
 
 extents totals_extents(const extents& size, const std::optional<raggedness>& ragged) {
-  if (ragged) return {{ragged->lengths.size(), 1}};
+  if (ragged) return size.with_length(std::ssize(ragged->lengths));
   dims shape = size.without_axis();
   shape.push_back(1);
   return {shape};
@@ -93,10 +122,14 @@ raw_tensor without_last_axis(const raw_tensor& totals) {
   return {totals.data, extents{totals.shape}.without_axis(), extents{totals.strides}.without_axis(), totals.where};
 }
 
+raw_tensor as_totals(const placed_tensor& totals, const std::optional<raggedness>& ragged) {
+  return ragged ? totals.raw() : without_last_axis(totals.raw());
+}
+
 scan_trial::scan_trial(const scan_case& scanned, const site& place) : trial(place), case_(scanned) {
   const std::size_t output_bytes = size_of(scanned.scan.output);
   x_ = &add({"x", size_of(scanned.scan.input), scanned.size, scanned.x, /*guarded=*/scanned.in_place});
-  y_ = scanned.in_place ? x_ : &add({"y", output_bytes, scanned.size, scanned.y});
+  if (!scanned.reduces) y_ = scanned.in_place ? x_ : &add({"y", output_bytes, scanned.size, scanned.y});
   if (scanned.totals)
     totals_ = &add({"totals", output_bytes, totals_extents(scanned.size, scanned.ragged), *scanned.totals});
   bounds_ = add_bounds(scanned.ragged, scanned.size);
@@ -110,18 +143,18 @@ void scan_trial::generate(random_source& random) {
 void scan_trial::call(const context& ctx) const {
   by_thrust_ = (ctx.backend == backend::thrust || ctx.backend == backend::prefer_thrust) &&
                place().where == location::cuda && platform::has_thrust();
-  const output totals = totals_ != nullptr ? without_last_axis(totals_->raw()).as(case_.scan.output) : output();
-  call_scan(case_, x_->raw(), y_->raw(), totals, ctx, bounds_.inputs().offsets);
+  const output totals = totals_ != nullptr ? as_totals(*totals_, case_.ragged).as(case_.scan.output) : output();
+  call_scan(case_, x_->raw(), raw_of(y_), totals, ctx, bounds_.inputs().offsets);
 }
 
 void scan_trial::check_outputs() {
-  result_ = y_->take_result();
+  if (y_ != nullptr) result_ = y_->take_result();
   std::optional<item_rows> totals;
   if (totals_ != nullptr) totals = totals_result_ = totals_->take_result();
   if (case_.ragged) {
     check_ragged_rows(totals ? &*totals : nullptr);
   } else {
-    check_scan(case_.scan, input_, result_, totals ? &*totals : nullptr, by_thrust_);
+    check_scan(case_.scan, input_, y_ != nullptr ? &result_ : nullptr, totals ? &*totals : nullptr, by_thrust_);
   }
   const bool is_extremum = case_.scan.op == op::min || case_.scan.op == op::max;
   if (is_extremum && is_float(case_.scan.output)) check_against_host(totals ? &*totals : nullptr);
@@ -130,34 +163,38 @@ void scan_trial::check_outputs() {
 void scan_trial::check_ragged_rows(const item_rows* totals) const {
   const auto check = [&](const scan_definition& scan, const row_span& span, const item_rows* total) {
     try {
-      check_scan(scan, part_of(input_, span), part_of(result_, span), total, by_thrust_);
+      const item_rows y = y_ != nullptr ? part_of(result_, span) : item_rows();
+      check_scan(scan, part_of(input_, span), y_ != nullptr ? &y : nullptr, total, by_thrust_);
     } catch (const wrong_result& failure) {
-      throw wrong_result("from item " + std::to_string(span.begin) + ", " + failure.what());
+      throw wrong_result("from " + item_name("x", span.dense_row, span.begin) + ", " + failure.what());
     }
   };
   std::int64_t row = 0;
   for (const row_span& span : bounds_.rows_of(input_)) {
-    const item_rows total = totals != nullptr ? part_of(*totals, {row++, 0, 1}) : item_rows();
+    const item_rows total = totals != nullptr ? part_of(*totals, bounds_.total_of(row++)) : item_rows();
     check(case_.scan, span, totals != nullptr ? &total : nullptr);
   }
   // The greatest of one item is that item, converted.
-  for (std::int64_t i = 0; i < input_.length(); ++i) {
-    if (!bounds_.offsets_cover(i)) check({case_.scan.input, case_.scan.output, op::max}, {0, i, 1}, nullptr);
+  for (std::int64_t i = 0; y_ != nullptr && i < input_.length(); ++i) {
+    for (row = 0; !bounds_.offsets_cover(i) && row < input_.rows(); ++row)
+      check({case_.scan.input, case_.scan.output, op::max}, {row, i, 1}, nullptr);
   }
 }
 
 /// The reference leaves open which zero and which NaN wins, but all backends must choose the same.
 void scan_trial::check_against_host(const item_rows* totals) {
   const std::int64_t rows = input_.rows();
-  item_rows y(result_.item_bytes(), rows, input_.length());
-  item_rows host_totals(result_.item_bytes(), std::ssize(bounds_.rows_of(input_)), 1);
   scan_case packed = case_;
-  packed.size = case_.ragged ? case_.size : extents{{rows, input_.length()}};
+  packed.size = {{rows, input_.length()}};
+  const extents of_totals = totals_extents(packed.size, case_.ragged);
+  item_rows y(size_of(case_.scan.output), rows, input_.length());
+  item_rows host_totals(y.item_bytes(), rows, of_totals.length());
   const dims strides = strides_for(packed.size, arrangement::packed);
-  call_scan(packed, {input_.at(0, 0), packed.size.shape, strides}, {y.at(0, 0), packed.size.shape, strides},
-            output(host_totals.at(0, 0), case_.scan.output, {host_totals.rows()}, location::host), {},
-            bounds_.offsets_on_host());
-  check_same_bits("against the host backend, y", result_, y);
+  call_scan(
+      packed, {input_.at(0, 0), packed.size.shape, strides}, {y.at(0, 0), packed.size.shape, strides},
+      output(host_totals.at(0, 0), case_.scan.output, case_.ragged ? of_totals.shape : dims{rows}, location::host), {},
+      bounds_.offsets_on_host());
+  if (y_ != nullptr) check_same_bits("against the host backend, y", result_, y);
   if (totals != nullptr) check_same_bits("against the host backend, totals", *totals, host_totals);
 }
 

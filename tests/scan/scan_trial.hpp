@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "harness/distributions.hpp"
+#include "harness/random_problems.hpp"
 #include "harness/trial.hpp"
 #include "scan/reference.hpp"
 
@@ -26,6 +27,7 @@ struct scan_case {
   std::optional<layout> totals = {};
   bool in_place = false;
   std::optional<raggedness> ragged = {};
+  bool reduces = false;  ///< the call is `reduce`, and gives only the totals
 };
 
 std::string to_string(const scan_case& scanned);
@@ -38,12 +40,20 @@ scan_case any_scan(const extents& size, dtype input, dtype output, op operation,
 scan_case any_scan(const extents& size, dtype type, random_source& random);
 scan_case any_scan(const extents& size, random_source& random);
 
+/// For the fuzzer.
+scan_case draw_scan(case_drawer& drawer, const std::optional<raggedness>& ragged);
+
+/// The same arithmetic as a `reduce`.
+scan_case as_reduction(scan_case scanned);
+
 void call_scan(const scan_case& scanned, const raw_tensor& x, const raw_tensor& y, const output& totals,
                const context& ctx, const input& offsets = {});
 
-/// Where a scan's totals lie: rows of one item, along an axis that the call does not see.
+/// Where a scan's totals lie. Those of dense rows are rows of one item, along an axis that the call does not see.
 extents totals_extents(const extents& size, const std::optional<raggedness>& ragged = {});
 raw_tensor without_last_axis(const raw_tensor& totals);
+/// A tensor of `totals_extents` as the call takes it.
+raw_tensor as_totals(const placed_tensor& totals, const std::optional<raggedness>& ragged);
 
 class scan_trial : public trial {
  public:
@@ -54,7 +64,7 @@ class scan_trial : public trial {
 
   void set_input(item_rows items) { input_ = x_->store(std::move(items)); }
   /// What the last `check` found.
-  [[nodiscard]] const item_rows& result() const { return result_; }
+  [[nodiscard]] const item_rows& result() const { return case_.reduces ? totals_result_ : result_; }
   [[nodiscard]] const item_rows& totals() const { return totals_result_; }
   [[nodiscard]] std::vector<row_span> rows() const { return bounds_.rows_of(input_); }
 

@@ -39,7 +39,8 @@ TEST_F(search_arguments, unique) {
   EXPECT_REJECTED("unique: x is absent", unique({}, values, count));
   EXPECT_REJECTED("unique: values is absent", unique(row, {}, count));
   EXPECT_REJECTED("unique: num_unique is absent", unique(row, values, {}));
-  EXPECT_REJECTED("unique: x has shape [2, 3], but must have rank 1", unique(x, x, count));
+  EXPECT_REJECTED("unique: x has shape [], but must have an axis", unique(count, count, count));
+  EXPECT_REJECTED("unique: num_unique has shape [], but shape [2, 3] without axis 1 is [2]", unique(x, x, count));
   EXPECT_REJECTED("unique: values has shape [2], but x has shape [3]", unique(row, values.slice(0, 0, 2), count));
   EXPECT_REJECTED("unique: values is i32, but x is f32", unique(row, indices.select(0, 0), count));
   EXPECT_REJECTED("unique: num_unique has shape [2], but shape [3] without axis 0 is []", unique(row, values, counts));
@@ -61,7 +62,7 @@ TEST_F(search_arguments, unique_options) {
 TEST_F(search_arguments, searchsorted) {
   EXPECT_REJECTED("searchsorted: sorted is absent", searchsorted({}, x, indices));
   EXPECT_REJECTED("searchsorted: queries is absent", searchsorted(x, {}, indices));
-  EXPECT_REJECTED("searchsorted: positions is absent", searchsorted(x, x, {}));
+  EXPECT_REJECTED("searchsorted: positions is absent", searchsorted(x, x, output()));
   EXPECT_REJECTED("searchsorted: sorted has shape [], but must have an axis",
                   searchsorted(row.select(0, 0), x, indices));
   EXPECT_REJECTED("searchsorted: queries is f64, but sorted is f32", searchsorted(x, at<double>(5, {2, 3}), indices));

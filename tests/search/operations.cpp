@@ -49,7 +49,10 @@ const registered unique_operation({
     },
     .examples = unique_examples,
     .draw = [](case_drawer& drawer) -> any_case {
-      return with_any_layouts(any_unique(drawer.size.items(), drawer.random), drawer.random);
+      const bool is_one_row = drawer.random.one_in(2);
+      unique_case tested = any_unique(is_one_row ? drawer.size.items() : drawer.size.length(), drawer.random);
+      if (!is_one_row) tested.rows = drawer.size.rows();
+      return with_any_layouts(tested, drawer.random);
     },
 });
 

@@ -77,6 +77,18 @@ TEST_P(uniques, any_strides) {
   }
 }
 
+TEST_P(uniques, each_row_by_itself) {
+  for (const extents& size : {rows_of(70, 1), rows_of(40, 5), rows_of(9, 32), rows_of(5, 33), rows_of(3, 1500),
+                              rows_of(3, 0), rows_of(0, 3)}) {
+    for (int repeat = 0; repeat < 6; ++repeat) {
+      unique_case tested = any_unique(size.length(), random);
+      tested.rows = size.rows();
+      if (repeat == 0) tested.data = distribution::constant;
+      expect_right(repeat < 3 ? tested : with_any_layouts(tested, random));
+    }
+  }
+}
+
 TEST_P(uniques, an_empty_x_has_no_values) {
   for (int repeat = 0; repeat < 6; ++repeat) expect_right(any_unique(0, random));
 }

@@ -29,8 +29,10 @@ struct unique_case {
   layout x = {};
   layout values = {};  ///< unused in place
   bool in_place = false;
+  std::int64_t rows = 1;
 
-  [[nodiscard]] std::int64_t items() const { return length; }
+  [[nodiscard]] extents size() const { return rows_of(rows, length); }
+  [[nodiscard]] std::int64_t items() const { return rows * length; }
 };
 
 std::string to_string(const unique_case& finding);
@@ -63,7 +65,9 @@ class unique_trial : public trial {
   placed_tensor* inverse_;
   placed_tensor* counts_;
   item_rows expected_values_;
-  distinct_values expected_;
+  position_lists expected_first_;
+  position_lists expected_inverse_;
+  position_lists expected_counts_;
 };
 
 }  // namespace axiswise::test

@@ -45,6 +45,19 @@ concept has_returning_forms = requires(const X& x, context ctx) {
   { sort_with_indices(x, {.axis = 0}) } -> std::same_as<values_and_indices<float>>;
   { inclusive_scan(x, {.op = op::max, .init = 1.5}) } -> std::same_as<floats>;
   { exclusive_scan(x, {}, ctx) } -> std::same_as<floats>;
+  { reduce(x, {}) } -> std::same_as<floats>;
+  { linear_scan(x, x, {}) } -> std::same_as<floats>;
+  { kth_value(x, 0, {}, {}) } -> std::same_as<values_and_indices<float>>;
+  { quantile(x, {0.5}, {}) } -> std::same_as<floats>;
+  { sort_by_key(x, x, {}, {}) } -> std::same_as<keys_and_values<float, float>>;
+  { argsort_by({{x}, {x, true}}, {.axis = 0}) } -> std::same_as<tensor<std::int64_t>>;
+  { gather(x, x, {}) } -> std::same_as<floats>;
+  { scatter(x, x, x, {.reduce = op::sum}) } -> std::same_as<floats>;
+  { group_by(x, 0, {}) } -> std::same_as<order_and_offsets>;
+  { nonzero(x, {}, {}) } -> std::same_as<indices_and_counts>;
+  { unique(x, {.sorted = false}) } -> std::same_as<distinct_values<float>>;
+  { searchsorted(x, x, {}) } -> std::same_as<tensor<std::int64_t>>;
+  { nms(x, x, 0, {}) } -> std::same_as<indices_and_counts>;
 };
 
 static_assert(has_returning_forms<floats> && has_returning_forms<view<float>> &&
@@ -57,6 +70,11 @@ concept can_be_written = requires(const floats& x, Y y) {
   { sort(x, y, {}, {}) } -> std::same_as<void>;
   { sort_by_key(x, x, y, y, {.descending = true}, {.backend = backend::native}) } -> std::same_as<void>;
   { exclusive_scan(x, y, {.reverse = true, .totals = y}) } -> std::same_as<void>;
+  { kth_value(x, 0, y, {}) } -> std::same_as<void>;
+  { kth_value(x, 0, {}, y) } -> std::same_as<void>;
+  { gather(x, x, y) } -> std::same_as<void>;
+  { unique(x, y, y) } -> std::same_as<void>;
+  { argsort_by({{x}}, y) } -> std::same_as<void>;
 };
 
 static_assert(can_be_written<floats&> && can_be_written<view<float>> && can_be_written<output>);

@@ -43,7 +43,7 @@ TEST_F(ragged_arguments, outputs) {
   EXPECT_REJECTED("topk: values has shape [9], but the offsets and k = 9 give [2, 9]",
                   topk(flat, 9, at<int>(3, {9}), {}, {.offsets = offsets}));
   EXPECT_REJECTED("topk: k = -1 is negative", topk(flat, -1, {.offsets = offsets}));
-  EXPECT_REJECTED("exclusive_scan: totals has shape [3], but the offsets give 2 rows",
+  EXPECT_REJECTED("exclusive_scan: totals has shape [3], but the offsets give 2 rows, and so [2]",
                   exclusive_scan(flat, flat, {.offsets = offsets, .totals = at<int>(3, {3})}));
   EXPECT_REJECTED("sort: values overlaps offsets", sort(flat, flat, {.offsets = flat.slice(0, 0, 2)}));
 }

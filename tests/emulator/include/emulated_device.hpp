@@ -153,6 +153,11 @@ T atomicMin(T* address, axiswise::emulator::not_deduced<T> value) {
   return axiswise::emulator::replace<T>(address, std::min(*address, value));
 }
 
+template <class T>
+T atomicCAS(T* address, axiswise::emulator::not_deduced<T> expected, axiswise::emulator::not_deduced<T> value) {
+  return axiswise::emulator::replace<T>(address, *address == expected ? value : *address);
+}
+
 inline int __popc(unsigned bits) { return __builtin_popcount(bits); }
 inline int __popcll(unsigned long long bits) { return __builtin_popcountll(bits); }
 inline int __ffsll(long long bits) { return __builtin_ffsll(bits); }

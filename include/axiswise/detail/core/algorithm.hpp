@@ -46,7 +46,8 @@ void dispatch(const algorithm<Call> (&table)[Rows], const Call& call, gpu_job& j
   }
   // Every table has a hand-written row that always applies.
   throw error(errc::unsupported,
-              "backend thrust does not take a custom comparator or operator, or a call that neither sorts nor scans; "
+              "backend thrust does not take a custom comparator or operator, a recurrence, or a call that neither "
+              "sorts nor scans; "
               "prefer_thrust does");
 }
 

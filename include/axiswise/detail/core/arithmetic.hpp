@@ -86,6 +86,20 @@ class scan_converter {
     }
   }
 
+  /// Calls f with a function like `write_item`, which for a 16-bit float is half the work.
+  template <class F>
+  AXISWISE_HOST_DEVICE void with_writer(std::size_t output_bytes, F f) const {
+    with_bits_of_size(output_bytes, [&](auto zero) {
+      using bits = decltype(zero);
+      if constexpr (std::is_same_v<Acc, float> && sizeof(bits) == 2) {
+        output_ == dtype::f16 ? f([](Acc value) { return narrow_to_f16(value); })
+                              : f([](Acc value) { return narrow_to_bf16(value); });
+      } else if constexpr (sizeof(bits) == sizeof(Acc) || (std::is_same_v<Acc, std::uint32_t> && sizeof(bits) < 4)) {
+        f([this](Acc value) { return write_item<bits>(value); });
+      }
+    });
+  }
+
   /// The output item is the low bytes of the result.
   [[nodiscard]] AXISWISE_HOST_DEVICE bits_of_size<sizeof(Acc)> write(Acc value) const {
     if constexpr (std::is_same_v<Acc, float>) {

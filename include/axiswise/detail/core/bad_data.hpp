@@ -22,7 +22,8 @@ enum class data_fault : std::uint8_t {
   length_beyond,
   index_outside,  ///< its "row" is the index's own position along the axis
   start_negative,
-  window_beyond
+  window_beyond,
+  id_beyond  ///< its "row" is the id's position
 };
 
 /// It fits one word, so that reports from many threads replace each other whole. The word 0 means none.

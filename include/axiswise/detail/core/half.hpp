@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "axiswise/detail/core/portable.hpp"
+#include "axiswise/dtype.hpp"
 
 #ifdef __CUDACC__
 #include <cuda_bf16.h>
@@ -57,6 +58,12 @@ AXISWISE_HOST_DEVICE std::uint16_t narrow_to_f16(float value) {
   }
   return static_cast<std::uint16_t>(rounded | ((bit_cast<std::uint32_t>(value) >> 16) & 0x8000));
 #endif
+}
+
+/// The bits of an f32, f16 or bf16.
+AXISWISE_HOST_DEVICE float widen_float(std::uint32_t bits, dtype type) {
+  if (type == dtype::f16) return widen_f16(static_cast<std::uint16_t>(bits));
+  return bit_cast<float>(bits << (type == dtype::bf16 ? 16 : 0));
 }
 
 }  // namespace axiswise::detail

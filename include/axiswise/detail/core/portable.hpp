@@ -68,6 +68,20 @@ AXISWISE_HOST_DEVICE void swap_if(bool swap, T& a, T& b) {
   }
 }
 
+/// A product that is never fused with the sum after it. Host code is compiled with contraction off.
+template <class Float>
+AXISWISE_HOST_DEVICE Float rounded_product(Float a, Float b) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(Float) == sizeof(float)) {
+    return __fmul_rn(a, b);
+  } else {
+    return __dmul_rn(a, b);
+  }
+#else
+  return a * b;
+#endif
+}
+
 AXISWISE_HOST_DEVICE constexpr std::int64_t ceil_div(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
 
 /// The least n with 2^n >= value.

@@ -1,5 +1,6 @@
-// Rows of differing lengths, which lie within the dense rows of a problem. `offsets` cut its one dense row into many;
-// `lengths` give the leading part of each dense row.
+// Rows of differing lengths, which lie within the dense rows of a problem. `offsets` cut a dense row into many;
+// `lengths` give the leading part of each dense row. Only scans and their relatives have offsets for several dense
+// rows, and cut them all alike.
 #pragma once
 
 #include <cstddef>
@@ -78,6 +79,22 @@ struct ragged_rows {
     return from;
   }
 
+  /// `row_at` for a row that is probably not far from `from`.
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t row_near(std::int64_t position, std::int64_t from) const {
+    for (std::int64_t stride = 1; offset(from + 1) <= position;) {
+      const bool is_too_far = from + stride >= count || offset(from + stride) > position;
+      from += is_too_far ? 1 : stride;
+      stride = is_too_far ? 1 : 2 * stride;
+    }
+    return from;
+  }
+
+  /// Where ragged row i begins. The offsets must be good.
+  [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t offset(std::int64_t i) const {
+    const std::int64_t value = bound(mirrored ? count - i : i);
+    return mirrored ? dense_length - value : value;
+  }
+
   /// Where an item's row begins. An item outside every row stands alone, so a stable sort by this leaves it in place.
   [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t group_of(std::int64_t dense_row, std::int64_t position) const {
     if (!covered(dense_row).holds(position)) return position;
@@ -92,11 +109,6 @@ struct ragged_rows {
  private:
   [[nodiscard]] AXISWISE_HOST_DEVICE bool is_within(std::int64_t value) const {
     return static_cast<std::uint64_t>(value) <= static_cast<std::uint64_t>(dense_length);
-  }
-
-  [[nodiscard]] AXISWISE_HOST_DEVICE std::int64_t offset(std::int64_t i) const {
-    const std::int64_t value = bound(mirrored ? count - i : i);
-    return mirrored ? dense_length - value : value;
   }
 
   [[nodiscard]] AXISWISE_HOST_DEVICE row_extent between_offsets(std::int64_t first, std::int64_t last) const {

@@ -65,7 +65,7 @@ class radix_selector {
     thread_bins& mine = reinterpret_cast<thread_bins*>(bins_)[thread_id()];
     mine = {};
     sync_block();
-    for_each([&](std::uint32_t bin, Weight weight) { add(bins_ + bin, weight); });
+    for_each([&](std::uint32_t bin, Weight weight) { add_in_shared(bins_ + bin, weight); });
     sync_block();
     return mine;
   }
@@ -126,17 +126,6 @@ class radix_selector {
   }
 
  private:
-  AXISWISE_DEVICE static void add(std::uint32_t* bin, std::uint32_t weight) { atomic_add(bin, weight); }
-
-  /// Shared memory has no native 64-bit add. Most weights fit the low half and do not carry, so they take one atomic.
-  AXISWISE_DEVICE static void add(std::uint64_t* bin, std::uint64_t weight) {
-    auto* const halves = reinterpret_cast<std::uint32_t*>(bin);
-    const auto low = static_cast<std::uint32_t>(weight);
-    const bool carries = low != 0 && atomic_add(halves, low) + low < low;
-    const std::uint32_t high = static_cast<std::uint32_t>(weight >> 32) + (carries ? 1 : 0);
-    if (high != 0) atomic_add(halves + 1, high);
-  }
-
   header* header_;
   Weight* bins_;
 };

@@ -57,10 +57,10 @@ __global__ void __launch_bounds__(visit_threads)
 
 /// Queues `visit(batch)` until all items are covered. Every thread of a block makes the call, so it may use barriers.
 template <class Visit>
-void for_each_batch(const gpu_job& job, const item_numbering& items, const Visit& visit, std::size_t shared_bytes = 0) {
+void for_each_batch(const gpu_job& job, const item_numbering& items, const Visit& visit) {
   if (items.count() == 0) return;
   launch_overlapped(job, batch_kernel<Visit>, row_grid(1, ceil_div(items.count(), visit_tile_items)),
-                    {visit_threads, shared_bytes}, batch_parameters<Visit>{items, visit});
+                    {visit_threads, 0}, batch_parameters<Visit>{items, visit});
 }
 
 }  // namespace AXISWISE_ARCH

@@ -5,6 +5,7 @@
 #include <cuda_pipeline_primitives.h>
 #include <cuda_runtime.h>
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -96,6 +97,19 @@ AXISWISE_DEVICE float rough_quotient(float a, float b) {
   return a / b;
 #endif
 }
+
+/// For x <= 0. A float's is within 2 + 1.2 |x| units of the last place, and may be 0 in place of a subnormal.
+AXISWISE_DEVICE float rough_exp(float x) {
+#ifdef __CUDA_ARCH__
+  float result;
+  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x * 1.442695041F));
+  return result;
+#else
+  return std::exp(x);
+#endif
+}
+
+AXISWISE_DEVICE double rough_exp(double x) { return std::exp(x); }
 
 /// Into [0, 1], where NaN becomes 0. It costs nothing after a product.
 AXISWISE_DEVICE float saturated(float x) {
@@ -247,7 +261,37 @@ AXISWISE_DEVICE std::uint64_t atomic_add(std::uint64_t* counter, std::uint64_t a
 }
 
 AXISWISE_DEVICE void atomic_or(std::uint32_t* word, std::uint32_t bits) { atomicOr(word, bits); }
-AXISWISE_DEVICE void atomic_max(std::uint32_t* word, std::uint32_t value) { atomicMax(word, value); }
+/// The type by which CUDA's atomics know an integer of 32 or 64 bits.
+template <class T>
+using atomic_word =
+    std::conditional_t<sizeof(T) == 4, T, std::conditional_t<std::is_signed_v<T>, long long, unsigned long long>>;
+
+template <class T>
+AXISWISE_DEVICE void atomic_max(T* word, atomic_word<T> value) {
+  atomicMax(reinterpret_cast<atomic_word<T>*>(word), value);
+}
+
+template <class T>
+AXISWISE_DEVICE void atomic_min(T* word, atomic_word<T> value) {
+  atomicMin(reinterpret_cast<atomic_word<T>*>(word), value);
+}
+
+/// Stores `value` if the word is `expected`, and returns what it was.
+template <class T>
+AXISWISE_DEVICE T compare_and_swap(T* word, atomic_word<T> expected, atomic_word<T> value) {
+  return atomicCAS(reinterpret_cast<atomic_word<T>*>(word), expected, value);
+}
+
+AXISWISE_DEVICE void add_in_shared(std::uint32_t* word, std::uint32_t amount) { atomic_add(word, amount); }
+
+/// Shared memory has no native 64-bit add. An amount that fits the low half and does not carry takes one atomic.
+AXISWISE_DEVICE void add_in_shared(std::uint64_t* word, std::uint64_t amount) {
+  auto* const halves = reinterpret_cast<std::uint32_t*>(word);
+  const auto low = static_cast<std::uint32_t>(amount);
+  const bool carries = low != 0 && atomic_add(halves, low) + low < low;
+  const std::uint32_t high = static_cast<std::uint32_t>(amount >> 32) + (carries ? 1 : 0);
+  if (high != 0) atomic_add(halves + 1, high);
+}
 
 /// Orders this thread's earlier accesses before its later ones, as the whole GPU sees them.
 AXISWISE_DEVICE void fence() { __threadfence(); }

@@ -24,6 +24,17 @@ AXISWISE_DEVICE void load_together(const erased_rows& from, std::uint64_t (&bits
   });
 }
 
+/// Reads `count` items that are `step` apart, zero-extended.
+template <class Bits, int Size>
+AXISWISE_DEVICE void load_spaced(const erased_rows& from, std::int64_t offset, std::int64_t step, int count,
+                                 Bits (&bits)[Size]) {
+  with_bits_of_size(from.item_bytes, [&](auto zero) {
+    const auto* item = from.as<const decltype(zero)>() + offset;
+#pragma unroll
+    for (int k = 0; k < Size; ++k, item += step) bits[k] = k < count ? static_cast<Bits>(*item) : 0;
+  });
+}
+
 /// Thread t of a tile has items t, t + threads, ... Beyond the last item it has that one again, which is safe to read.
 template <int Size>
 class item_batch {

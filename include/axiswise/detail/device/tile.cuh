@@ -271,20 +271,27 @@ AXISWISE_DEVICE void transfer_tile(const row_tile& tile, const row_layout& layou
   }
 }
 
-/// Copies the tile into shared memory. A barrier must follow.
+/// Starts copying the tile into shared memory. `finish_copies` and a barrier must follow.
 template <int Items = 0, class T, class Layout, class Padding>
-AXISWISE_DEVICE void load_tile(const row_tile& tile, const T* data, const Layout& layout,
-                               slot_array<T, Padding> slots) {
+AXISWISE_DEVICE void start_loading_tile(const row_tile& tile, const T* data, const Layout& layout,
+                                        slot_array<T, Padding> slots) {
   if constexpr (copies_asynchronously<T>) {
     transfer_tile<Padding, Items>(
         tile, layout, [](tile_item) { return 0; },
         [&](tile_item item, int) { start_copy(slots.data + item.in_shared, data + item.offset); });
-    finish_copies();
   } else {
     transfer_tile<Padding, Items>(
         tile, layout, [&](tile_item item) { return data[item.offset]; },
         [&](tile_item item, const T& value) { slots.data[item.in_shared] = value; });
   }
+}
+
+/// A barrier must follow.
+template <int Items = 0, class T, class Layout, class Padding>
+AXISWISE_DEVICE void load_tile(const row_tile& tile, const T* data, const Layout& layout,
+                               slot_array<T, Padding> slots) {
+  start_loading_tile<Items>(tile, data, layout, slots);
+  if constexpr (copies_asynchronously<T>) finish_copies();
 }
 
 template <int Items = 0, class T, class Layout, class Padding>

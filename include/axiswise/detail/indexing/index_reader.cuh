@@ -9,8 +9,9 @@
 namespace axiswise::detail {
 
 /// `position` is that of an index out of range, or -1. A report crosses to the host, so a warp makes only one.
-AXISWISE_DEVICE void report_bad_index(const bad_data_reporter& bad_data, std::int64_t position) {
-  if (lowest_bit(ballot(position >= 0)) == lane_id()) bad_data.report(data_fault::index_outside, position);
+AXISWISE_DEVICE void report_bad_index(const bad_data_reporter& bad_data, std::int64_t position,
+                                      data_fault fault = data_fault::index_outside) {
+  if (lowest_bit(ballot(position >= 0)) == lane_id()) bad_data.report(fault, position);
 }
 
 /// Reads a caller's indices, and reports those that are out of range.
@@ -18,6 +19,7 @@ struct index_reader {
   erased_rows indices;
   index_rule rule;
   bad_data_reporter bad_data;
+  data_fault fault = data_fault::index_outside;
 
   /// Each item gets a position, or a negative number for none. The whole warp calls it.
   template <int Size>
@@ -30,7 +32,7 @@ struct index_reader {
       positions[k] = rule.position_of(bits[k]);
       if (positions[k] == index_rule::out_of_range) bad = batch.at(k).position;
     }
-    report_bad_index(bad_data, bad);
+    report_bad_index(bad_data, bad, fault);
   }
 };
 

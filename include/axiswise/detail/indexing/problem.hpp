@@ -106,7 +106,7 @@ struct sorted_updates {
   std::int64_t length = 0;
   erased_rows positions;  ///< contiguous and unsigned; y's length stands for none
   erased_rows values;
-  /// Where rows share indices, `values` stays unsorted, and this says where each is. It has the layout of `positions`.
+  /// If present, `values` is unsorted, and this says where each is. It has the layout of `positions`.
   erased_rows origins;
 };
 

@@ -22,14 +22,13 @@ struct write_positions {
   }
 };
 
-/// The position of each of the problem's distinct indices, in scratch, as in `sorted_updates`.
-inline erased_rows positions_to_sort(const scatter_problem& problem, const bad_data_reporter& bad_data, gpu_job& job) {
+/// The position of each index, in scratch, as in `sorted_updates`.
+inline erased_rows positions_to_sort(const index_reader& reader, const item_numbering& items, gpu_job& job) {
   // The narrower the keys, the less there is to sort.
   std::size_t bytes = 1;
-  while (bytes < sizeof(std::int64_t) && problem.rule.length >> (8 * bytes) != 0) bytes *= 2;
-  const item_numbering items = problem.distinct_items();
+  while (bytes < sizeof(std::int64_t) && reader.rule.length >> (8 * bytes) != 0) bytes *= 2;
   const erased_rows positions = items.take_rows(job, bytes);
-  for_each_batch(job, items, write_positions{{problem.distinct_indices(), problem.rule, bad_data}, positions});
+  for_each_batch(job, items, write_positions{reader, positions});
   return positions;
 }
 

@@ -11,20 +11,9 @@
 
 namespace axiswise::detail {
 
-/// A product that is never fused with the sum after it. Host code is compiled with contraction off.
-AXISWISE_HOST_DEVICE float rounded_product(float a, float b) {
-#ifdef __CUDA_ARCH__
-  return __fmul_rn(a, b);
-#else
-  return a * b;
-#endif
-}
-
 /// An item of f32, f16 or bf16.
 AXISWISE_HOST_DEVICE float load_float(const std::byte* item, dtype type) {
-  if (type == dtype::f32) return *reinterpret_cast<const float*>(item);
-  const std::uint16_t bits = *reinterpret_cast<const std::uint16_t*>(item);
-  return type == dtype::f16 ? widen_f16(bits) : widen_bf16(bits);
+  return widen_float(load_word(item, type == dtype::f32 ? 4 : 2), type);
 }
 
 /// Its edges are finite, and in order.

@@ -13,6 +13,26 @@
 
 namespace axiswise::detail {
 
+/// What a part of a dense row passes on when offsets cut it: the fold of its last, unfinished ragged row.
+template <class T>
+struct open_run {
+  T value;
+  bits_of_size<alignof(T) < 8 ? 4 : 8> is_whole;  ///< it begins at its row's start, so nothing earlier counts
+};
+
+template <class Op>
+struct join_runs {
+  using state = open_run<typename Op::state>;
+  static constexpr grouping groups = Op::groups;
+
+  Op combine;
+
+  AXISWISE_DEVICE state operator()(const state& earlier, const state& later) {
+    if (later.is_whole != 0) return later;
+    return {combine(earlier.value, later.value), earlier.is_whole};
+  }
+};
+
 /// A row's carries from earlier tiles, in shared memory. Those of an exact operator are folded into one.
 template <class Op>
 class tile_carries {

@@ -44,6 +44,17 @@ struct custom_scan_call : scan_problem {
       dispatch(table, *this, job);
     } else {
       static constexpr algorithm<self> table[] = {
+          {"serial_scan", family::native,
+           [](const self& call, const gpu_description&) {
+             return call.ragged.present() && call.rows > 1 && call.length < least_segmented_length;
+           },
+           [](const self& call, gpu_job& on) {
+             if (!on.covers_smaller()) return ragged_serial_scan(call, call.ragged, call.identity, call.combine, on);
+             self one_row = call;
+             one_row.rows = 1;
+             one_row.run(on);
+           },
+           "the axis is too short to fill a tile, so a thread scans each ragged row"},
           {"segmented_scan", family::native,
            [](const self& call, const gpu_description&) { return call.ragged.present(); },
            [](const self& call, gpu_job& on) {

@@ -13,9 +13,9 @@
 
 namespace axiswise::detail {
 
-template <class T>
+template <class T, int ThreadBytes = scan_thread_bytes>
 struct scan_tile_shape {
-  static constexpr int items = lesser(scan_thread_bytes >> ceil_log2(sizeof(T)), 64);
+  static constexpr int items = lesser(ThreadBytes >> ceil_log2(sizeof(T)), 64);
   static constexpr bool has_vectors = sizeof(packet) % sizeof(T) == 0;
   static constexpr int vector_items = has_vectors ? sizeof(packet) >> ceil_log2(sizeof(T)) : 1;
   static constexpr int vectors = items / vector_items;
@@ -35,6 +35,12 @@ struct scan_tile_shape {
   };
   using item_padding = padding_of<items, vector_items>;
   using vector_padding = padding_of<vectors, 1>;
+
+  /// Of a block's tile, in whole packets.
+  AXISWISE_HOST_DEVICE static constexpr int bytes(int threads) {
+    return static_cast<int>(ceil_div(item_padding::padded(threads * items) * sizeof(T), sizeof(packet)) *
+                            sizeof(packet));
+  }
 };
 
 /// One thread asks for a tile's worth of the input to be brought into L2. Where a few tiles lie side by side in one
@@ -49,6 +55,11 @@ AXISWISE_DEVICE void prefetch_tile(const row_tile& tile, const erased_rows& x, s
   const std::byte* const span = x.item(tile.first_row - row, tile.begin + (layout.step < 0 ? tile.length - 1 : 0));
   const int row_bytes = tile.length * static_cast<int>(x.item_bytes);
   prefetch_span(span + row * row_bytes, tile.rows * row_bytes);
+}
+
+/// One row of a tensor, in a form that lets the compiler drop the paths for several.
+AXISWISE_DEVICE erased_rows single_row(const erased_rows& tensor, std::int64_t row) {
+  return {tensor.item(row, 0), tensor.item_bytes, {tensor.layout.step}};
 }
 
 /// For scans whose tensors hold the accumulator's own type.
@@ -66,10 +77,10 @@ AXISWISE_DEVICE void store_total(const erased_rows& totals, std::int64_t offset,
 
 /// Moves a scan's tile between global memory and shared memory, converting items if need be. Each way has three paths:
 /// vectors along the rows, square blocks across interleaved rows, and single items.
-template <class T>
+template <class T, class Shape = scan_tile_shape<T>>
 class scan_tile {
  public:
-  using shape = scan_tile_shape<T>;
+  using shape = Shape;
   using vector = typename shape::vector;
 
   AXISWISE_DEVICE scan_tile(const row_tile& tile, void* memory) : tile_(tile), memory_(memory) {}
@@ -78,14 +89,20 @@ class scan_tile {
     return vectors().data + vector_padding::padded(thread_id() * shape::vectors);
   }
 
-  AXISWISE_DEVICE void load(const erased_rows& x, no_conversion /*unused*/) const {
+  [[nodiscard]] AXISWISE_DEVICE slot_array<T, typename shape::item_padding> items() const {
+    return {static_cast<T*>(memory_)};
+  }
+
+  /// `finish_copies` and a barrier must follow.
+  AXISWISE_DEVICE void start_loading(const erased_rows& x, no_conversion /*unused*/) const {
     if constexpr (shape::has_vectors) {
       if (const vector_view along = along_rows(x); along.holds && along.layout.step > 0) {
-        return load_tile<shape::vectors>(along.tile, x.as<const vector>(along.origin), along.layout, vectors());
+        return start_loading_tile<shape::vectors>(along.tile, x.as<const vector>(along.origin), along.layout,
+                                                  vectors());
       }
       if (const vector_view across = across_rows(x); across.holds) return load_blocks(x, across);
     }
-    load_tile(tile_, x.as<const T>(), x.layout, items());
+    start_loading_tile(tile_, x.as<const T>(), x.layout, items());
   }
 
   AXISWISE_DEVICE void store(const erased_rows& y, no_conversion /*unused*/) const {
@@ -100,8 +117,8 @@ class scan_tile {
   }
 
   template <class Converter>
-  AXISWISE_DEVICE void load(const erased_rows& x, const Converter& converter) const {
-    if (converter.reads_verbatim()) return load(x, no_conversion{});
+  AXISWISE_DEVICE void start_loading(const erased_rows& x, const Converter& converter) const {
+    if (converter.reads_verbatim()) return start_loading(x, no_conversion{});
     const vector_view along = along_rows(x);
     with_bits_of_size(x.item_bytes, [&](auto zero) {
       using bits = decltype(zero);
@@ -160,7 +177,6 @@ class scan_tile {
     std::int64_t origin = 0;
   };
 
-  [[nodiscard]] AXISWISE_DEVICE slot_array<T, item_padding> items() const { return {static_cast<T*>(memory_)}; }
   [[nodiscard]] AXISWISE_DEVICE slot_array<vector, vector_padding> vectors() const {
     return {static_cast<vector*>(memory_)};
   }

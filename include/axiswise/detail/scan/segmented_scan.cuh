@@ -12,50 +12,35 @@
 #include "axiswise/detail/device/for_each.cuh"
 #include "axiswise/detail/scan/carries.cuh"
 #include "axiswise/detail/scan/scan_tile.cuh"
+#include "axiswise/detail/scan/tile_chain.cuh"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
 
-template <class T>
-struct open_run {
-  T value;
-  bits_of_size<alignof(T) < 8 ? 4 : 8> is_whole;  ///< it begins at its row's start, so nothing earlier counts
-};
-
-template <class Op>
-struct join_runs {
-  using state = open_run<typename Op::state>;
-  static constexpr grouping groups = Op::groups;
-
-  Op combine;
-
-  AXISWISE_DEVICE state operator()(const state& earlier, const state& later) {
-    if (later.is_whole != 0) return later;
-    return {combine(earlier.value, later.value), earlier.is_whole};
-  }
-};
-
-/// The call, less its operator. As a visitor of rows, it marks their ends, and writes the totals of the empty ones.
+/// The call, less its operator. As a visitor of ragged rows, it marks their ends, and writes the totals of the empty
+/// ones.
 template <class T, class Converter>
 struct segmented_rows {
   scan_problem problem;
   ragged_rows rows;
   scan_start<T> start;
   Converter converter;
-  std::uint64_t* ends;  ///< bit n: item n is the last of its row
+  std::uint64_t* ends;  ///< bit n: position n is the last of its row
 
-  AXISWISE_DEVICE void operator()(std::int64_t row) const {
-    const row_extent items = rows.extent(row);
-    if (items.length != 0) {
-      const auto last = static_cast<std::uint64_t>(items.end() - 1);
-      atomic_or(reinterpret_cast<std::uint32_t*>(ends) + last / 32, 1U << last % 32);
-    } else if (problem.totals.present()) {
-      write_total(row, start.shown);
-    }
+  /// Only totals need a visit for each dense row.
+  [[nodiscard]] AXISWISE_HOST_DEVICE item_numbering visits() const {
+    return {problem.totals.present() ? problem.rows : 1, rows.count};
   }
 
-  AXISWISE_DEVICE void write_total(std::int64_t row, const T& total) const {
-    store_total(problem.totals, row * problem.totals.layout.stride[0], total, converter);
+  AXISWISE_DEVICE void operator()(std::int64_t number) const {
+    const item_coordinates row = visits().locate(number);
+    const row_extent items = rows.extent(row.position);
+    if (items.length != 0 && row.row == 0) {
+      const auto last = static_cast<std::uint64_t>(items.end() - 1);
+      atomic_or(reinterpret_cast<std::uint32_t*>(ends) + last / 32, 1U << last % 32);
+    } else if (items.length == 0 && problem.totals.present()) {
+      store_total(problem.totals, problem.totals.layout.offset(row.row, row.position), start.shown, converter);
+    }
   }
 };
 
@@ -64,6 +49,7 @@ struct segmented_scan_parameters {
   segmented_rows<typename Op::item, Converter> call;
   Op combine;
   status_tree tree;
+  std::int64_t statuses_per_row;
   std::uint64_t* ticket;
   tile_status<open_run<typename Op::state>>* statuses;
 };
@@ -91,10 +77,12 @@ class segment_scanner {
   using vector = typename shape::vector;
   static constexpr int items = shape::items;
 
-  AXISWISE_DEVICE segment_scanner(const segmented_scan_parameters<Op, Converter>& p, std::int64_t tile, vector* mine)
+  AXISWISE_DEVICE segment_scanner(const segmented_scan_parameters<Op, Converter>& p, unsigned dense_row,
+                                  std::int64_t tile, vector* mine)
       : p_(p),
         join_{p.combine},
         mine_(mine),
+        dense_row_(dense_row),
         tile_(static_cast<unsigned>(tile)),
         first_((tile * segmented_scan_threads + thread_id()) * items),
         ends_(p.call.ends[first_ >> 6] >> (first_ & 63) & bits_below(items)) {
@@ -184,15 +172,16 @@ class segment_scanner {
       if (lane_id() < header::warps - 1) shared.warp_runs[lane_id() + 1] = through_warp;
       int count = 0;
       bool is_whole = lane_id() != 0;
-      look_back(p_.statuses, p_.tree, tile_, tile_total, join_, [&](const run& carry) {
-        if (is_whole) return;
-        is_whole = carry.is_whole != 0;
-        if (Op::groups == grouping::any && count != 0) {
-          shared.tile_carries[0] = join_.combine(carry.value, shared.tile_carries[0]);
-        } else {
-          shared.tile_carries[count++] = carry.value;
-        }
-      });
+      look_back(p_.statuses + dense_row_ * p_.statuses_per_row, p_.tree, tile_, tile_total, join_,
+                [&](const run& carry) {
+                  if (is_whole) return;
+                  is_whole = carry.is_whole != 0;
+                  if (Op::groups == grouping::any && count != 0) {
+                    shared.tile_carries[0] = join_.combine(carry.value, shared.tile_carries[0]);
+                  } else {
+                    shared.tile_carries[count++] = carry.value;
+                  }
+                });
       if (lane_id() == 0) shared.tile_carry_count = count;
     }
     sync_block();
@@ -310,24 +299,21 @@ class segment_scanner {
       takes_carries = takes_carries && !ends_row;
       if (!ends_row || !writes_totals) continue;
       row = rows.row_at(first_ + i, row);
-      p_.call.write_total(row++, total);
+      const erased_rows& totals = p_.call.problem.totals;
+      store_total(totals, totals.layout.offset(dense_row_, row++), total, p_.call.converter);
     }
   }
 
   const segmented_scan_parameters<Op, Converter>& p_;
   join_runs<Op> join_;
   vector* mine_;
+  unsigned dense_row_;
   unsigned tile_;
   std::int64_t first_;
   std::uint64_t ends_;
   slot_range covered_ = {};  // those of the thread's items that some row has
   bool starts_row_ = false;  // the first of them is the first of its row
 };
-
-/// A tensor of one row, in a form that lets the compiler drop the paths for any other.
-AXISWISE_DEVICE erased_rows as_single_row(const erased_rows& tensor) {
-  return {tensor.data, tensor.item_bytes, {tensor.layout.step}};
-}
 
 template <class Op, class Converter>
 __global__ void __launch_bounds__(segmented_scan_threads, segmented_scan_blocks<typename Op::state>)
@@ -342,19 +328,22 @@ __global__ void __launch_bounds__(segmented_scan_threads, segmented_scan_blocks<
   auto* const header = shared_memory<segmented_scan_header<Op>>();
 
   // Blocks mostly start in order, so some block is about to draw this one's number.
-  if (thread_id() == 0) prefetch_tile(tile_of(grid.tile()), as_single_row(problem.x), /*rows=*/1);
+  if (!grid.has_row()) return;
+  if (thread_id() == 0) {
+    const tile_place likely = tile_place::in_grid(grid);
+    prefetch_tile(tile_of(likely.number), single_row(problem.x, likely.group), /*rows=*/1);
+  }
   wait_for_previous_kernel();
-  if (thread_id() == 0) header->ticket = atomic_add(p.ticket, 1);
-  sync_block();
-  const auto number = static_cast<std::int64_t>(header->ticket);
+  const auto [row, number] = tile_place::by_ticket(grid, p.ticket, header->ticket);
 
   const scan_tile<T> items(tile_of(number), header + 1);
-  segment_scanner<Op, Converter> scanner(p, number, items.thread_vectors());
-  items.load(as_single_row(problem.x), p.call.converter);
+  segment_scanner<Op, Converter> scanner(p, static_cast<unsigned>(row), number, items.thread_vectors());
+  items.start_loading(single_row(problem.x, row), p.call.converter);
+  finish_copies();
   sync_block();
   scanner.scan();
   sync_block();
-  items.store(as_single_row(problem.y), p.call.converter);
+  items.store(single_row(problem.y, row), p.call.converter);
 }
 
 /// `rows` has offsets. `converter` is a scan_converter of the operator's items, or no_conversion.
@@ -370,17 +359,17 @@ void segmented_scan(const scan_problem& problem, const ragged_rows& rows, const 
 
   // One allocation, so that one launch clears it.
   const std::int64_t end_words = tiles * span / 64;
-  auto* const ends = take_zeroed<std::uint64_t>(job, end_words + 1 + tree.size() * status::parts);
+  auto* const ends = take_zeroed<std::uint64_t>(job, end_words + 1 + problem.rows * tree.size() * status::parts);
   if (job.sizing()) return;
   std::uint64_t* const ticket = ends + end_words;
 
   const segmented_rows<T, Converter> call{problem, rows, start, converter, ends};
-  for_each_number(job, rows.count, call);
+  for_each_number(job, call.visits().count(), call);
   if (tiles == 0) return;
   launch_overlapped(
-      job, segmented_scan_kernel<Op, Converter>, row_grid(1, tiles),
+      job, segmented_scan_kernel<Op, Converter>, row_grid(problem.rows, tiles),
       {segmented_scan_threads, sizeof(segmented_scan_header<Op>) + shape::item_padding::padded(span) * sizeof(T)},
-      {call, combine, tree, ticket, reinterpret_cast<status*>(ticket + 1)});
+      {call, combine, tree, tree.size(), ticket, reinterpret_cast<status*>(ticket + 1)});
 }
 
 }  // namespace AXISWISE_ARCH

@@ -14,31 +14,11 @@
 #include "axiswise/detail/device/clear.cuh"
 #include "axiswise/detail/device/grid.cuh"
 #include "axiswise/detail/device/span.cuh"
-#include "axiswise/detail/scan/carries.cuh"
+#include "axiswise/detail/scan/sum_segments.cuh"
 #include "axiswise/detail/scan/sum_tiling.hpp"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
-
-// How items are stored, and what they are summed in.
-
-template <class T>
-struct plain_items {
-  using stored = T;
-  using sum = T;
-  AXISWISE_DEVICE static T widen(T item) { return item; }
-  AXISWISE_DEVICE static T narrow(T value) { return value; }
-};
-
-template <dtype Type>
-struct half_items {
-  using stored = std::uint16_t;
-  using sum = float;
-  AXISWISE_DEVICE static float widen(stored item) { return Type == dtype::f16 ? widen_f16(item) : widen_bf16(item); }
-  AXISWISE_DEVICE static stored narrow(float value) {
-    return Type == dtype::f16 ? narrow_to_f16(value) : narrow_to_bf16(value);
-  }
-};
 
 template <class Sum>
 struct streamed_sum_parameters {
@@ -67,6 +47,7 @@ class sum_tile {
  public:
   using stored = typename Items::stored;
   using sum = typename Items::sum;
+  using segments = sum_segments<Items>;
 
   /// Tiles are numbered across all rows first, so that with many rows none has to wait.
   AXISWISE_DEVICE sum_tile(const streamed_sum_parameters<sum>& p, unsigned groups, unsigned number) : p_(p) {
@@ -107,7 +88,7 @@ class sum_tile {
     finish_copies();
     sync_block();
 
-    *mine_in_header = step == 1 ? sum_segment(mine, 1, count, start) : sum_segment(mine, step, count, start);
+    *mine_in_header = step == 1 ? segments::total(mine, 1, count, start) : segments::total(mine, step, count, start);
     sync_block();
     find_carries();
     sync_block();
@@ -118,7 +99,7 @@ class sum_tile {
                                                 tile_carries_of(row),
                                                 tile_carry_count};
       nested_sum<sum> running(carries, starts_row ? p_.start.value : nothing, p_.problem.exclusive);
-      step == 1 ? scan_segment(mine, 1, count, running) : scan_segment(mine, step, count, running);
+      step == 1 ? segments::scan(mine, 1, count, running) : segments::scan(mine, step, count, running);
       if (starts_row && p_.problem.exclusive) *mine = Items::narrow(p_.start.shown);
       if (writes_total) *p_.problem.totals.template row<stored>(first_row_ + row) = Items::narrow(running.last());
     }
@@ -151,10 +132,11 @@ class sum_tile {
     return tensor.as<stored>() + tensor.layout.offset(first_row_, lowest_position_);
   }
 
-  /// Calls `move(in the tile, in the tensor)` for each word of a tile of separate lines. Words are whole packets if
-  /// they can be.
+  /// Calls `move(a word in the tile, the same in the tensor, count, step in the tensor)` with this thread's words of a
+  /// tile of separate lines. In the tile they are as far apart as the block has threads. Words are packets if they can
+  /// be.
   template <class Move>
-  AXISWISE_DEVICE void for_each_word(stored* tile, stored* start, const erased_rows& tensor, Move move) const {
+  AXISWISE_DEVICE void with_own_words(stored* tile, stored* start, const erased_rows& tensor, Move move) const {
     const std::int64_t pitch = greater(tensor.layout.step, -tensor.layout.step);
     const auto move_as = [&](auto zero) {
       using word = decltype(zero);
@@ -162,15 +144,33 @@ class sum_tile {
       const int columns = p_.tiles.columns;  // a power of two
       const int words_log2 = highest_bit(static_cast<std::uint32_t>(columns / word_items));
       const int column = thread_id() * word_items & (columns - 1);
-      if (column >= rows_) return;
-#pragma unroll 4
-      for (int line = thread_id() >> words_log2; line < length_; line += block_threads() >> words_log2) {
-        move(reinterpret_cast<word*>(tile + line * columns + column),
-             reinterpret_cast<word*>(start + line * pitch + column));
-      }
+      const int line = thread_id() >> words_log2;
+      if (column >= rows_ || line >= length_) return;
+      const int lines_log2 = highest_bit(static_cast<std::uint32_t>(block_threads())) - words_log2;
+      move(reinterpret_cast<word*>(tile + line * columns + column),
+           reinterpret_cast<word*>(start + line * pitch + column), ((length_ - 1 - line) >> lines_log2) + 1,
+           (pitch / word_items) << lines_log2);
     };
     const std::uintptr_t low_bits = reinterpret_cast<std::uintptr_t>(start) | (pitch | rows_) * sizeof(stored);
     low_bits % sizeof(packet) == 0 ? move_as(packet{}) : move_as(stored{});
+  }
+
+  /// Reads come first in each batch, since the compiler cannot know that they miss the writes.
+  template <int Batch, class Word>
+  AXISWISE_DEVICE static void copy_words(Word* to, std::int64_t to_step, const Word* from, std::int64_t from_step,
+                                         int count) {
+#pragma unroll 1
+    for (; count > 0; count -= Batch) {
+      Word words[Batch];
+#pragma unroll
+      for (int j = 0; j < Batch; ++j, from += from_step) {
+        if (j < count) words[j] = *from;
+      }
+#pragma unroll
+      for (int j = 0; j < Batch; ++j, to += to_step) {
+        if (j < count) *to = words[j];
+      }
+    }
   }
 
   AXISWISE_DEVICE stored* load() const {
@@ -180,14 +180,28 @@ class sum_tile {
           start_loading_span(buffer, reinterpret_cast<const std::byte*>(start_in(p_.problem.x)), bytes()));
     }
     auto* const tile = reinterpret_cast<stored*>(buffer);
-    for_each_word(tile, start_in(p_.problem.x), p_.problem.x,
-                  [](auto* in_tile, const auto* in_x) { start_copy(in_tile, in_x); });
+    with_own_words(tile, start_in(p_.problem.x), p_.problem.x,
+                   [](auto* in_tile, auto* in_x, int count, std::int64_t step) {
+                     if constexpr (copies_asynchronously<std::remove_pointer_t<decltype(in_tile)>>) {
+#pragma unroll 4
+                       for (int i = 0; i < count; ++i) start_copy(in_tile + i * block_threads(), in_x + i * step);
+                     } else {
+                       copy_words<24>(in_tile, block_threads(), in_x, step, count);
+                     }
+                   });
     return tile;
   }
 
   AXISWISE_DEVICE void store(stored* tile, stored* y) const {
     if (p_.tiles.is_contiguous) return store_span(y, tile, length_ * rows_);
-    for_each_word(tile, y, p_.problem.y, [](const auto* in_tile, auto* in_y) { *in_y = *in_tile; });
+    with_own_words(tile, y, p_.problem.y, [](auto* in_tile, auto* in_y, int count, std::int64_t step) {
+      if constexpr (sizeof(*in_y) == sizeof(packet)) {
+#pragma unroll 4
+        for (int i = 0; i < count; ++i) in_y[i * step] = in_tile[i * block_threads()];
+      } else {
+        copy_words<4>(in_y, step, in_tile, block_threads(), count);
+      }
+    });
   }
 
   /// Up to a warp takes each row, and each lane a few neighbouring segments.
@@ -197,59 +211,23 @@ class sum_tile {
     const int lanes = 1 << lanes_log2;
     const int row = thread_id() >> lanes_log2;
     const int member = thread_id() & (lanes - 1);
-    sum* const segments = segments_of(row) + member * share();
+    sum* const of_lane = segments_of(row) + member * share();
     sum_op<sum> add;
 
-    sum own = segments[0];
+    sum own = of_lane[0];
 #pragma unroll 1
     for (int i = 1; i < share(); ++i) {
-      const sum of_segment = segments[i];
-      segments[i] = own;
+      const sum of_segment = of_lane[i];
+      of_lane[i] = own;
       own += of_segment;
     }
     const sum through = scan_lanes(own, lanes, true, add);
     const sum before = shuffle_up(through, 1);
-    segments[0] = member > 0 ? before : nothing;
+    of_lane[0] = member > 0 ? before : nothing;
     if (p_.tiles.tiles_per_row == 1) return;
     tile_status<sum>* const statuses = row < rows_ ? p_.statuses + (first_row_ + row) * p_.statuses_per_row : nullptr;
     tile_carries<sum_op<sum>>::find(tile_carries_of(row), statuses, p_.tree, tile_,
                                     shuffle(through, lane_id() | (lanes - 1)), add);
-  }
-
-  /// Calls `visit(first item, their values)` along a segment, in batches. Reads come first in each, since the compiler
-  /// cannot know that they miss the writes. A literal step of 1 saves a third of the instructions.
-  template <class Visit>
-  AXISWISE_DEVICE static void walk_segment(stored* items, int step, int count, Visit visit) {
-    constexpr int batch = 8;
-#pragma unroll 1
-    for (; count >= batch; count -= batch, items += batch * step) {
-      sum values[batch];
-#pragma unroll
-      for (int j = 0; j < batch; ++j) values[j] = Items::widen(items[j * step]);
-      visit(items, values);
-    }
-#pragma unroll 1
-    for (; count > 0; --count, items += step) {
-      sum alone[] = {Items::widen(*items)};
-      visit(items, alone);
-    }
-  }
-
-  AXISWISE_DEVICE static sum sum_segment(stored* items, int step, int count, sum total) {
-    walk_segment(items, step, count, [&](stored* /*first*/, const auto& values) {
-#pragma unroll
-      for (const sum value : values) total += value;
-    });
-    return total;
-  }
-
-  AXISWISE_DEVICE static void scan_segment(stored* items, int step, int count, nested_sum<sum>& running) {
-    walk_segment(items, step, count, [&](stored* first, auto& values) {
-      running.scan(values);
-#pragma unroll
-      for (int j = 0; j < static_cast<int>(sizeof(values) / sizeof(sum)); ++j)
-        first[j * step] = Items::narrow(values[j]);
-    });
   }
 
   const streamed_sum_parameters<sum>& p_;

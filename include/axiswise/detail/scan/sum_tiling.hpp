@@ -22,11 +22,7 @@ struct sum_tiling : sum_tuning {
   int items;
   std::int64_t tiles_per_row;
 
-  static bool applies(const scan_problem& problem, const scan_arithmetic& arithmetic) {
-    if (arithmetic.op != op::sum || arithmetic.input != arithmetic.output ||
-        (problem.x.item_bytes < 4 && !is_float(arithmetic.input))) {
-      return false;
-    }
+  static bool applies(const scan_problem& problem) {
     const row_layout& x = problem.x.layout;
     const row_layout& y = problem.y.layout;
     if (x.step == y.step && greater(x.step, -x.step) == 1) return problem.length >= least_items;

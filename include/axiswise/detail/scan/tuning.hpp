@@ -44,6 +44,36 @@ struct sum_tuning {
   static constexpr std::int64_t few_rows = 4096;
 };
 
+/// For rows that `short_row_sum` takes whole.
+struct short_sum_tuning {
+  static constexpr int threads = 128;
+  static constexpr int most_lane_items = 36;
+  static constexpr int thread_bytes = 128;
+  static constexpr int most_tile_bytes = 32 << 10;
+  /// Shorter rows of whole packets would fall on the same banks, and `single_pass_scan` moves them as packets.
+  static constexpr std::int64_t least_length_of_packets = 385;
+  static constexpr std::int64_t most_interleaved_items = 4096;
+  static constexpr int most_lanes_across = 64;  ///< of all the rows that lie side by side
+};
+
+/// For the kernels in which a thread walks a chunk of one row.
+struct walk_tuning {
+  static constexpr int threads = 256;
+  static constexpr std::int64_t threads_per_multiprocessor = 2048;
+  static constexpr std::int64_t least_chunk = 32;
+  static constexpr std::int64_t least_ragged_rows = 8;  ///< side by side; fewer do better in tiles
+  /// Both keep a float's error within the contract's bounds.
+  static constexpr std::int64_t most_chunk = 4096;
+  static constexpr std::int64_t most_chunks = 128 * 128;
+
+  /// The items that a thread reads at once.
+  template <class State>
+  static constexpr int batch = sizeof(State) == 4 ? 16 : 8;
+};
+
+/// Several dense rows need this length to fill tiles of their own.
+inline constexpr std::int64_t least_segmented_length = 1024;
+
 inline constexpr int segmented_scan_threads = 128;
 
 template <class State>

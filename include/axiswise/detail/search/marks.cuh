@@ -34,9 +34,9 @@ AXISWISE_DEVICE void set_marks(const marks& all, std::int64_t group, std::uint32
   all.counts.as<std::uint8_t>()[group] = static_cast<std::uint8_t>(count_bits(bits));
 }
 
-/// After the scan: the marks on a single row's items up to and including `position`.
-AXISWISE_DEVICE std::int64_t marks_through(const marks& all, std::int64_t position) {
-  const std::int64_t group = position >> ceil_log2(marks::group_size);
+/// After the scan: the marks on a row's items up to and including `position`. The rows do not interleave.
+AXISWISE_DEVICE std::int64_t marks_through(const marks& all, std::int64_t row, std::int64_t position) {
+  const std::int64_t group = row * all.groups.length + (position >> ceil_log2(marks::group_size));
   const std::uint32_t through = all.bits[group] << (~position & (marks::group_size - 1));
   return load_index(all.ranks.data, all.ranks.item_bytes, group) + count_bits(through);
 }
@@ -109,10 +109,12 @@ __global__ void __launch_bounds__(marks_threads)
       }
     }
   });
+  if (IsMarked::marks_first && walk.begin == 0) bits |= 1;
   if (walk.count > 0) set_marks(p.all, walk.number, bits & all_lanes >> (marks::group_size - walk.count));
 }
 
-/// Marks the items for which `is_marked(the items as unsigned integers, offset)` holds.
+/// Marks the items for which `is_marked(the items as unsigned integers, offset)` holds, and each row's first if it
+/// `marks_first`.
 template <class IsMarked>
 void mark_items(const marks& all, const erased_rows& items, const IsMarked& is_marked, const gpu_job& job) {
   if (all.groups.count() == 0) return;
@@ -121,6 +123,7 @@ void mark_items(const marks& all, const erased_rows& items, const IsMarked& is_m
 }
 
 struct is_nonzero {
+  static constexpr bool marks_first = false;
   std::uint64_t value_bits;
 
   template <class Bits>

@@ -26,8 +26,9 @@ struct nonzero_problem {
   }
 };
 
-/// Each tensor is a single row. It may be empty: `num_unique` is still written. `values` may be x.
+/// Rows may be empty: `num_unique` is still written. `values` may be x.
 struct unique_problem {
+  std::int64_t rows = 0;
   std::int64_t length = 0;
   dtype type = dtype::f32;
   bool sorted = true;
@@ -39,7 +40,8 @@ struct unique_problem {
   erased_rows inverse;
   erased_rows counts;
 
-  [[nodiscard]] static bool has_work() { return true; }
+  [[nodiscard]] bool has_work() const { return rows != 0; }
+  [[nodiscard]] AXISWISE_HOST_DEVICE item_numbering items() const { return {rows, length}; }
 };
 
 /// The rows of `sorted` may be empty.

@@ -10,7 +10,6 @@ inline namespace hopper {
 inline constexpr int marks_threads = 128;
 
 /// Building a search tree costs a launch and a read of the row.
-inline constexpr std::int64_t tree_search_min_length = 64;
 inline constexpr std::int64_t tree_search_min_queries = std::int64_t{1} << 17;
 inline constexpr std::int64_t tree_search_max_items_per_query = 16;
 

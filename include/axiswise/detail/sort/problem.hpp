@@ -38,6 +38,12 @@ inline std::size_t carried_slot_bytes(const sort_problem& problem) {
   return greater(problem.keys.item_bytes, carried_bytes(problem));
 }
 
+/// The part of each sorted row that is written: its front, or any single item.
+struct kept_items {
+  std::int64_t first;
+  std::int64_t count;
+};
+
 /// A sort of built-in keys.
 struct sort_call : sort_problem {
   key_ordering ordering;

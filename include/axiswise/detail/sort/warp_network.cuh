@@ -13,7 +13,7 @@ template <class Bits>
 struct warp_network_parameters {
   tile_sort sort;
   key_order<Bits> by;
-  int kept;  ///< items written of each row
+  kept_items kept;
 };
 
 /// Where a tile lies whose rows probably follow each other in memory, in a block that probably has `Threads`. If so,
@@ -58,13 +58,14 @@ __global__ void __launch_bounds__(Tuning::most_threads, Tuning::largest_blocks_p
   sync_block();
   short_row_sorter<Bits, Items>(tile, p.by, shared.keys, shared.order).sort();
   sync_block();
-  tile.length = p.kept;
-  store_keys_in_order<unrolled, layout>(tile, shared.keys, shared.order, problem.sorted_keys);
-  store_payload_in_order<unrolled, layout>(tile, shared.order, shared.value_buffer(), p.sort);
+  tile.length = static_cast<int>(p.kept.count);
+  const slot_order<bank_padding> order{&shared.order[static_cast<int>(p.kept.first)]};
+  store_keys_in_order<unrolled, layout>(tile, shared.keys, order, problem.sorted_keys);
+  store_payload_in_order<unrolled, layout>(tile, order, shared.value_buffer(), p.sort);
 }
 
 template <class Bits, int Items>
-void launch_warp_network(const sort_problem& problem, const key_order<Bits>& by, int kept, gpu_job& job) {
+void launch_warp_network(const sort_problem& problem, const key_order<Bits>& by, const kept_items& kept, gpu_job& job) {
   using tuning = warp_network_tuning<Bits, short_row_sorter<Bits, Items>::slots_per_lane>;
   const int pitch = 1 << ceil_log2(problem.length);
   const bool interleaved = problem.keys.layout.is_interleaved() || problem.sorted_payload.layout.is_interleaved();
@@ -80,9 +81,8 @@ void launch_warp_network(const sort_problem& problem, const key_order<Bits>& by,
          {threads, tile_sort_storage<Bits, bank_padding>::bytes(slots, problem.payload)}, parameters);
 }
 
-/// Writes the first `kept` items of each sorted row: all of them, or the top k.
 template <class Bits>
-void warp_network_sort(const sort_problem& problem, const key_order<Bits>& by, int kept, gpu_job& job) {
+void warp_network_sort(const sort_problem& problem, const key_order<Bits>& by, const kept_items& kept, gpu_job& job) {
   const int pitch = 1 << ceil_log2(problem.length);
   const auto fits_eighths = [&](int eighths) { return pitch >= warp_size && problem.length <= pitch / 8 * eighths; };
   if constexpr (sizeof(Bits) == 4) {

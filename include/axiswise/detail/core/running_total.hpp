@@ -6,7 +6,7 @@
 
 #include "axiswise/detail/core/operators.hpp"
 
-namespace axiswise::detail::host {
+namespace axiswise::detail {
 
 template <class Op, class = void>
 class running_total {
@@ -14,11 +14,13 @@ class running_total {
   using state = typename Op::state;
 
   running_total() = default;
-  explicit running_total(const state& start) : value_(start) {}
+  AXISWISE_HOST_DEVICE explicit running_total(const state& start) : value_(start) {}
 
-  [[nodiscard]] state with(const Op& combine, const state& later) const { return combine(value_, later); }
-  [[nodiscard]] const state& value() const { return value_; }
-  void add(const Op& combine, const state& later) { value_ = with(combine, later); }
+  [[nodiscard]] AXISWISE_HOST_DEVICE state with(const Op& combine, const state& later) const {
+    return combine(value_, later);
+  }
+  [[nodiscard]] AXISWISE_HOST_DEVICE const state& value() const { return value_; }
+  AXISWISE_HOST_DEVICE void add(const Op& combine, const state& later) { value_ = with(combine, later); }
 
  private:
   state value_;
@@ -32,19 +34,21 @@ class running_total<Op, std::enable_if_t<Op::groups == grouping::nested>> {
   using state = typename Op::state;
 
   running_total() = default;
-  explicit running_total(state start) : sum_(start), lost_(nothing) {}
+  AXISWISE_HOST_DEVICE explicit running_total(state start) : sum_(start), lost_(nothing) {}
 
-  [[nodiscard]] state with(const Op& /*combine*/, state later) const { return sum_ + (lost_ + later); }
-  [[nodiscard]] state value() const { return sum_; }
+  [[nodiscard]] AXISWISE_HOST_DEVICE state with(const Op& /*combine*/, state later) const {
+    return sum_ + (lost_ + later);
+  }
+  [[nodiscard]] AXISWISE_HOST_DEVICE state value() const { return sum_; }
 
   /// Knuth's two-sum.
-  void add(const Op& /*combine*/, state later) {
+  AXISWISE_HOST_DEVICE void add(const Op& /*combine*/, state later) {
     const state addend = lost_ + later;
     const state next = sum_ + addend;
     const state taken = next - sum_;
     const state lost = (sum_ - (next - taken)) + (addend - taken);
     sum_ = next;
-    lost_ = lost != 0 && std::isfinite(lost) ? lost : nothing;
+    lost_ = lost != 0 && std::isfinite(lost) ? lost : +nothing;
   }
 
  private:
@@ -54,4 +58,4 @@ class running_total<Op, std::enable_if_t<Op::groups == grouping::nested>> {
   state lost_;
 };
 
-}  // namespace axiswise::detail::host
+}  // namespace axiswise::detail

@@ -10,8 +10,7 @@
 
 #include "axiswise/detail/core/key_order.hpp"
 #include "axiswise/detail/device/for_each.cuh"
-#include "axiswise/detail/nms/problem.hpp"
-#include "axiswise/detail/nms/tuning.hpp"
+#include "axiswise/detail/nms/ranked_boxes.cuh"
 
 namespace axiswise::detail {
 inline namespace AXISWISE_ARCH {
@@ -42,7 +41,8 @@ struct suppression {
   nms_problem problem;
   any_key_order class_order;
   std::int64_t groups_per_row;  ///< whole chunks
-  const std::int32_t* order;
+  std::int64_t length;          ///< the boxes of a list that are looked at
+  ranked_boxes order;
   box* boxes;              ///< in that order, for candidates only
   std::uint64_t* classes;  ///< their ranks, or null
   std::uint64_t* verdicts;
@@ -59,15 +59,15 @@ struct prepare_box {
     const auto [row, ordinal] = items.locate(number);
     if (ordinal == 0) problem.counts.store(row, 0, 0);
     if (ordinal < problem.limit) problem.selected.store(row, ordinal, no_index);
-    if (ordinal >= problem.length || problem.limit == 0) return;
+    if (ordinal >= s.length) return;
 
-    const std::int64_t item = row * problem.length + ordinal;
-    const std::int32_t index = s.order[item];
-    if (!problem.takes_part(row, index)) {
+    const std::int64_t item = row * s.length + ordinal;
+    const std::int32_t index = s.order.find(problem, row, ordinal);
+    if (index < 0) {
       if (ordinal == 0) s.lists[row] = {0, 0};
       return;
     }
-    if (ordinal + 1 == problem.length || !problem.takes_part(row, s.order[item + 1])) {
+    if (ordinal + 1 == s.length || s.order.find(problem, row, ordinal + 1) < 0) {
       s.lists[row] = {static_cast<std::uint32_t>(ordinal + 1), 0};
     }
     s.boxes[item] = problem.box_at(row, index);
@@ -92,7 +92,7 @@ class chunk_suppressor {
       : s_(s),
         shared_(*shared_memory<suppress_storage>()),
         row_(row),
-        first_item_(row * s.problem.length),
+        first_item_(row * s.length),
         verdicts_(s.verdicts + row * s.groups_per_row),
         candidates_(candidates),
         first_group_(shared_.chunk * groups) {}
@@ -149,10 +149,7 @@ class chunk_suppressor {
 #pragma unroll
       for (int e = 0; e < g; ++e) against |= shared_.overlaps[e][slot] & verdicts[e].kept;
       const bool survives = against == 0 && ordinal_of(first_group_ + g) < candidates_;
-      // Each round settles at least one more box, and the greedy choice is the only fixed point.
-      const std::uint32_t rivals = shared_.overlaps[g][slot] & lanes_below();
-      std::uint32_t kept = ballot(survives);
-      for (std::uint32_t guess = 0; guess != kept; kept = ballot(survives && (rivals & guess) == 0)) guess = kept;
+      const std::uint32_t kept = choose_greedily(survives, shared_.overlaps[g][slot] & lanes_below());
       verdicts[g] = {true, kept, (g == 0 ? kept_before : verdicts[greater(g - 1, 0)].total) + count_bits(kept)};
       if (lane_id() == 0) verdicts[g].publish(verdicts_ + first_group_ + g);
     }
@@ -234,7 +231,7 @@ class chunk_suppressor {
     for (int g = 0; g < groups; ++g) {
       const std::uint32_t slot = verdicts[g].total - count_bits(verdicts[g].kept & ~lanes_below());
       if ((verdicts[g].kept >> lane_id() & 1) != 0 && slot < problem.limit) {
-        problem.selected.store(row_, slot, s_.order[first_item_ + ordinal_of(first_group_ + g)]);
+        problem.selected.store(row_, slot, s_.order.index(problem, row_, ordinal_of(first_group_ + g)));
       }
     }
     const std::uint32_t total = verdicts[groups - 1].total;
@@ -281,14 +278,15 @@ __global__ void __launch_bounds__(MaxThreads) suppress_kernel(row_grid grid, con
   if (warp_id() == 0) chunk.decide();
 }
 
-/// `order` has each row's argsort, packed, unless there are no boxes or none is wanted.
-inline void suppress(const nms_problem& problem, const std::int32_t* order, gpu_job& job) {
+/// Writes the results of each list's first `length` boxes.
+inline void suppress_by_groups(const nms_problem& problem, const ranked_boxes& order, std::int64_t length,
+                               gpu_job& job) {
   using tuning = suppress_tuning;
-  const std::int64_t length = problem.limit == 0 ? 0 : problem.length;
   const std::int64_t chunks = ceil_div(length, tuning::chunk);
   const suppression state{problem,
                           any_key_order({problem.class_type}),
                           chunks * tuning::groups,
+                          length,
                           order,
                           job.take<box>(problem.rows * length),
                           problem.classes.present() ? job.take<std::uint64_t>(problem.rows * length) : nullptr,
