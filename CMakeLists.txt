@@ -37,6 +37,10 @@ find_package(Threads REQUIRED)
 add_subdirectory(src)
 include(cmake/install.cmake)
 
+if(SKBUILD)
+  add_subdirectory(python)
+endif()
+
 set(AXISWISE_PROGRAM_CUDA_FLAGS "" CACHE STRING "In place of -O3, for the CUDA files of the tests and the benchmark")
 if(AXISWISE_PROGRAM_CUDA_FLAGS)
   set(CMAKE_CUDA_FLAGS_RELEASE "${AXISWISE_PROGRAM_CUDA_FLAGS}")

@@ -4,8 +4,6 @@ add_subdirectory(emulator)
 
 set(CMAKE_CXX_STANDARD 20)
 
-add_subdirectory(pytorch)
-
 function(axiswise_set_test_options target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src
     ${PROJECT_SOURCE_DIR}/tests)

@@ -1,16 +1,11 @@
 """Sets axiswise_bench's figures beside PyTorch's, as a Markdown table and plots.
 
-PyTorch writes i64 indices, so each suite runs twice, and PyTorch is compared with the second run:
-
-  for suite in scorecard lengths; do
-    axiswise_bench --suite=$suite --benchmark_out=$suite.json
-    axiswise_bench --suite=$suite --benchmark_out=$suite-i64.json --output-type=i64 --no-peers
-  done
-  python3 bench/compare measure scorecard*.json lengths*.json --out figures.json
+  for suite in scorecard lengths; do axiswise_bench --suite=$suite --benchmark_out=$suite.json; done
+  python3 bench/compare measure scorecard.json lengths.json --out figures.json
   python3 bench/compare render figures.json --out figures/
 
-`measure` needs torch and torchvision, and the machine that ran the benchmark. `render` needs neither, and
-matplotlib only for the plots, which come from the lengths suite.
+`measure` needs the packages axiswise, torch and torchvision, and the machine that ran the benchmark. `render` needs
+none of them, and matplotlib only for the plots, which come from the lengths suite.
 """
 
 import argparse
@@ -18,12 +13,13 @@ import json
 import sys
 from pathlib import Path
 
-import measure
 import table
 from cases import read_benchmark_files
 
 
 def run_measure(arguments):
+    import measure
+
     figures = read_benchmark_files(arguments.files)
     return 0 if measure.add_pytorch(figures, arguments.out) else 1
 
@@ -53,7 +49,7 @@ def main():
     )
     steps = parser.add_subparsers(dest="step", required=True)
 
-    step = steps.add_parser("measure", help="time PyTorch on the benchmark's cases")
+    step = steps.add_parser("measure", help="time axiswise and PyTorch on the benchmark's cases")
     step.add_argument("files", nargs="+", type=Path, help="written by axiswise_bench --benchmark_out")
     step.add_argument("--out", type=Path, required=True, help="a JSON file for all the figures")
     step.set_defaults(run=run_measure)

@@ -6,9 +6,7 @@ import re
 from dataclasses import dataclass
 
 PEER_PREFIXES = ("cub_", "thrust_", "flashinfer_", "std_", "atomics")
-WRITES_NO_INDICES = {"sort_keys", "sort_by_key", "comparator_sort", "scan", "exclusive_scan"}
 DISTRIBUTIONS = {"normal", "uniform", "constant", "clustered"}
-BACKENDS = {"prefer_thrust", "thrust", "native", "mergesort", "host"}
 SWITCHES = {"descending", "broadcast", "reverse", "totals", "in_place", "unsorted"}
 NUMBERS = {
     "axis": int,
@@ -17,6 +15,8 @@ NUMBERS = {
     "queries": int,
     "below": int,
     "field": int,
+    "objects": int,
+    "rows_to_": int,
     "top_k": int,
     "top_p": float,
     "temperature": float,
@@ -31,7 +31,7 @@ class Case:
 
     operation: str
     type: str
-    shape: tuple
+    shape: tuple[int, ...]
     axis: int
     output_type: str = ""
     distribution: str = "normal"
@@ -40,6 +40,9 @@ class Case:
     queries: int = 0
     below: int = 0
     field: int = 600
+    objects: int = 0
+    rows_to: int = 0
+    fold: str = "sum"
     top_k: int = 0
     top_p: float = 1
     temperature: float = 1
@@ -51,21 +54,17 @@ class Case:
     totals: bool = False
     in_place: bool = False
     unsorted: bool = False
-    unknown: tuple = ()  # parts of the name that PyTorch's side cannot reproduce
+    unknown: tuple[str, ...] = ()  # parts of the name that PyTorch's side cannot reproduce
 
     @property
-    def length(self):
+    def length(self) -> int:
         return self.shape[self.axis]
 
     @property
-    def items(self):
+    def items(self) -> int:
         return math.prod(self.shape)
 
-    @property
-    def has_narrow_indices(self):
-        return self.operation not in WRITES_NO_INDICES and self.output_type != "i64"
-
-    def with_length(self, length):
+    def with_length(self, length: int) -> tuple[int, ...]:
         return (*self.shape[: self.axis], length, *self.shape[self.axis + 1 :])
 
 
@@ -75,8 +74,10 @@ def parse_case(name):
     case = Case(operation, item_type, shape, axis=len(shape) - 1)
     for part in parts:
         numbered = re.fullmatch(r"([a-z_]+)([-\d].*)", part)
-        if part == "clustered" and item_type[0] not in "iu":
+        if (part == "clustered" and item_type[0] not in "iu") or (part.startswith("rows_") and operation != "reduce"):
             case.unknown += (part,)
+        elif part in ("max", "logsumexp"):
+            case.fold = part
         elif part in DISTRIBUTIONS:
             case.distribution = part
         elif part in SWITCHES:
@@ -84,8 +85,8 @@ def parse_case(name):
         elif part.startswith(("with_", "to_")):
             case.output_type = part.split("_")[1]
         elif numbered and numbered[1] in NUMBERS:
-            setattr(case, numbered[1], NUMBERS[numbered[1]](numbered[2]))
-        elif part not in BACKENDS:
+            setattr(case, numbered[1].rstrip("_"), NUMBERS[numbered[1]](numbered[2]))
+        elif part != "host":
             case.unknown += (part,)
     return case
 
@@ -111,18 +112,6 @@ def read_benchmark_files(paths):
     if len(machines) > 1:
         raise ValueError(f"the files come from different machines: {'; '.join(sorted(machines))}")
     return {"machine": machines.pop(), "rows": rows}
-
-
-def pair_with_i64(rows):
-    """Each case with its run with i64 indices, or with itself if there is no such run."""
-    by_name = {row["name"]: row for row in rows}
-    twins = {}
-    for name, row in by_name.items():
-        plain = name.replace("/with_i64", "")
-        if plain != name and plain in by_name:
-            twins[plain] = row
-    merged = {row["name"] for row in twins.values()}
-    return [(row, twins.get(name, row)) for name, row in by_name.items() if name not in merged]
 
 
 def best_peer(row):

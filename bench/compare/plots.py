@@ -2,10 +2,11 @@
 
 import math
 
-from cases import best_peer, pair_with_i64, parse_case, peer_title
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+
+from cases import best_peer, parse_case, peer_title
 
 TITLES = {
     "sort": "Stable sort of {type} rows, with indices",
@@ -35,27 +36,26 @@ def peer_time(row):
     return best[1] if best else None
 
 
-def curves_of(figures, operation, pairs):
+def curves_of(figures, operation, rows):
     """Each curve's label, style and times, with None where there is no figure."""
-    has_twins = any(row is not wide for row, wide in pairs)
     peer = peer_title(figures) + (", unordered" if operation == "topk" else "")
-    pytorch = f"PyTorch {figures['pytorch']}" + (", i64" if has_twins else "")
+    suffix = "" if operation == "scan" else ", i64"
     return [
-        ("axiswise", OURS, [row.get("time") for row, _ in pairs]),
-        ("axiswise, i64", OURS_WIDE, [None if wide is row else wide.get("time") for row, wide in pairs]),
-        (peer, PEER, [peer_time(row) for row, _ in pairs]),
-        (pytorch, PYTORCH, [wide.get("pytorch", {}).get("time") for _, wide in pairs]),
-        ("copy", COPY, [row.get("copy") for row, _ in pairs]),
+        ("axiswise", OURS, [row.get("time") for row in rows]),
+        (f"from Python{suffix}", OURS_WIDE, [row.get("pytorch", {}).get("ours") for row in rows]),
+        (peer, PEER, [peer_time(row) for row in rows]),
+        (f"PyTorch {figures['pytorch']}{suffix}", PYTORCH, [row.get("pytorch", {}).get("time") for row in rows]),
+        ("copy", COPY, [row.get("copy") for row in rows]),
     ]
 
 
-def draw(figures, operation, pairs, path):
-    cases = [parse_case(row["name"]) for row, _ in pairs]
+def draw(figures, operation, rows, path):
+    cases = [parse_case(row["name"]) for row in rows]
     figure = Figure(figsize=(6.4, 3.5), layout="constrained")
     axes = figure.subplots()
-    for label, style, times in curves_of(figures, operation, pairs):
+    for label, style, times in curves_of(figures, operation, rows):
         if any(times):
-            rates = [case.items / time / 1e3 if time else math.nan for case, time in zip(cases, times)]
+            rates = [case.items / time / 1e3 if time else math.nan for case, time in zip(cases, times, strict=True)]
             axes.loglog([case.length for case in cases], rates, label=label, **style)
 
     millions = round(max(case.items for case in cases) / 1e7) * 10
@@ -78,9 +78,9 @@ def draw_all(figures, rows, directory, file_format):
     """Returns the paths written."""
     paths = []
     for operation in TITLES:
-        pairs = pair_with_i64([row for row in rows if parse_case(row["name"]).operation == operation])
-        if pairs:
+        own = [row for row in rows if parse_case(row["name"]).operation == operation]
+        if own:
             paths.append(directory / f"{operation}.{file_format}")
             with rc_context(STYLE):
-                draw(figures, operation, sorted(pairs, key=lambda pair: parse_case(pair[0]["name"]).length), paths[-1])
+                draw(figures, operation, sorted(own, key=lambda row: parse_case(row["name"]).length), paths[-1])
     return paths

@@ -1,6 +1,6 @@
 """The figures as a Markdown table."""
 
-from cases import best_peer, pair_with_i64, peer_title
+from cases import best_peer, peer_title
 
 NOTHING = ["", "", ""]
 
@@ -25,7 +25,7 @@ def pytorch_cells(row):
     result = row.get("pytorch", {})
     if "failure" in result:
         return ["failed", "", ""], False
-    return compare(row["time"], result["call"], result["time"]) if "time" in result else (NOTHING, False)
+    return compare(result["ours"], result["call"], result["time"]) if "time" in result else (NOTHING, False)
 
 
 def strict_cell(row):
@@ -44,23 +44,24 @@ def to_line(cells):
 
 def to_markdown(figures, rows):
     lines, losses = [], 0
-    for row, wide in pair_with_i64(rows):
-        if "failure" in row or "failure" in wide:
+    for row in rows:
+        if "failure" in row:
             lines.append(to_line([f"`{row['name']}`", "**failed**", *[""] * 9]))
             continue
         peer, loses_to_peer = peer_cells(row)
-        pytorch, loses_to_pytorch = pytorch_cells(wide)
-        strict = strict_cell(wide)
+        pytorch, loses_to_pytorch = pytorch_cells(row)
+        strict = strict_cell(row)
         losses += loses_to_peer or loses_to_pytorch
         ours = [f"`{row['name']}`", show_time(row["time"]), f"{row['copy'] / row['time']:.0%}"]
-        lines.append(to_line([*ours, *peer, "" if wide is row else show_time(wide["time"]), *pytorch, strict]))
+        from_python = show_time(row["pytorch"]["ours"]) if "ours" in row.get("pytorch", {}) else ""
+        lines.append(to_line([*ours, *peer, from_python, *pytorch, strict]))
 
     header = ["Case", "axiswise, µs", "Share of copy speed", f"Best {peer_title(figures)}", "µs", "Speed-up"]
-    header += ["axiswise with i64 indices, µs", f"PyTorch {figures['pytorch']}", "µs", "Speed-up", "Strict, µs"]
+    header += ["axiswise from Python, µs", f"PyTorch {figures['pytorch']}", "µs", "Speed-up", "Strict, µs"]
     caption = [
         f"{figures['machine']}. A speed-up is the other library's time over ours; ▼ marks the {losses} of {len(lines)}",
         "cases where we are slower than one of them. PyTorch runs in its default mode, and is compared with our time",
-        "with i64 indices where one is shown. Strict is its time with stable sorts and in deterministic mode.",
+        "from Python, which has i64 indices. Strict is its time with stable sorts and in deterministic mode.",
         "The other peers' top-k is in no order, and breaks ties as it likes.",
     ]
     return "\n".join([*caption, "", to_line(header), "|---|--:|--:|---|--:|--:|--:|---|--:|--:|--:|", *lines, ""])

@@ -1,11 +1,13 @@
-"""Times PyTorch by the benchmark's method: the median between CUDA events, with L2 flushed before each run."""
+"""Times both libraries by the benchmark's method: the median between CUDA events, with L2 flushed before each run."""
 
+import copy
 import functools
 import statistics
 import time
 
 import torch
 import torch.utils.deterministic
+
 from jobs import make_job
 
 # Python queues calls slowly. Flushing this often keeps the GPU busy meanwhile, so the events see little of that.
@@ -47,15 +49,13 @@ def time_on_cpu(call):
     return (time.perf_counter() - start) * 1e6, result
 
 
-def time_call(job, call, timer, runs, strict):
-    """The median time, and whether the last run's result was right."""
+def time_call(job, call, timer, runs, strict=False):
+    """The median time, and the last run's result."""
     # The checks run in the default mode, which is faster.
     torch.utils.deterministic.fill_uninitialized_memory = False
     torch.set_deterministic_debug_mode("warn" if strict else "default")
     try:
         call()
-        for output in job.outputs:
-            output.zero_()
         times = []
         while len(times) < runs and sum(times) < ALLOWANCE:
             job.prepare()
@@ -64,19 +64,19 @@ def time_call(job, call, timer, runs, strict):
             times.append(elapsed)
     finally:
         torch.set_deterministic_debug_mode("default")
-    is_right = job.is_right if strict else job.is_right_by_default or job.is_right
-    return statistics.median(times), bool(is_right(result))
+    return statistics.median(times), result
 
 
-def time_calls(job, timer, runs, strict):
+def time_pytorch(job, ours, timer, runs, strict):
+    agrees = job.agrees if strict else job.agrees_by_default or job.agrees
     times, rejected = {}, {}
     for name, call in (job.calls if strict else job.default_calls or job.calls).items():
         try:
-            elapsed, right = time_call(job, call, timer, runs, strict)
+            elapsed, theirs = time_call(job, call, timer, runs, strict)
         except RuntimeError as problem:
             rejected[name] = repr(problem)
             continue
-        if right:
+        if agrees(ours, theirs):
             times[name] = elapsed
         else:
             rejected[name] = "another answer"
@@ -87,13 +87,15 @@ def time_calls(job, timer, runs, strict):
 
 
 def time_job(job, timer, runs):
-    """The fastest call in PyTorch's default mode, and as "strict" the best time when stable and deterministic."""
-    result, strict = time_calls(job, timer, runs, strict=False), time_calls(job, timer, runs, strict=True)
-    return result | {"strict": strict["time"]} if "time" in strict else result
+    """Our time, PyTorch's fastest call in its default mode, and as "strict" its best when stable and deterministic."""
+    our_time, ours = time_call(job, job.ours, timer, runs)
+    ours = copy.deepcopy(ours)  # PyTorch's calls may write to the same tensors
+    result, strict = (time_pytorch(job, ours, timer, runs, strict) for strict in (False, True))
+    return result | {"ours": our_time} | ({"strict": strict["time"]} if "time" in strict else {})
 
 
 def time_case(case, device, runs):
-    """The fastest call with a right answer, a failure, or nothing. Raises only if the GPU can no longer be used."""
+    """Both times, a failure, or nothing. Raises only if the GPU can no longer be used."""
     torch.manual_seed(0)
     try:
         with torch.device(device):

@@ -1,10 +1,10 @@
-"""Each operation in PyTorch: its inputs, the calls that can do the job, and a check of the answer."""
+"""Each operation's inputs, our call, PyTorch's calls for the same job, and how their answers must agree."""
 
-from .indexing import gather_job, scatter_job
+from .indexing import gather_job, group_job, scatter_job
 from .nms import nms_job
-from .scan import scan_job
+from .scan import reduce_job, scan_job
 from .search import nonzero_job, search_job, unique_job
-from .sorting import argsort_by_job, sample_job, sort_job, topk_job
+from .sorting import argsort_by_job, kth_job, quantile_job, sample_job, sort_job, topk_job
 
 JOBS = {
     "sort": sort_job,
@@ -14,6 +14,11 @@ JOBS = {
     "topk": topk_job,
     "sample": sample_job,
     "scan": scan_job,
+    "reduce": reduce_job,
+    "kth_value": kth_job,
+    "quantile": quantile_job,
+    "group_by": group_job,
+    "scatter_max": scatter_job,
     "gather": gather_job,
     "scatter": scatter_job,
     "scatter_sum": scatter_job,

@@ -1,9 +1,12 @@
-"""What the jobs share: inputs like the benchmark's, and parts of their checks."""
+"""What the jobs share: inputs like the benchmark's, and comparisons of results."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import torch
+
+from cases import Case
 
 # PyTorch does little with wide unsigned types, so the signed ones stand in.
 TYPES = {
@@ -23,18 +26,26 @@ TYPES = {
 }
 
 
+Calls = dict[str, Callable[[], Any]]
+
+
+def are_equal(ours: Any, theirs: Any) -> bool:
+    pairs = zip(ours, theirs, strict=True) if isinstance(ours, tuple) else [(ours, theirs)]
+    return all(torch.equal(*pair) for pair in pairs)
+
+
 @dataclass
 class Job:
-    calls: dict  # by name; the fastest whose result is right counts
-    is_right: Callable  # takes a call's result
-    outputs: tuple = ()  # that the calls share, to be cleared between them
-    prepare: Callable = lambda: None  # before each run, untimed
-    # In PyTorch's default mode, which promises less, these take the place of `calls` and `is_right`.
-    default_calls: dict | None = None
-    is_right_by_default: Callable | None = None
+    ours: Callable[[], Any]
+    calls: Calls  # PyTorch's, by name; the fastest that agrees with ours counts
+    agrees: Callable[[Any, Any], Any] = are_equal  # takes our result and PyTorch's
+    prepare: Callable[[], Any] = lambda: None  # before each run, untimed
+    # In PyTorch's default mode, which promises less, these take the place of `calls` and `agrees`.
+    default_calls: Calls | None = None
+    agrees_by_default: Callable[[Any, Any], Any] | None = None
 
 
-def make_bounded(shape, bound, distribution):
+def make_bounded(shape: tuple[int, ...], bound: int, distribution: str) -> torch.Tensor:
     """Integers from 0 to bound - 1."""
     if distribution == "uniform":
         return torch.randint(bound, shape)
@@ -43,7 +54,7 @@ def make_bounded(shape, bound, distribution):
     return torch.zeros(shape, dtype=torch.int64)
 
 
-def make_items(case, shape=None, distribution=None):
+def make_items(case: Case, shape: tuple[int, ...] | None = None, distribution: str | None = None) -> torch.Tensor:
     shape, distribution, dtype = shape or case.shape, distribution or case.distribution, TYPES[case.type]
     if case.below:
         return make_bounded(shape, case.below, distribution).to(dtype)
@@ -64,11 +75,13 @@ def make_items(case, shape=None, distribution=None):
     return (middle + torch.randn(shape, dtype=torch.float64) / 18 * 2.0**limits.bits).to(dtype)
 
 
-def as_rows(x, axis):
-    return x.movedim(axis, -1).reshape(-1, x.shape[axis])
+def within(roundings: Any) -> Callable[[torch.Tensor, torch.Tensor], Any]:
+    """So many f32 or f64 roundings of 1, and one more to the results' own type."""
 
+    def agrees(ours: torch.Tensor, theirs: torch.Tensor) -> Any:
+        if not ours.is_floating_point():
+            return torch.equal(ours, theirs)
+        allowed = roundings * (2.0**-52 if ours.dtype == torch.float64 else 2.0**-24)
+        return ((theirs - ours).abs() <= allowed + torch.finfo(ours.dtype).eps * ours.abs()).all()
 
-def is_near(actual, expected, roundings):
-    """Within so many f32 or f64 roundings of 1, and one more to the output's own type."""
-    allowed = roundings * (2.0**-52 if actual.dtype == torch.float64 else 2.0**-24)
-    return ((actual - expected).abs() <= allowed + torch.finfo(actual.dtype).eps * expected.abs()).all()
+    return agrees

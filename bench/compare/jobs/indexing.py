@@ -1,60 +1,75 @@
-import math
+from functools import partial
+from typing import Any
 
+import axiswise as ax
 import torch
+from torch import Tensor
 
-from .common import Job, is_near, make_bounded, make_items
+from cases import Case
+
+from .common import Calls, Job, make_bounded, make_items, within
 
 
-def make_indices(case):
-    """The indices as stored, as a view of their whole shape, and as positions in the flattened x."""
+def make_indices(case: Case) -> tuple[Tensor, Tensor]:
+    """The indices as stored, and as a view of their whole shape."""
     shape = case.with_length(case.indices)
     stored = make_bounded((case.indices,) if case.broadcast else shape, case.length, case.distribution)
-    indices = stored.view(-1, *[1] * (len(shape) - 1 - case.axis)).expand(shape) if case.broadcast else stored
-    inner = math.prod(shape[case.axis + 1 :])
-    row_starts = torch.arange(0, case.items, case.length * inner).view(-1, 1, 1) + torch.arange(inner)
-    return stored, indices, (row_starts + indices.reshape(-1, case.indices, inner) * inner).flatten()
+    return stored, stored.view(-1, *[1] * (len(shape) - 1 - case.axis)).expand(shape) if case.broadcast else stored
 
 
-def gather_job(case):
+def gather_job(case: Case) -> Job:
     x = make_items(case, distribution="normal")
-    stored, indices, targets = make_indices(case)
-    y = torch.empty(indices.shape, dtype=x.dtype)
-    calls = {"gather": lambda: torch.gather(x, case.axis, indices, out=y)}
+    stored, indices = make_indices(case)
+    calls: Calls = {"gather": lambda: torch.gather(x, case.axis, indices)}
     if stored.dim() == 1:
-        calls["index_select"] = lambda: torch.index_select(x, case.axis, stored, out=y)
-    return Job(calls, lambda result: torch.equal(result.flatten(), x.flatten()[targets]), (y,))
+        calls["index_select"] = lambda: torch.index_select(x, case.axis, stored)
+    return Job(lambda: ax.gather(x, indices, axis=case.axis), calls)
 
 
-def scatter_job(case):
-    x = make_items(case, distribution="normal")
-    stored, indices, targets = make_indices(case)
+def scatter_job(case: Case) -> Job:
+    x, axis = make_items(case, distribution="normal"), case.axis
+    stored, indices = make_indices(case)
     updates = make_items(case, indices.shape, "normal")
-    y = torch.empty_like(x)
+    y = x.clone() if case.in_place else x
+    reduce: Any = case.operation.partition("_")[2] or None
 
-    def last_update_won(result):
-        order = torch.arange(len(targets), device=x.device)
-        last = order.new_full((case.items,), -1).scatter_reduce_(0, targets, order, "amax")
-        return torch.equal(result.flatten(), torch.where(last < 0, x.flatten(), updates.flatten()[last.clamp(min=0)]))
+    def method(name: str, *arguments: Any) -> Calls:
+        return {name: partial(getattr(y, name + "_" * case.in_place), axis, *arguments)}
 
-    def some_update_won(result):
-        items = result.flatten()
-        named, won = (torch.zeros(case.items, dtype=torch.bool, device=x.device) for _ in range(2))
-        named[targets] = True
-        won[targets[items[targets] == updates.flatten()]] = True
-        return torch.where(named, won, items == x.flatten()).all()
+    by_item, by_slice = {
+        None: ("scatter", "index_copy"),
+        "sum": ("scatter_add", "index_add"),
+        "max": ("scatter_reduce", "index_reduce"),
+    }[reduce]
+    how = ["amax"] if reduce == "max" else []
+    calls = method(by_item, indices, updates, *how) | (
+        method(by_slice, stored, updates, *how) if stored.dim() == 1 else {}
+    )
+    job = Job(
+        lambda: ax.scatter(y, indices, updates, axis=axis, reduce=reduce, out=y if case.in_place else None), calls
+    )
+    if case.in_place:
+        job.prepare = lambda: y.copy_(x)
+    if reduce == "sum" and x.is_floating_point():
+        job.agrees = within(16 * ax.scatter(x.abs().float(), indices, updates.abs().float(), axis=axis, reduce="sum"))
+    if reduce is None:  # by default, any update of a position may win
+        counts = ax.scatter(
+            torch.zeros_like(x, dtype=torch.int32),
+            indices,
+            torch.ones_like(indices, dtype=torch.int32),
+            axis=axis,
+            reduce="sum",
+        )
+        job.agrees_by_default = lambda ours, theirs: ((ours == theirs) | (counts > 1)).all()
+    return job
 
-    def sums_are_right(result):
-        if not x.is_floating_point():
-            return torch.equal(result.flatten(), x.flatten().index_add(0, targets, updates.flatten()))
-        start, terms = x.flatten().double(), updates.flatten().double()
-        magnitude = start.abs().index_add(0, targets, terms.abs())
-        return is_near(result.flatten(), start.index_add(0, targets, terms), 16 * magnitude)
 
-    sums = case.operation == "scatter_sum"
-    by_item, by_slice = (torch.scatter_add, torch.index_add) if sums else (torch.scatter, torch.index_copy)
-    calls = {by_item.__name__: lambda: by_item(x, case.axis, indices, updates, out=y)}
-    if stored.dim() == 1:
-        calls[by_slice.__name__] = lambda: by_slice(x, case.axis, stored, updates, out=y)
-    if sums:
-        return Job(calls, sums_are_right, (y,))
-    return Job(calls, last_update_won, (y,), is_right_by_default=some_update_won)
+def group_job(case: Case) -> Job:
+    ids = make_items(case)
+    bounds = torch.arange(case.below + 1, dtype=ids.dtype)
+
+    def sort_and_search() -> tuple[Tensor, Tensor]:
+        in_order, order = ids.sort(stable=True)
+        return order, torch.searchsorted(in_order, bounds)
+
+    return Job(lambda: ax.group_by(ids, case.below), {"sort, searchsorted": sort_and_search})

@@ -1,20 +1,15 @@
-#!/usr/bin/env python3
-"""Compares gather, scatter, nonzero, unique, searchsorted and nms with PyTorch and torchvision.
+"""gather, scatter, nonzero, unique, searchsorted and nms against PyTorch and torchvision, on random and tied inputs.
 
-Tensors are on the GPU if there is one. Inputs have no NaN, which PyTorch's unique and searchsorted treat differently.
+Inputs have no NaN, which PyTorch's unique and searchsorted treat differently.
 """
 
-import argparse
 import itertools
-import os
-import sys
 
+import axiswise as ax
+import pytest
 import torch
-import torchvision
-from bridge import Library
 
-# Numbered as axiswise::op is.
-OP_NUMBERS = {None: -1, "sum": 0, "prod": 1, "amin": 2, "amax": 3}
+OUR_REDUCTIONS = {None: None, "sum": "sum", "prod": "product", "amin": "min", "amax": "max"}
 
 DTYPES = [torch.uint8, torch.int32, torch.int64, torch.float16, torch.bfloat16, torch.float32, torch.float64]
 SHAPES_AND_AXES = [((100003,), 0), ((300, 17), 1), ((700, 40), 0), ((5, 333, 6), 1)]
@@ -33,12 +28,8 @@ def widened(x):
     return x.double() if x.is_floating_point() else x
 
 
-def unwritten(*shape):
-    return torch.full(shape, -7)
-
-
 def with_length(shape, axis, length):
-    return shape[:axis] + (length,) + shape[axis + 1:]
+    return (*shape[:axis], length, *shape[axis + 1 :])
 
 
 def positions_along(shape, axis):
@@ -52,12 +43,11 @@ def index_tensors(shape, axis, positions):
     yield "of a corner", torch.randint(positions, tuple(extent - 1 for extent in shape))
 
 
-def compare_gather(library):
+def compare_gather():
     for (shape, axis), dtype, positions in itertools.product(SHAPES_AND_AXES, DTYPES, (3, 1000)):
         x = values(with_length(shape, axis, positions), dtype, tied=False)
         for kind, indices in index_tensors(shape, axis, positions):
-            y = torch.zeros(indices.shape, dtype=dtype)
-            library.call("gather", x, indices, y, axis)
+            y = ax.gather(x, indices, axis=axis)
             yield (shape, axis, dtype, positions, kind), torch.equal(y, torch.gather(x, axis, indices))
 
 
@@ -79,61 +69,67 @@ def scatter_is_right(y, x, axis, indices, updates, reduce, exact):
     return bool(((y - expected).abs() <= terms * torch.finfo(accumulator).eps * magnitudes + last_rounding).all())
 
 
-def compare_scatter(library):
-    for (shape, axis), dtype, reduce, tied in itertools.product(SHAPES_AND_AXES, DTYPES, OP_NUMBERS, (False, True)):
+def compare_scatter():
+    for (shape, axis), dtype, reduce, tied in itertools.product(SHAPES_AND_AXES, DTYPES, OUR_REDUCTIONS, (False, True)):
         positions = shape[axis] // 100 + 2 if tied else 2 * shape[axis]
         x = values(with_length(shape, axis, positions), dtype, tied)
         for kind, indices in index_tensors(shape, axis, positions):
             updates = values(indices.shape, dtype, tied)
             if reduce == "prod":  # factors that neither round nor make everything zero
                 updates = torch.where(updates < 0, -1, 1).to(dtype) if dtype.is_floating_point else updates | 1
-            y = torch.zeros_like(x)
-            library.call("scatter", x, indices, updates, y, axis, OP_NUMBERS[reduce])
-            yield ((shape, axis, dtype, reduce, tied, kind),
-                   scatter_is_right(y, x, axis, indices, updates, reduce, exact=tied))
+            y = ax.scatter(x, indices, updates, axis=axis, reduce=OUR_REDUCTIONS[reduce])
+            yield (
+                (shape, axis, dtype, reduce, tied, kind),
+                scatter_is_right(y, x, axis, indices, updates, reduce, exact=tied),
+            )
 
 
-def compare_nonzero(library):
-    for (shape, axis), dtype, share in itertools.product(SHAPES_AND_AXES, DTYPES + [torch.bool], (0.01, 0.5, 1)):
+def compare_nonzero():
+    for (shape, axis), dtype, share in itertools.product(SHAPES_AND_AXES, [*DTYPES, torch.bool], (0.01, 0.5, 1)):
         mask = values(shape, dtype, tied=True) * (torch.rand(shape) < share)
-        indices, counts = unwritten(*shape), unwritten(*shape[:axis], *shape[axis + 1:])
-        library.call("nonzero", mask, indices, counts, axis)
+        indices, counts = ax.nonzero(mask, axis=axis)
         rows = indices.movedim(axis, -1)
         is_listed = torch.arange(shape[axis]) < counts.unsqueeze(-1)
-        yield ((shape, axis, dtype, share),
-               torch.equal(counts, torch.count_nonzero(mask, axis))
-               and torch.equal(rows[is_listed], torch.nonzero(mask.movedim(axis, -1))[:, -1])
-               and bool((rows[~is_listed] == -1).all()))
+        yield (
+            (shape, axis, dtype, share),
+            torch.equal(counts, torch.count_nonzero(mask, axis))
+            and torch.equal(rows[is_listed], torch.nonzero(mask.movedim(axis, -1))[:, -1])
+            and bool((rows[~is_listed] == -1).all()),
+        )
 
 
-def compare_unique(library):
+def compare_unique():
     for length, dtype, tied, in_order in itertools.product((1, 700, 100003), DTYPES, (False, True), (True, False)):
         x = values((length,), dtype, tied)
-        distinct, number = torch.zeros_like(x), unwritten()
-        first, inverse, counts = unwritten(length), unwritten(length), unwritten(length)
-        library.call("unique", x, distinct, number, first, inverse, counts, in_order)
+        distinct, number, first, inverse, counts = ax.unique(x, sorted=in_order, first=True, inverse=True, counts=True)
 
         their_values, their_inverse, their_counts = torch.unique(widened(x), return_inverse=True, return_counts=True)
         found = len(their_values)
         their_first = torch.full((found,), length).scatter_reduce(0, their_inverse, torch.arange(length), "amin")
         order = torch.arange(found) if in_order else their_first.argsort()
-        yield ((length, dtype, tied, in_order),
-               int(number) == found and torch.equal(widened(distinct[:found]), their_values[order])
-               and torch.equal(first[:found], their_first[order]) and torch.equal(counts[:found], their_counts[order])
-               and torch.equal(inverse, order.argsort()[their_inverse]))
+        yield (
+            (length, dtype, tied, in_order),
+            int(number) == found
+            and torch.equal(widened(distinct[:found]), their_values[order])
+            and torch.equal(first[:found], their_first[order])
+            and torch.equal(counts[:found], their_counts[order])
+            and torch.equal(inverse, order.argsort()[their_inverse]),
+        )
 
 
-def compare_searchsorted(library):
+def compare_searchsorted():
     shapes = [((1000,), (7, 9)), ((100003,), (200000,)), ((6, 5, 301), (6, 5, 40))]
     for (shape, query_shape), dtype, tied, right in itertools.product(shapes, DTYPES, (False, True), (False, True)):
         rows, queries = values(shape, dtype, tied).sort().values, values(query_shape, dtype, tied)
-        positions = unwritten(*query_shape)
-        library.call("searchsorted", rows, queries, positions, right)
-        yield ((shape, query_shape, dtype, tied, right),
-               torch.equal(positions, torch.searchsorted(widened(rows), widened(queries), right=right)))
+        positions = ax.searchsorted(rows, queries, right=right)
+        yield (
+            (shape, query_shape, dtype, tied, right),
+            torch.equal(positions, torch.searchsorted(widened(rows), widened(queries), right=right)),
+        )
 
 
 def kept_by_torchvision(boxes, scores, classes, iou_threshold, score_threshold):
+    torchvision = pytest.importorskip("torchvision")
     candidates = torch.nonzero(scores > score_threshold)[:, 0]
     boxes, scores = boxes[candidates], scores[candidates]
     if classes is None:
@@ -143,48 +139,42 @@ def kept_by_torchvision(boxes, scores, classes, iou_threshold, score_threshold):
     return candidates[kept[scores[kept].argsort(descending=True, stable=True)]]
 
 
-def compare_nms(library):
+def compare_nms():
     for count, dtype, tied, by_class, center_size, (iou_threshold, score_threshold) in itertools.product(
-            (50, 3000), (torch.float32, torch.float16), (False, True), (False, True), (False, True),
-            ((0.25, -float("inf")), (0.5, 0.0))):
+        (50, 3000),
+        (torch.float32, torch.float16),
+        (False, True),
+        (False, True),
+        (False, True),
+        ((0.25, -float("inf")), (0.5, 0.0)),
+    ):
         # Quarters keep areas exact, so it does not matter whether torchvision fuses a product with a sum.
         centers, sizes = torch.randint(400, (2, count, 2)) / 4, torch.randint(1, 80, (2, count, 2)) / 2
         corners = torch.cat([centers - sizes / 2, centers + sizes / 2], -1)
         boxes = torch.cat([centers, sizes], -1) if center_size else corners
         scores = values((2, count), dtype, tied)
         classes = torch.randint(5, (2, count)) if by_class else None
-        selected, counts = unwritten(2, count), unwritten(2)
-        library.call("nms", boxes.to(dtype), scores, classes, selected, counts, iou_threshold, score_threshold,
-                     center_size)
+        rule = {"iou_threshold": iou_threshold, "score_threshold": score_threshold, "classes": classes}
+        selected, counts = ax.nms(
+            boxes.to(dtype), scores, count, format="center_size" if center_size else "corners", **rule
+        )
         for image in range(2):
-            kept = kept_by_torchvision(corners[image], scores[image].float(), classes[image] if by_class else None,
-                                       iou_threshold, score_threshold)
-            yield ((count, dtype, tied, by_class, center_size, iou_threshold, image),
-                   int(counts[image]) == len(kept) and torch.equal(selected[image, :len(kept)], kept))
+            kept = kept_by_torchvision(
+                corners[image],
+                scores[image].float(),
+                classes[image] if by_class else None,
+                iou_threshold,
+                score_threshold,
+            )
+            yield (
+                (count, dtype, tied, by_class, center_size, iou_threshold, image),
+                int(counts[image]) == len(kept) and torch.equal(selected[image, : len(kept)], kept),
+            )
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("library", help="the path of libaxiswise_pytorch_bridge.so")
-    parser.add_argument("--seed", type=int, default=0)
-    arguments = parser.parse_args()
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    torch.set_default_device(device)
-    torch.manual_seed(arguments.seed)
-    library = Library(os.path.abspath(arguments.library))
-    print(f"PyTorch {torch.__version__} and torchvision {torchvision.__version__} on {device}")
-
-    all_agree = True
-    for compare in (compare_gather, compare_scatter, compare_nonzero, compare_unique, compare_searchsorted,
-                    compare_nms):
-        results = list(compare(library))
-        differences = [case for case, agrees in results if not agrees]
-        print(f"{compare.__name__.removeprefix('compare_')}: {len(differences)} of {len(results)} cases differ")
-        for case in differences[:5]:
-            print("  ", *case)
-        all_agree = all_agree and not differences
-    return 0 if all_agree else 1
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+@pytest.mark.parametrize(
+    "compare", [compare_gather, compare_scatter, compare_nonzero, compare_unique, compare_searchsorted, compare_nms]
+)
+def test_answers_agree(device, compare):
+    with torch.device(device):
+        assert [case for case, agrees in compare() if not agrees] == []
