@@ -38,3 +38,13 @@ endif()
 add_executable(axiswise_call_cost call_cost.cpp)
 target_link_libraries(axiswise_call_cost PRIVATE axiswise)
 axiswise_set_warnings(axiswise_call_cost)
+
+if(AXISWISE_USE_MPI AND AXISWISE_USE_NCCL)
+  add_executable(axiswise_distributed_bench distributed/cases.cpp distributed/main.cpp)
+  # It reaches between the library and NCCL, to stop its clock there.
+  target_include_directories(axiswise_distributed_bench PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(axiswise_distributed_bench PRIVATE axiswise::distributed CUDA::cudart_static)
+  axiswise_set_warnings(axiswise_distributed_bench)
+else()
+  axiswise_add_unavailable_target(axiswise_distributed_bench "MPI with NCCL" "libopenmpi-dev libnccl-dev")
+endif()

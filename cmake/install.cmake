@@ -8,6 +8,13 @@ install(DIRECTORY include/axiswise TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 install(EXPORT axiswise-targets NAMESPACE axiswise:: DESTINATION ${axiswise_package_dir})
 
+if(TARGET axiswise_distributed)
+  # Optional, so that building the target `axiswise` is enough to install the rest.
+  install(TARGETS axiswise_distributed EXPORT axiswise-distributed-targets OPTIONAL)
+  install(EXPORT axiswise-distributed-targets NAMESPACE axiswise:: DESTINATION ${axiswise_package_dir})
+  install(FILES cmake/axiswise-nccl.cmake DESTINATION ${axiswise_package_dir})
+endif()
+
 configure_package_config_file(cmake/axiswise-config.cmake.in package/axiswise-config.cmake
   INSTALL_DESTINATION ${axiswise_package_dir})
 # As the soname has it.

@@ -101,6 +101,7 @@ function(axiswise_add_tests name program)
   endforeach()
 endfunction()
 
+add_subdirectory(distributed)
 add_subdirectory(docs)
 add_subdirectory(interop)
 add_subdirectory(linking)

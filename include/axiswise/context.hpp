@@ -27,7 +27,7 @@ enum class backend {
   host,           ///< the CPU; the only backend for host tensors
 };
 
-/// "automatic", "prefer_thrust", ...: the spelling that AXISWISE_BACKEND takes.
+/// "automatic", "prefer_thrust", ...: the spelling of AXISWISE_BACKEND, which takes all but "host".
 AXISWISE_API const char* name_of(backend which);
 
 /// A source of GPU scratch and tensors, which it must outlive. `deallocate` comes while the work is still queued, so it

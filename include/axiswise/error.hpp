@@ -7,7 +7,7 @@
 
 namespace axiswise {
 
-enum class errc { invalid_argument, invalid_data, unsupported, out_of_memory, cuda };
+enum class errc { invalid_argument, invalid_data, unsupported, out_of_memory, cuda, communication };
 
 /// What every call throws. The message names the call and the value at fault.
 class AXISWISE_API error : public std::runtime_error {

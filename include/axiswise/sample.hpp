@@ -57,7 +57,7 @@ struct philox {
 };
 
 /// `logits` is [rows, vocabulary] of f32, f16 or bf16. `tokens` is [rows], or [rows, draws] for independent draws, of
-/// i32 or i64. `uniforms` has the same shape, of f32 in [0, 1].
+/// i32, u32, i64 or u64. `uniforms` has the same shape, of f32 in [0, 1].
 ///
 /// Keeps the top k, renormalises, keeps the shortest prefix of the stable descending order whose mass reaches top_p,
 /// applies min_p, then picks the first kept token, in index order, at which the running share of the kept mass exceeds

@@ -31,7 +31,7 @@ struct sort_options {
 
 AXISWISE_API void sort(input x, output values, const sort_options& options = {}, const context& ctx = {});
 
-/// `indices` is i32 or i64, and counts along the axis.
+/// `indices` is i32, u32, i64 or u64, and counts along the axis.
 AXISWISE_API void argsort(input x, output indices, const sort_options& options = {}, const context& ctx = {});
 
 AXISWISE_API void sort_with_indices(input x, output values, output indices, const sort_options& options = {},

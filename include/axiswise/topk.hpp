@@ -29,7 +29,7 @@ struct topk_options {
 };
 
 /// For 0 <= k <= the length of the axis. The outputs have x's shape with k along the axis, and one of them may be
-/// absent. `indices` is i32 or i64. When k is the whole length, `values` may be exactly x.
+/// absent. `indices` is i32, u32, i64 or u64. When k is the whole length, `values` may be exactly x.
 AXISWISE_API void topk(input x, std::int64_t k, output values, output indices, const topk_options& options = {},
                        const context& ctx = {});
 

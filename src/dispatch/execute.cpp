@@ -74,7 +74,7 @@ void execute_on_gpu(const call_names& names, const operand_list& operands, const
         {backend_that_ran(chosen.kind, request.backend), chosen.algorithm, chosen.reason, covering.scratch_bytes()});
   }
 
-  throw_if_reported(runtime::take_reported_fault(stream_of(ctx)));
+  if (!compound_scope::is_open()) throw_if_reported(runtime::take_reported_fault(stream_of(ctx)));
   const scratch memory(sizing.scratch_bytes(), ctx);
   runtime::ordered_use use(stream_of(ctx));
   operands.add_tensors_to(use);

@@ -44,8 +44,10 @@ decltype(auto) naming_errors(const char* call, const Body& body) {
   try {
     return body();
   } catch (const error& cause) {
+    if (compound_scope::is_open()) throw;
     fail(cause.code(), call, ": ", cause.what());
   } catch (const std::bad_alloc&) {
+    if (compound_scope::is_open()) throw;
     fail(errc::out_of_memory, call, ": out of host memory");
   }
 }

@@ -53,6 +53,18 @@ class planning_scope {
 
 inline bool explaining() { return planning_scope::innermost() != nullptr; }
 
+/// While it lives, this thread's calls are steps of a compound call, which speaks for them: they neither put their own
+/// name in an error, nor throw an earlier call's bad data.
+class compound_scope {
+ public:
+  compound_scope();
+  compound_scope(const compound_scope&) = delete;
+  compound_scope& operator=(const compound_scope&) = delete;
+  ~compound_scope();
+
+  static bool is_open();
+};
+
 namespace runtime {
 
 // These three never throw for want of a GPU. The rest then throw errc::unsupported.

@@ -1,4 +1,4 @@
-// What a thread's calls do differently under `explain`, and in tests.
+// What a thread's calls do differently under `explain`, inside a compound call, and in tests.
 #include <utility>
 
 #include "runtime/runtime.hpp"
@@ -8,6 +8,7 @@ namespace {
 
 thread_local const gpu_description* described_gpu = nullptr;
 thread_local planning_scope* innermost_planning = nullptr;
+thread_local int open_compound_scopes = 0;
 
 }  // namespace
 
@@ -27,5 +28,11 @@ planning_scope::planning_scope() : outer_(std::exchange(innermost_planning, this
 planning_scope::~planning_scope() { innermost_planning = outer_; }
 
 planning_scope* planning_scope::innermost() { return innermost_planning; }
+
+compound_scope::compound_scope() { ++open_compound_scopes; }
+
+compound_scope::~compound_scope() { --open_compound_scopes; }
+
+bool compound_scope::is_open() { return open_compound_scopes != 0; }
 
 }  // namespace axiswise::detail

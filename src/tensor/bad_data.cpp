@@ -42,6 +42,12 @@ std::string describe(data_fault fault, std::int64_t row, std::int64_t value) {
       return "starts" + bound + " puts the window's end beyond the axis";
     case data_fault::id_beyond:
       return "ids" + item + " is past the last group";
+    case data_fault::rank_failed:
+      return "the call failed on rank " + std::to_string(row);
+    case data_fault::rank_differs:
+      return "rank " + std::to_string(row) + " has other options, types or shapes than rank 0";
+    case data_fault::k_beyond_ranks:
+      return "k exceeds the " + std::to_string(row) + " items that all ranks have along the axis";
     case data_fault::none:
       break;
   }

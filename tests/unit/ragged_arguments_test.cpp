@@ -4,18 +4,8 @@
 namespace axiswise::unit {
 namespace {
 
-class ragged_arguments : public testing::Test {
+class ragged_arguments : public unwritten_memory {
  protected:
-  /// A view of its own stretch of `memory`.
-  template <class T>
-  view<T> at(std::size_t slot, const dims& shape) {
-    return host_view(reinterpret_cast<T*>(&memory[slot * 16]), shape);
-  }
-
-  /// No test here makes a call that gets to write.
-  void TearDown() override { EXPECT_EQ(memory, counting<std::int64_t>(memory.size())); }
-
-  std::vector<std::int64_t> memory = counting<std::int64_t>(64);
   view<int> flat = at<int>(0, {6});
   view<int> matrix = at<int>(0, {2, 3});
   view<int> offsets = at<int>(1, {3});

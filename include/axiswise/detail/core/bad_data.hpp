@@ -23,12 +23,16 @@ enum class data_fault : std::uint8_t {
   index_outside,  ///< its "row" is the index's own position along the axis
   start_negative,
   window_beyond,
-  id_beyond  ///< its "row" is the id's position
+  id_beyond,  ///< its "row" is the id's position
+  // Of a call across ranks. The "row" of the first two is a rank, and that of the last the length of the whole axis.
+  rank_failed,
+  rank_differs,
+  k_beyond_ranks,
 };
 
 /// It fits one word, so that reports from many threads replace each other whole. The word 0 means none.
 struct bad_data_report {
-  static constexpr std::int64_t max_row = (std::int64_t{1} << 38) - 1;
+  static constexpr std::int64_t max_row = (std::int64_t{1} << 37) - 1;
 
   data_fault fault = data_fault::none;
   std::uint8_t call = 0;         ///< the runtime's number for the call's name, below 64
@@ -36,13 +40,13 @@ struct bad_data_report {
   std::int64_t row = 0;
 
   [[nodiscard]] AXISWISE_HOST_DEVICE std::uint64_t to_word() const {
-    return static_cast<std::uint64_t>(lesser(row, +max_row)) << 26 | std::uint64_t{stream_tag} << 10 |
-           std::uint64_t{call} << 4 | static_cast<std::uint8_t>(fault);
+    return static_cast<std::uint64_t>(lesser(row, +max_row)) << 27 | std::uint64_t{stream_tag} << 11 |
+           std::uint64_t{call} << 5 | static_cast<std::uint8_t>(fault);
   }
 
   AXISWISE_HOST_DEVICE static bad_data_report from_word(std::uint64_t word) {
-    return {static_cast<data_fault>(word & 15), static_cast<std::uint8_t>(word >> 4 & 63),
-            static_cast<std::uint16_t>(word >> 10), static_cast<std::int64_t>(word >> 26)};
+    return {static_cast<data_fault>(word & 31), static_cast<std::uint8_t>(word >> 5 & 63),
+            static_cast<std::uint16_t>(word >> 11), static_cast<std::int64_t>(word >> 27)};
   }
 };
 

@@ -26,7 +26,7 @@ struct strip_tuning {
   static constexpr int max_threads = 512;
   static constexpr int least_segments = 4;
   static constexpr int most_segments = 16;
-  static constexpr std::int64_t least_rows = 8;  ///< side by side: a sector of f32
+  static constexpr std::int64_t least_rows = 8;  ///< in all: side by side, they fill a sector of f32
   static constexpr std::int64_t threads_per_multiprocessor = 512;
   static constexpr std::int64_t least_steps = 2;  ///< of a chunk
 };

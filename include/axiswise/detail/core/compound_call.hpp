@@ -1,0 +1,50 @@
+// A compound call is made of public calls, as those of distributed.hpp are. This is how it borrows what makes it one
+// call to its caller: one name in errors, one plan, one piece of scratch, and one turn at its tensors.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <vector>
+
+#include "axiswise/detail/core/bad_data.hpp"
+#include "axiswise/detail/core/job.hpp"
+#include "axiswise/view.hpp"
+
+namespace axiswise::detail {
+
+struct compound_operand {
+  const char* name;
+  const input* tensor;
+  bool written = false;
+  const input* may_replace = nullptr;  ///< for an output of values, its source
+};
+
+struct compound_call {
+  const char* name;  ///< a string literal
+  std::vector<compound_operand> operands;
+  plan planned;  ///< with the scratch that it needs, on the host too
+};
+
+struct compound_resources {
+  std::byte* scratch;  ///< aligned for any type, and on a GPU as a job's is
+  const gpu_job* job;  ///< for kernels of the call's own; null on the host
+  bad_data_reporter bad_data;
+};
+
+/// Runs the whole of a compound call, and puts its name in any error.
+AXISWISE_API void as_compound_call(const char* name, const std::function<void()>& body);
+
+/// Checks the operands' memory. Then, unless it is only being explained, it calls `run`, whose work is ordered after
+/// the earlier uses of any `tensor` among them.
+AXISWISE_API void execute_compound(const compound_call& call, const context& ctx,
+                                   const std::function<void(const compound_resources&)>& run);
+
+AXISWISE_API bool is_explaining();
+
+/// For sizing a job of the call's own.
+AXISWISE_API gpu_description gpu_to_plan_for();
+
+/// Rows are numbered in row-major order, whatever the strides.
+AXISWISE_API erased_rows rows_along(const input& x, std::size_t axis);
+
+}  // namespace axiswise::detail

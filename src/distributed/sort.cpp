@@ -1,0 +1,206 @@
+// Each rank sorts its share, the ranks find exact splitters and exchange the pieces, and each puts in order the runs
+// that it has received. Those lie in the order of their ranks, so a stable sort of them is stable across ranks.
+#include <algorithm>
+#include <vector>
+
+#include "distributed/algorithms.hpp"
+#include "distributed/host_merge.hpp"
+#include "distributed/splitters.hpp"
+
+namespace axiswise::detail::sharded {
+namespace {
+
+/// An argsort sends indices within the share, which are mostly half the size of those that it writes.
+dtype index_type_within(std::int64_t length) { return index_bytes_for(length) == 4 ? dtype::i32 : dtype::i64; }
+
+/// A contiguous copy of a share.
+struct packed_items {
+  packed_items(const sort_tensors& like, dtype index_type, std::byte* memory) {
+    scratch_layout scratch(memory, like.keys.location());
+    keys = scratch.take_tensor(like.keys.type(), like.keys.shape());
+    if (like.values) payload = scratch.take_tensor(like.values.type(), like.values.shape());
+    if (like.has_indices()) payload = scratch.take_tensor(index_type, like.keys.shape());
+    bytes = scratch.bytes();
+  }
+
+  output keys;
+  output payload;
+  std::size_t bytes = 0;
+};
+
+/// The two halves of the scratch. While one holds the items, the other is the workspace of their sort.
+struct scratch_halves {
+  workspace for_sent;
+  workspace for_received;
+};
+
+class sort_steps {
+ public:
+  sort_steps(joint_call& call, const sort_tensors& given, const sort_options& options, const scratch_halves& halves)
+      : call_(call),
+        given_(given),
+        options_(options),
+        halves_(halves),
+        length_(given.keys.size()),
+        sent_(given, index_type_within(length_), static_cast<std::byte*>(halves.for_sent.data)),
+        received_(given, dtype::i64, static_cast<std::byte*>(halves.for_received.data)) {}
+
+  [[nodiscard]] std::size_t sent_bytes() const { return sent_.bytes; }
+  [[nodiscard]] std::size_t received_bytes() const { return received_.bytes; }
+
+  void sort_share() const {
+    const sort_tensors tensors{given_.keys, given_.values, sent_.keys, sent_.payload};
+    const context ctx = call_.context_with(halves_.for_received);
+    if (!call_.group.is_on_host() || is_explaining()) return tensors.sort(options_, ctx);
+    const packed_items spare(given_, index_type_within(length_), static_cast<std::byte*>(halves_.for_received.data));
+    sort_in_pieces(tensors, spare.keys, spare.payload, options_, ctx);
+  }
+
+  /// On a GPU.
+  void sort_received() const { final_tensors().sort(options_, call_.context_with(halves_.for_sent)); }
+
+  void run(received_run* runs, const compound_resources& resources) const {
+    processor& local = *call_.group.local;
+    sort_share();
+    const any_key_order order({given_.keys.type(), options_.descending, options_.nans});
+    const sorted_keys keys{bytes_of(sent_.keys), given_.keys.item().bytes, length_, order};
+    const std::vector<peer_items> peers = search_splitters(call_, header(), keys, resources);
+
+    const std::vector<received_run> index_runs = index_runs_of(peers);
+    if (given_.has_indices())
+      local.upload(runs, index_runs.data(), peers.size() * sizeof(received_run), call_.stream());
+    exchange(sent_.keys, received_.keys, peers);
+    if (given_.values) exchange(sent_.payload, received_.payload, peers);
+    if (given_.has_indices()) exchange_indices(peers, index_runs);
+
+    call_.group.is_on_host() ? merge_runs(final_tensors(), bounds_of(peers), options_) : sort_received();
+    const auto copy_out = [&](const output& from, const output& to) {
+      local.run(copy_items{rows_along(from, 0), rows_along(to, 0), length_}, resources);
+    };
+    if (sorts_in_scratch() && given_.sorted_keys) copy_out(received_.keys, given_.sorted_keys);
+    if (sorts_in_scratch() && given_.values) copy_out(received_.payload, given_.sorted_payload);
+    if (given_.has_indices()) {
+      const erased_rows indices = rows_along(given_.sorted_payload, 0);
+      local.run(number_through_ranks{indices, length_, runs, call_.group.size, bytes_of(received_.payload)}, resources);
+    }
+  }
+
+ private:
+  static std::byte* bytes_of(const output& scratch) { return static_cast<std::byte*>(scratch.data()); }
+
+  [[nodiscard]] call_header header() const {
+    call_header header =
+        call_header::of(call_.kind, given_.keys.type(), (given_.values ? given_.values : given_.keys).shape(), 0);
+    if (given_.values) header.set(setting::second_type, given_.values.type());
+    header.set(setting::descending, options_.descending);
+    header.set(setting::nans, options_.nans);
+    return header;
+  }
+
+  /// For an output with gaps a GPU takes one more copy, unless it sorts the received items where they lie. Records are
+  /// moved only once in any case.
+  [[nodiscard]] bool sorts_in_scratch() const {
+    if (call_.group.is_on_host() || given_.values.rank() == 2) return false;
+    const auto has_gaps = [](const output& result) { return result && result.strides()[0] != 1; };
+    return has_gaps(given_.sorted_keys) || has_gaps(given_.sorted_payload);
+  }
+
+  [[nodiscard]] sort_tensors final_tensors() const {
+    const input values = given_.values ? input(received_.payload) : input();
+    if (!sorts_in_scratch()) return {received_.keys, values, given_.sorted_keys, given_.sorted_payload};
+    return {received_.keys, values, received_.keys, given_.has_indices() ? given_.sorted_payload : received_.payload};
+  }
+
+  void exchange(const output& from, const output& to, const std::vector<peer_items>& peers) const {
+    const std::size_t bytes = from.item().bytes * (from.rank() == 2 ? from.shape()[1] : 1);
+    std::vector<transfer> transfers;
+    transfers.reserve(peers.size());
+    for (const peer_items& peer : peers) {
+      transfers.push_back({bytes_of(from) + peer.sent.begin * bytes, peer.sent.count * bytes,
+                           bytes_of(to) + peer.received.begin * bytes, peer.received.count * bytes});
+    }
+    call_.group.links->exchange(transfers, call_.stream());
+  }
+
+  static std::vector<received_run> index_runs_of(const std::vector<peer_items>& peers) {
+    std::vector<received_run> runs;
+    runs.reserve(peers.size());
+    for (const peer_items& peer : peers) {
+      runs.push_back({peer.received.begin, peer.share.begin, index_bytes_for(peer.share.count)});
+    }
+    return runs;
+  }
+
+  void exchange_indices(const std::vector<peer_items>& peers, const std::vector<received_run>& runs) const {
+    const std::size_t own_bytes = sent_.payload.item().bytes;
+    std::vector<transfer> transfers;
+    transfers.reserve(peers.size());
+    for (std::size_t rank = 0; rank < peers.size(); ++rank) {
+      const peer_items& peer = peers[rank];
+      transfers.push_back({bytes_of(sent_.payload) + peer.sent.begin * own_bytes, peer.sent.count * own_bytes,
+                           bytes_of(received_.payload) + runs[rank].offset(),
+                           peer.received.count * runs[rank].index_bytes});
+    }
+    call_.group.links->exchange(transfers, call_.stream());
+  }
+
+  [[nodiscard]] std::vector<std::int64_t> bounds_of(const std::vector<peer_items>& peers) const {
+    std::vector<std::int64_t> bounds;
+    bounds.reserve(peers.size() + 1);
+    for (const peer_items& peer : peers) bounds.push_back(peer.received.begin);
+    bounds.push_back(length_);
+    return bounds;
+  }
+
+  joint_call& call_;
+  const sort_tensors& given_;
+  const sort_options& options_;
+  scratch_halves halves_;
+  std::int64_t length_;
+  packed_items sent_;
+  packed_items received_;
+};
+
+std::vector<compound_operand> operands_of(const sort_tensors& given) {
+  if (given.has_indices()) return {{"x", &given.keys}, {"indices", &given.sorted_payload, true}};
+  if (!given.values) return {{"x", &given.keys}, {"values", &given.sorted_keys, true, &given.keys}};
+  return {{"keys", &given.keys},
+          {"values", &given.values},
+          {"sorted_keys", &given.sorted_keys, true, &given.keys},
+          {"sorted_values", &given.sorted_payload, true, &given.values}};
+}
+
+}  // namespace
+
+void sort_across(joint_call& call, const sort_tensors& tensors, const sort_options& options) {
+  const rank_group& group = call.group;
+  if (!is_explaining() && group.local->is_captured(call.stream())) {
+    throw error(errc::invalid_argument, "a sort waits for the other ranks, so it cannot be captured in a graph");
+  }
+
+  const sort_steps planned(call, tensors, options, {});
+  const plan of_share = explain([&] { planned.sort_share(); });
+  const plan of_received = explain([&] { planned.sort_received(); });
+  const std::size_t sent_half = std::max(planned.sent_bytes(), of_received.workspace_bytes);
+  const std::size_t received_half = std::max(planned.received_bytes(), of_share.workspace_bytes);
+  struct scratch_parts {
+    scratch_halves halves;
+    received_run* runs;
+  };
+  const auto take_parts = [&](scratch_layout& scratch) {
+    return scratch_parts{{{scratch.take(sent_half), sent_half}, {scratch.take(received_half), received_half}},
+                         scratch.take<received_run>(group.size)};
+  };
+  scratch_layout counted(nullptr, group.local->where());
+  take_parts(counted);
+
+  const plan whole{of_share.backend, "split_and_exchange", "the keys are on several ranks", counted.bytes()};
+  execute_compound({name_of(call.kind), operands_of(tensors), whole}, call.ctx,
+                   [&](const compound_resources& resources) {
+                     scratch_layout scratch(resources.scratch, group.local->where());
+                     const scratch_parts parts = take_parts(scratch);
+                     sort_steps(call, tensors, options, parts.halves).run(parts.runs, resources);
+                   });
+}
+
+}  // namespace axiswise::detail::sharded
