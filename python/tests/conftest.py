@@ -1,4 +1,4 @@
-"""The kinds of array that the tests run on. One that the machine lacks is skipped."""
+"""The kinds of array that the tests run on. Beyond NumPy and PyTorch, one that the machine lacks is skipped."""
 
 import os
 from collections.abc import Callable

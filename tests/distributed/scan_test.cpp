@@ -104,12 +104,17 @@ class scans : public across_ranks {
   static void check_shift(const scan_definition& scan, const result& inclusive, const item_rows& exclusive) {
     const std::int64_t length = exclusive.length();
     const auto place = [&](std::int64_t step) { return scan.reverse ? length - 1 - step : step; };
+    const auto is_nan = [&](std::uint64_t bits) {
+      return is_float(scan.output) && std::isnan(decode_float(scan.output, bits));
+    };
     for (std::int64_t row = 0; row < exclusive.rows(); ++row) {
       for (std::int64_t step = 0; step < length; ++step) {
         const std::uint64_t bits = inclusive.y.bits(row, place(step));
         const std::uint64_t next =
             step + 1 < length ? exclusive.bits(row, place(step + 1)) : inclusive.totals.bits(row, 0);
-        if (bits != next) throw wrong_result(item_name("y", row, place(step)) + " is not the next exclusive result");
+        if (bits == next || (is_nan(bits) && is_nan(next))) continue;
+        throw wrong_result(item_name("y", row, place(step)) + " has the bits " + std::to_string(bits) +
+                           ", but the next exclusive result has " + std::to_string(next));
       }
     }
   }

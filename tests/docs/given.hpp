@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "axiswise/axiswise.hpp"
+#include "axiswise/distributed.hpp"
 #if __has_include(<dlpack/dlpack.h>)
 #include <dlpack/dlpack.h>
 #endif
@@ -20,6 +20,7 @@ namespace docs {
 extern int* pointer;
 extern std::int64_t rows, columns, n, width;
 extern CUstream_st* stream;
+extern ncclComm* comm;
 
 extern ax::view<float> x, y, values, totals, keys, sorted_keys, entries, scores, best;
 extern ax::view<float> records, sorted_records, price, decay, state;
