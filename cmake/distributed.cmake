@@ -3,9 +3,9 @@
 set(axiswise_detects_transports OFF)
 if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
   set(axiswise_detects_transports ON)
+  set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out the C++ bindings that MPI 3 removed")
 endif()
 
-set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out the C++ bindings that MPI 3 removed")
 if(AXISWISE_USE_MPI)
   find_package(MPI 3 REQUIRED COMPONENTS CXX)
 elseif(axiswise_detects_transports AND NOT DEFINED AXISWISE_USE_MPI)
@@ -32,7 +32,7 @@ if(AXISWISE_USE_MPI OR AXISWISE_USE_NCCL)
   message(STATUS "axiswise: distributed calls, with NCCL ${AXISWISE_USE_NCCL} and MPI ${AXISWISE_USE_MPI}")
 endif()
 
-# The test `name` runs a program on this machine, as that many MPI ranks. Further arguments are the program's.
+# The test `name` runs a program on this machine, as that many MPI ranks. Further arguments go on to `add_test`.
 function(axiswise_add_mpi_test name ranks program)
   add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS}
     $<TARGET_FILE:${program}> ${MPIEXEC_POSTFLAGS} ${ARGN})

@@ -44,7 +44,9 @@ class communicator {
 #else
   template <class Comm>
   static communicator from_mpi(Comm /*comm*/) {
-    throw error(errc::unsupported, "from_mpi: axiswise was built without MPI; rebuild with AXISWISE_USE_MPI=ON");
+    throw error(errc::unsupported,
+                "from_mpi: axiswise was built without AXISWISE_USE_MPI, or this file without the flags of "
+                "axiswise::distributed");
   }
 #endif
 

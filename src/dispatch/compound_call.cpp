@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "dispatch/execute.hpp"
+#include "host/parallel.hpp"
 #include "tensor/layout.hpp"
 
 namespace axiswise::detail {
@@ -33,7 +34,7 @@ void execute_compound(const compound_call& call, const context& ctx,
     }
   }
   operands.check_memory(ctx);
-  if (operands.where() == location::cuda && !explaining()) {
+  if (operands.where() == location::cuda && !explaining() && !call.runs_despite_bad_data) {
     throw_if_reported(runtime::take_reported_fault(stream_of(ctx)));
   }
 
@@ -45,7 +46,10 @@ void execute_compound(const compound_call& call, const context& ctx,
   const auto on_gpu = [&](gpu_job& job) {
     job.note({planned.algorithm.c_str(), planned.reason.c_str(), family_of(planned.backend)});
     auto* const scratch = job.take<std::byte>(static_cast<std::int64_t>(planned.workspace_bytes));
-    if (!job.sizing()) run({scratch, &job, reporter_for(job)});
+    if (job.sizing()) return;
+    const auto earlier = call.runs_despite_bad_data ? runtime::take_reported_fault(stream_of(ctx)) : std::nullopt;
+    run({scratch, &job, reporter_for(job)});
+    throw_if_reported(earlier);
   };
   execute_erased({call.name, planned.algorithm.c_str()}, operands, ctx, on_host, on_gpu);
 }
@@ -53,6 +57,11 @@ void execute_compound(const compound_call& call, const context& ctx,
 bool is_explaining() { return explaining(); }
 
 gpu_description gpu_to_plan_for() { return current_gpu_description(); }
+
+void share_among_threads(int shares, std::int64_t count,
+                         const std::function<void(int, std::int64_t, std::int64_t)>& work) {
+  host::for_each_share(shares, count, [&](host::share mine) noexcept { work(mine.number, mine.begin, mine.end); });
+}
 
 erased_rows rows_along(const input& x, std::size_t axis) { return row_numbering(x.shape(), axis).rows_of(x); }
 

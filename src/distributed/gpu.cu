@@ -14,6 +14,7 @@ namespace {
 
 using runtime::device_scope;
 using runtime::relaxed_capture_scope;
+using runtime::succeeded;
 
 int current_gpu() {
   int ordinal = 0;
@@ -38,6 +39,9 @@ class on_gpu final : public processor {
     cudaStream_t stream = nullptr;
     check_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
     spare_stream_.reset(stream);
+    cudaEvent_t event = nullptr;
+    check_cuda(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "create an event");
+    probe_.reset(event);
     reserve_ = tensor<std::uint8_t>({reserve_bytes}, location::cuda, {stream});
     wait_for(stream);
   }
@@ -53,8 +57,7 @@ class on_gpu final : public processor {
 
   [[nodiscard]] bool is_captured(cudaStream_t stream) const override {
     cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-    check_cuda(cudaStreamIsCapturing(stream, &status), "tell whether the stream is being captured");
-    return status != cudaStreamCaptureStatusNone;
+    return succeeded(cudaStreamIsCapturing(stream, &status)) && status != cudaStreamCaptureStatusNone;
   }
 
   // Not by `data()`: the host has waited for all work on it, so its free need wait for none.
@@ -91,7 +94,12 @@ class on_gpu final : public processor {
   }
 
   void with_waitable_stream(cudaStream_t given, const std::function<void(cudaStream_t)>& f) override {
-    if (current_gpu() == ordinal_ && !is_captured(given)) return f(given);
+    // CUDA refuses to record an event on another GPU's stream.
+    cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+    if (current_gpu() == ordinal_ && succeeded(cudaStreamIsCapturing(given, &status)) &&
+        status == cudaStreamCaptureStatusNone && succeeded(cudaEventRecord(probe_.get(), given))) {
+      return f(given);
+    }
     const device_scope device(ordinal_);
     const relaxed_capture_scope relaxed;
     f(spare_stream_.get());
@@ -100,6 +108,7 @@ class on_gpu final : public processor {
  private:
   int ordinal_;
   std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)> spare_stream_{nullptr, cudaStreamDestroy};
+  std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)> probe_{nullptr, cudaEventDestroy};
   tensor<std::uint8_t> reserve_;
 };
 

@@ -20,10 +20,10 @@ class on_host final : public processor {
   void run(const step& next, const compound_resources& /*resources*/) override {
     with_visitor(next, [](const auto& visit) {
       constexpr std::int64_t visits_per_thread = 1 << 14;
-      const std::int64_t count = visit.count();
-      const int threads = host::threads_for(count, visits_per_thread);
-#pragma omp parallel for num_threads(threads) schedule(static) if (threads > 1)
-      for (std::int64_t number = 0; number < count; ++number) visit(number);
+      const int threads = host::threads_for(visit.count(), visits_per_thread);
+      share_among_threads(threads, visit.count(), [&](int /*thread*/, std::int64_t begin, std::int64_t end) {
+        for (std::int64_t number = begin; number < end; ++number) visit(number);
+      });
     });
   }
 

@@ -104,8 +104,7 @@ void merge_runs(const sort_tensors& tensors, const std::vector<std::int64_t>& bo
   mergers.reserve(threads);
   for (int thread = 0; thread < threads; ++thread) mergers.emplace_back(runs, first_of(thread));
 
-#pragma omp parallel for num_threads(threads) schedule(static) if (threads > 1)
-  for (int thread = 0; thread < threads; ++thread) {
+  share_among_threads(threads, threads, [&](int thread, std::int64_t /*begin*/, std::int64_t /*end*/) {
     const std::int64_t end = first_of(thread + 1);
     for (std::int64_t i = first_of(thread); i < end; ++i) {
       const auto [run, position] = mergers[thread].take();
@@ -114,7 +113,7 @@ void merge_runs(const sort_tensors& tensors, const std::vector<std::int64_t>& bo
       for (std::int64_t field = 0; field < fields; ++field) payload.store(field, i, values.load(field, from));
       if (has_indices) payload.store(0, i, origins.present() ? bounds[run] + origins.load(0, from) : from);
     }
-  }
+  });
 }
 
 void sort_in_pieces(const sort_tensors& tensors, const output& spare_keys, const output& spare_payload,

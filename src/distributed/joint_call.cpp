@@ -15,7 +15,7 @@ void joint_call::run(const std::function<void()>& body) {
     if (has_met || group.size == 1 || is_explaining()) return;
     const call_header header = call_header::of_failure(cause);
     const bool is_sort = kind == call_kind::sort || kind == call_kind::argsort || kind == call_kind::sort_by_key;
-    is_sort ? attend_splitter_search(*this, header) : attend_messages(*this, header);
+    is_sort && !group.is_on_host() ? attend_splitter_search(*this, header) : attend_messages(*this, header);
   };
   as_compound_call(name_of(kind), [&] {
     try {

@@ -10,7 +10,8 @@
 namespace axiswise::detail::sharded {
 
 /// The ranks *meet* at a call's first collective, where the others wait for this one. So all that can fail on one rank
-/// alone comes before it, and a rank that has failed by then still attends, to say so.
+/// alone comes before it, and a rank that has failed by then still attends, to say so. On the host every meeting is a
+/// gather of envelopes, and a call that clears `has_met` has another.
 struct joint_call {
   rank_group& group;
   call_kind kind;

@@ -26,7 +26,7 @@ struct rank_summary {
   std::int64_t is_spoilt;  ///< a rank failed, or differs, and no payload means anything
 };
 
-/// Writes a header, and zeros after it, so that no stale memory leaves the rank.
+/// Writes a header, and zeros after it.
 struct write_header {
   call_header header;
   std::int64_t* words;
@@ -63,7 +63,7 @@ struct check_headers {
     [[maybe_unused]] const bool will_match = queued_bytes == 0 || header.payload_bytes == queued_bytes ||
                                              header.payload_bytes == call_header::follows_others;
     assert(will_match &&
-           "axiswise::distributed: the ranks differ in k, type or batch shape, or one failed in a capture");
+           "axiswise::distributed: the ranks differ in k, op, type or batch shape, or one failed in a capture");
 
     bool differs = false;
     for (int i = 0; i < call_header::setting_count; ++i) differs |= header.settings[i] != first.settings[i];

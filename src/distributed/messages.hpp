@@ -27,12 +27,8 @@ class messages {
   /// If the ranks do not agree, the host throws. A GPU reports bad data, and spoils the summary.
   void exchange(const compound_resources& resources);
 
-  /// On the host, for a call that writes an output before `exchange`.
-  void agree_beforehand();
-
  private:
   [[nodiscard]] bool has_second_part() const;
-  void gather_envelopes();
 
   joint_call& call_;
   std::size_t payload_bytes_;
@@ -42,6 +38,9 @@ class messages {
 };
 
 std::size_t message_reserve_bytes(int ranks);
+
+/// A meeting with no payload, which throws unless the ranks agree. The host can afford one wherever it helps.
+void meet_on_host(joint_call& call, const call_header& header);
 
 /// The part of a rank that has failed. Unless its stream is being captured, it waits for the others.
 void attend_messages(const joint_call& call, const call_header& failure);

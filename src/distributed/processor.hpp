@@ -30,6 +30,7 @@ class processor {
   virtual void scan_products(const scan_problem& problem, void* scratch, const compound_resources& resources) = 0;
 
   virtual void clear(void* data, std::size_t bytes, CUstream_st* stream) = 0;
+  /// `from` must last until the next `download`.
   virtual void upload(void* to, const void* from, std::size_t bytes, CUstream_st* stream) = 0;
   /// Waits for the stream.
   virtual void download(void* to, const void* from, std::size_t bytes, CUstream_st* stream) = 0;

@@ -48,7 +48,7 @@ class scan_steps {
       const item_numbering items = item_numbering::following(rows_of(given.y).layout, share_.rows(), share_.length());
       scaled_ = {scratch.take(items.count() * partial_bytes_), partial_bytes_, items.layout()};
     } else {
-      partial_ = partial_type_ == arithmetic_.output ? given.y : scratch.take_tensor(partial_type_, share_.shape);
+      partial_ = has_partial_in_y() ? given.y : scratch.take_tensor(partial_type_, share_.shape);
     }
   }
 
@@ -63,7 +63,10 @@ class scan_steps {
     const sharded_scan scan = described();
     const auto run_stage = [&](scan_step::stage which) { group.local->run(scan_step{which, scan}, resources); };
     messages_.begin(header(), resources);
-    if (group.is_on_host()) messages_.agree_beforehand();
+    if (group.is_on_host()) {  // before y is written
+      meet_on_host(call_, header());
+      call_.has_met = false;
+    }
 
     if (!is_scaled()) {
       scan_share(call_.context_with(lent));
@@ -81,10 +84,16 @@ class scan_steps {
   [[nodiscard]] bool is_exclusive() const { return call_.kind == call_kind::exclusive_scan; }
   [[nodiscard]] bool has_items() const { return given_.x.size() != 0; }
 
+  /// The host's scan allocates, and so can fail on another rank after this one's has run. That must not cost it its x.
+  [[nodiscard]] bool has_partial_in_y() const {
+    const bool is_in_place = view_access::address(given_.x) == view_access::address(given_.y);
+    return !is_scaled() && partial_type_ == arithmetic_.output && !(is_in_place && call_.group.is_on_host());
+  }
+
   /// Then y is finished already.
   [[nodiscard]] bool has_empty_carry() const {
     const bool is_first = call_.group.rank == (given_.options.reverse ? call_.group.size - 1 : 0);
-    return is_first && !arithmetic_.init.has_value() && !is_scaled() && partial_type_ == arithmetic_.output;
+    return is_first && !arithmetic_.init.has_value() && has_partial_in_y();
   }
 
   void scan_share(const context& ctx) const {
@@ -175,6 +184,7 @@ void scan_across(joint_call& call, const input& x, const output& y, const scan_o
       {{"x", &x}, {"y", &y, true, &x}},
       {of_share.backend, "gather_totals", "the rows are on several ranks", counted.bytes() + lent_bytes}};
   if (options.totals) whole.operands.push_back({"totals", &options.totals, true});
+  whole.runs_despite_bad_data = true;  // or each rank that heard of it would cause more for the others
   execute_compound(whole, call.ctx, [&](const compound_resources& resources) {
     scratch_layout scratch(resources.scratch, x.location());
     scan_steps steps(call, given, scratch);

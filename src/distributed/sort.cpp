@@ -50,14 +50,14 @@ class sort_steps {
 
   void sort_share() const {
     const sort_tensors tensors{given_.keys, given_.values, sent_.keys, sent_.payload};
-    const context ctx = call_.context_with(halves_.for_received);
+    const context ctx = context_with(halves_.for_received);
     if (!call_.group.is_on_host() || is_explaining()) return tensors.sort(options_, ctx);
     const packed_items spare(given_, index_type_within(length_), static_cast<std::byte*>(halves_.for_received.data));
     sort_in_pieces(tensors, spare.keys, spare.payload, options_, ctx);
   }
 
   /// On a GPU.
-  void sort_received() const { final_tensors().sort(options_, call_.context_with(halves_.for_sent)); }
+  void sort_received() const { final_tensors().sort(options_, context_with(halves_.for_sent)); }
 
   void run(received_run* runs, const compound_resources& resources) const {
     processor& local = *call_.group.local;
@@ -67,19 +67,22 @@ class sort_steps {
     const std::vector<peer_items> peers = search_splitters(call_, header(), keys, resources);
 
     const std::vector<received_run> index_runs = index_runs_of(peers);
-    if (given_.has_indices())
-      local.upload(runs, index_runs.data(), peers.size() * sizeof(received_run), call_.stream());
     exchange(sent_.keys, received_.keys, peers);
     if (given_.values) exchange(sent_.payload, received_.payload, peers);
     if (given_.has_indices()) exchange_indices(peers, index_runs);
 
     call_.group.is_on_host() ? merge_runs(final_tensors(), bounds_of(peers), options_) : sort_received();
     const auto copy_out = [&](const output& from, const output& to) {
-      local.run(copy_items{rows_along(from, 0), rows_along(to, 0), length_}, resources);
+      local.run(copy_items{rows_along(from, 0), rows_along(to, 0), {1, length_}}, resources);
     };
     if (sorts_in_scratch() && given_.sorted_keys) copy_out(received_.keys, given_.sorted_keys);
     if (sorts_in_scratch() && given_.values) copy_out(received_.payload, given_.sorted_payload);
     if (given_.has_indices()) {
+      for (int first = 0; first < call_.group.size; first += write_runs::capacity) {
+        write_runs some{{}, std::min(write_runs::capacity, call_.group.size - first), runs + first};
+        std::copy_n(index_runs.begin() + first, some.run_count, some.runs);
+        local.run(some, resources);
+      }
       const erased_rows indices = rows_along(given_.sorted_payload, 0);
       local.run(number_through_ranks{indices, length_, runs, call_.group.size, bytes_of(received_.payload)}, resources);
     }
@@ -87,6 +90,13 @@ class sort_steps {
 
  private:
   static std::byte* bytes_of(const output& scratch) { return static_cast<std::byte*>(scratch.data()); }
+
+  /// Off Hopper, `automatic` would give some sorts to Thrust, whose scratch is over the limit.
+  [[nodiscard]] context context_with(const workspace& space) const {
+    context ctx = call_.context_with(space);
+    if (ctx.backend == backend::automatic && !call_.group.is_on_host()) ctx.backend = backend::native;
+    return ctx;
+  }
 
   [[nodiscard]] call_header header() const {
     call_header header =

@@ -122,6 +122,19 @@ struct received_run {
   [[nodiscard]] AXISWISE_HOST_DEVICE std::size_t offset() const { return begin * sizeof(std::int64_t); }
 };
 
+/// Some runs, as a kernel's own parameters. A copy from the host's memory would need a wait.
+struct write_runs {
+  static constexpr int capacity = 16;
+
+  received_run runs[capacity];
+  int run_count;
+  received_run* to;
+
+  [[nodiscard]] std::int64_t count() const { return run_count; }
+
+  AXISWISE_HOST_DEVICE void operator()(std::int64_t i) const { to[i] = runs[i]; }
+};
+
 /// Turns positions among the received items into indices in the whole tensor.
 struct number_through_ranks {
   /// A visit takes items that are far apart, so that neighbouring visits take neighbours, and its loads overlap.
@@ -151,17 +164,6 @@ struct number_through_ranks {
       if (has(j)) index_at(j) = found[j];
     }
   }
-};
-
-/// Between two layouts of one row.
-struct copy_items {
-  erased_rows from;
-  erased_rows to;
-  std::int64_t length;
-
-  [[nodiscard]] std::int64_t count() const { return length; }
-
-  AXISWISE_HOST_DEVICE void operator()(std::int64_t i) const { to.store(0, i, from.load(0, i)); }
 };
 
 }  // namespace axiswise::detail::sharded

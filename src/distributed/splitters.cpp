@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "distributed/messages.hpp"
+
 namespace axiswise::detail::sharded {
 namespace {
 
@@ -29,10 +31,10 @@ struct search_memory {
 /// All ranks' reports, on the host.
 class gathered_reports {
  public:
-  gathered_reports(const rank_group& group, const search_memory& memory, CUstream_st* stream)
-      : headers(group.size), pitch_(memory.report_bytes), bytes_(pitch_ * group.size) {
+  gathered_reports(rank_group& group, const search_memory& memory, CUstream_st* stream)
+      : headers(group.size), pitch_(memory.report_bytes), bytes_(group.host_reserve.data()) {
     group.links->gather(memory.reports.first, pitch_, stream);
-    group.local->download(bytes_.data(), memory.reports.first, bytes_.size(), stream);
+    group.local->download(bytes_, memory.reports.first, pitch_ * group.size, stream);
     for (std::size_t rank = 0; rank < headers.size(); ++rank) {
       std::memcpy(&headers[rank], &bytes_[rank * pitch_], sizeof(call_header));
     }
@@ -51,7 +53,7 @@ class gathered_reports {
 
  private:
   std::size_t pitch_;
-  std::vector<std::byte> bytes_;
+  std::byte* bytes_;
 };
 
 std::vector<peer_items> plan_exchange(const gathered_reports& reports, int own_rank) {
@@ -96,9 +98,10 @@ std::vector<std::int64_t> cut_runs(const std::vector<tie_range>& ties, std::int6
 
 std::vector<peer_items> search_splitters(joint_call& call, const call_header& header, const sorted_keys& keys,
                                          const compound_resources& resources) {
-  const rank_group& group = call.group;
+  rank_group& group = call.group;
   processor& local = *group.local;
   const search_memory memory = search_memory::of(group);
+  if (group.is_on_host()) meet_on_host(call, header);
   std::byte* const report = memory.reports.of(group.rank);
   local.run(write_header{header, reinterpret_cast<std::int64_t*>(report), sizeof(header) / sizeof(std::int64_t)},
             resources);
@@ -117,7 +120,7 @@ std::vector<peer_items> search_splitters(joint_call& call, const call_header& he
 }
 
 void attend_splitter_search(const joint_call& call, const call_header& failure) {
-  const rank_group& group = call.group;
+  rank_group& group = call.group;
   processor& local = *group.local;
   const search_memory memory = search_memory::of(group);
   local.with_waitable_stream(call.stream(), [&](CUstream_st* stream) {

@@ -26,7 +26,7 @@ struct peer_items {
 std::vector<peer_items> search_splitters(joint_call& call, const call_header& header, const sorted_keys& keys,
                                          const compound_resources& resources);
 
-/// The part of a rank that has failed: it has no items. It waits for the others.
+/// The part of a GPU's rank that has failed: it has no items. It waits for the others.
 void attend_splitter_search(const joint_call& call, const call_header& failure);
 
 std::size_t splitter_reserve_bytes(int ranks);

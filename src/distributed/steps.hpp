@@ -12,7 +12,21 @@
 
 namespace axiswise::detail::sharded {
 
-using step = std::variant<write_header, check_headers, count_digits, choose_digits, locate_splitters,
+/// Between two layouts.
+struct copy_items {
+  erased_rows from;
+  erased_rows to;
+  item_numbering items;
+
+  [[nodiscard]] std::int64_t count() const { return items.count(); }
+
+  AXISWISE_HOST_DEVICE void operator()(std::int64_t number) const {
+    const auto [row, position] = items.locate(number);
+    to.store(row, position, from.load(row, position));
+  }
+};
+
+using step = std::variant<write_header, check_headers, count_digits, choose_digits, locate_splitters, write_runs,
                           number_through_ranks, copy_items, count_candidates, collect_candidates, scan_step>;
 
 template <class Run>

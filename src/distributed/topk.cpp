@@ -1,6 +1,7 @@
 // Each rank sends the top k of its share to all the others, and each selects among those candidates. They stand in the
 // order of their ranks, so ties still go to the lower index.
 #include <algorithm>
+#include <limits>
 #include <string>
 
 #include "distributed/algorithms.hpp"
@@ -33,8 +34,10 @@ class topk_steps {
         sent_count_(static_cast<std::size_t>(share_.rows() * given.k)),
         messages_(call, sent_count_ * (sizeof(std::int64_t) + given.x.item().bytes), scratch),
         before_(scratch.take<earlier_ranks>(call.group.size + 1)),
-        candidate_keys_(take_candidates(given.x.type(), scratch)),
-        candidate_indices_(take_candidates(dtype::i64, scratch)) {}
+        candidate_keys_(take_rows(given.x.type(), call.group.size * given.k, scratch)),
+        candidate_indices_(take_rows(dtype::i64, call.group.size * given.k, scratch)),
+        top_keys_(call.group.is_on_host() ? take_rows(given.x.type(), given.k, scratch) : given.values),
+        top_indices_(call.group.is_on_host() ? take_rows(dtype::i64, given.k, scratch) : given.indices) {}
 
   void select_in_share(const context& ctx) const {
     const std::int64_t k = std::min(given_.k, share_.length());
@@ -47,7 +50,7 @@ class topk_steps {
   }
 
   void select_among_candidates(const context& ctx) const {
-    topk_by_key(candidate_keys_, candidate_indices_, given_.k, given_.values, given_.indices, given_.options, ctx);
+    topk_by_key(candidate_keys_, candidate_indices_, given_.k, top_keys_, top_indices_, given_.options, ctx);
   }
 
   void run(const context& ctx, const compound_resources& resources) {
@@ -66,12 +69,24 @@ class topk_steps {
                            last_key_of(ordering), static_cast<std::byte*>(candidate_keys_.data()),
                            static_cast<std::int64_t*>(candidate_indices_.data())},
         resources);
-    select_among_candidates(ctx);
+    group.is_on_host() ? finish_on_host(ctx, resources) : select_among_candidates(ctx);
   }
 
  private:
-  output take_candidates(dtype type, scratch_layout& scratch) const {
-    const std::int64_t length = call_.group.size * given_.k;
+  /// The host's top-k allocates, so the ranks meet again before any of them writes its results.
+  void finish_on_host(const context& ctx, const compound_resources& resources) {
+    call_.has_met = false;
+    select_among_candidates(ctx);
+    meet_on_host(call_, header());
+    const auto copy_out = [&](const output& from, const output& to) {
+      const copy_items copy{rows_along(from, share_.axis), rows_along(to, share_.axis), {share_.rows(), given_.k}};
+      call_.group.local->run(copy, resources);
+    };
+    if (given_.values) copy_out(top_keys_, given_.values);
+    if (given_.indices) copy_out(top_indices_, given_.indices);
+  }
+
+  output take_rows(dtype type, std::int64_t length, scratch_layout& scratch) const {
     return scratch.take_tensor(type, share_.with_length(length), share_.strides_of_rows(length));
   }
 
@@ -101,12 +116,18 @@ class topk_steps {
   earlier_ranks* before_;
   output candidate_keys_;
   output candidate_indices_;
+  // The outputs, or on the host scratch like them.
+  output top_keys_;
+  output top_indices_;
 };
 
 }  // namespace
 
 void topk_across(joint_call& call, const input& x, std::int64_t k, const output& values, const output& indices,
                  const topk_options& options) {
+  if (k > std::numeric_limits<std::int64_t>::max() / call.group.size) {
+    throw error(errc::invalid_argument, "k = " + std::to_string(k) + " exceeds any axis");
+  }
   const topk_arguments given{x, k, values, indices, options};
   scratch_layout counted(nullptr, x.location());
   const topk_steps planned(call, given, counted);
@@ -122,6 +143,7 @@ void topk_across(joint_call& call, const input& x, std::int64_t k, const output&
       {of_steps.backend, "gather_candidates", "the rows are on several ranks", counted.bytes() + lent_bytes}};
   if (values) whole.operands.push_back({"values", &values, true, &x});
   if (indices) whole.operands.push_back({"indices", &indices, true});
+  whole.runs_despite_bad_data = true;  // or each rank that heard of it would cause more for the others
   execute_compound(whole, call.ctx, [&](const compound_resources& resources) {
     scratch_layout scratch(resources.scratch, x.location());
     topk_steps steps(call, given, scratch);

@@ -146,8 +146,8 @@ TEST_P(faults, in_the_arguments_of_top_k_and_scan) {
 
 // The others have queued a second collective, whose size the rank that failed does not know.
 TEST_P(faults, beside_messages_that_outgrow_their_envelope) {
-  const auto batch = x.broadcast({500, 3});
-  tensor<float> result({500, 3}, where());
+  const auto batch = x.broadcast({1000, 3});
+  tensor<float> result({1000, 3}, where());
   expect_failure_heard("k = -1", [&] { distributed::topk(ranks(), batch, is_last() ? -1 : 3, result, {}); });
   expect_failure_heard("axis",
                        [&] { distributed::inclusive_scan(ranks(), batch, result, {.axis = is_last() ? 5 : 1}); });
@@ -179,6 +179,17 @@ TEST_P(faults, of_top_ks_and_scans_that_differ) {
   expect_differs("an init with", {.init = 1}, {.init = 2});
   expect_difference_heard("called distributed::exclusive_scan", [&] {
     is_last() ? distributed::exclusive_scan(ranks(), x, y) : distributed::inclusive_scan(ranks(), x, y);
+  });
+}
+
+TEST_P(faults, of_different_calls) {
+  if (rank_count() == 1) GTEST_SKIP() << "this needs another rank";
+  expect_difference_heard("called distributed::topk", [&] {
+    is_last() ? distributed::topk(ranks(), x, 3, y, {}) : distributed::inclusive_scan(ranks(), x, y);
+  });
+  if (is_on_gpu()) return;
+  expect_difference_heard("called distributed::sort", [&] {
+    is_last() ? distributed::sort(ranks(), x, y) : distributed::inclusive_scan(ranks(), x, y);
   });
 }
 

@@ -168,7 +168,7 @@ TEST_P(scans, keep_the_sign_of_a_zero) {
 TEST_P(scans, send_one_total) {
   const auto sums = distributed::exclusive_scan(ranks(), make(std::vector<std::uint8_t>(5000, 1))).to_vector();
   EXPECT_EQ(sums.front(), 5000 * own_rank());
-  EXPECT_LE(sent.gathered_bytes, 2048);
+  EXPECT_LE(sent.gathered_bytes, (is_on_gpu() ? 1 : 2) * 4096);
   EXPECT_EQ(sent.summed_bytes + sent.exchanged_bytes, 0);
 }
 

@@ -146,7 +146,9 @@ TEST_P(sort_scratch, is_at_most_three_times_the_share) {
     EXPECT_LE(heap_growth([&] { distributed::sort(ranks(), x, x); }), 3 * length * sizeof(float16) + allowance);
     return;
   }
-  const detail::scoped_gpu_description hopper({132, 227 << 10, 90, 8});
+  // The ranks describe different cards. Off Hopper, one GPU gives some of these sorts to Thrust.
+  const detail::scoped_gpu_description card(own_rank() == 0 ? detail::gpu_description{132, 227 << 10, 90, 8}
+                                                            : detail::gpu_description{108, 163 << 10, 80, 1});
   for (const std::int64_t length :
        {std::int64_t{3000}, std::int64_t{700001}, std::int64_t{1} << 26, std::int64_t{5} << 30}) {
     for (const dtype type : {dtype::u8, dtype::bf16, dtype::f32, dtype::i64}) {

@@ -42,7 +42,7 @@ class gate {
 /// Logits that are large enough for a second collective.
 class streams : public across_ranks {
  protected:
-  static constexpr std::int64_t rows = 200;
+  static constexpr std::int64_t rows = 1000;
   static constexpr std::int64_t length = 8;
 
   void SetUp() override {
@@ -159,6 +159,21 @@ TEST_P(streams, one_rank_s_earlier_bad_data_stops_a_sort_on_all) {
                       [&] { distributed::sort(ranks(), row, row, {}, ctx); }));
   distributed::sort(ranks(), row, row, {}, ctx);
   synchronize(ctx);
+}
+
+TEST_P(streams, bad_data_that_is_heard_late_causes_no_more) {
+  fill(1);
+  int errors = 0;
+  for (int round = 0; round < 4; ++round) {
+    try {
+      distributed::topk(ranks(), x, round == 0 && own_rank() == 0 ? -1 : 2, {}, best, {}, ctx);
+    } catch (const error&) {
+      ++errors;
+    }
+    check_cuda(cudaStreamSynchronize(stream.get()), "finish the stream's work");
+  }
+  EXPECT_EQ(errors, 1);
+  EXPECT_EQ(best.to_vector(ctx).back(), (rank_count() - 1) * length + 1);
 }
 
 AXISWISE_RUN_ACROSS(streams, location::cuda);

@@ -77,7 +77,7 @@ TEST_P(topks, send_k_candidates_a_row) {
   const auto zero = make(std::vector<float>{0});
   const auto top = distributed::topk(ranks(), zero.broadcast({rows, 1000}), k);
   EXPECT_EQ(top.indices.to_vector().back(), k - 1);
-  EXPECT_LE(sent.gathered_bytes, rows * k * (sizeof(float) + sizeof(std::int64_t)) + 4096);
+  EXPECT_LE(sent.gathered_bytes, rows * k * (sizeof(float) + sizeof(std::int64_t)) + (is_on_gpu() ? 1 : 2) * 4096);
   EXPECT_EQ(sent.summed_bytes + sent.exchanged_bytes, 0);
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <vector>
 
@@ -23,6 +24,8 @@ struct compound_call {
   const char* name;  ///< a string literal
   std::vector<compound_operand> operands;
   plan planned;  ///< with the scratch that it needs, on the host too
+  /// An earlier call's bad data is thrown after this one has run, and not in its place.
+  bool runs_despite_bad_data = false;
 };
 
 struct compound_resources {
@@ -43,6 +46,10 @@ AXISWISE_API bool is_explaining();
 
 /// For sizing a job of the call's own.
 AXISWISE_API gpu_description gpu_to_plan_for();
+
+/// The host backend's threads: `work(number, begin, end)` for each of `shares` ranges of [0, count). It must not throw.
+AXISWISE_API void share_among_threads(int shares, std::int64_t count,
+                                      const std::function<void(int, std::int64_t, std::int64_t)>& work);
 
 /// Rows are numbered in row-major order, whatever the strides.
 AXISWISE_API erased_rows rows_along(const input& x, std::size_t axis);
