@@ -1,6 +1,3 @@
-// `check_headers` has an assertion that release builds need too.
-#undef NDEBUG
-
 #include <memory>
 #include <string>
 
@@ -9,8 +6,30 @@
 #include "distributed/processor.hpp"
 #include "runtime/cuda/device.hpp"
 
+// Release builds need the assertion below too.
+#undef NDEBUG
+#include <cassert>
+
 namespace axiswise::detail::sharded {
 namespace {
+
+/// A collective cannot be called off, and with unequal sizes it would hang or corrupt the communicator.
+struct check_headers_or_stop {
+  check_headers check;
+
+  AXISWISE_DEVICE void operator()(std::int64_t rank) const {
+    assert(check.will_match(rank) &&
+           "axiswise::distributed: the ranks differ in k, op, type or batch shape, or one failed in a capture");
+    check(rank);
+  }
+};
+
+check_headers_or_stop as_run_on_gpu(const check_headers& check) { return {check}; }
+
+template <class Visit>
+Visit as_run_on_gpu(const Visit& visit) {
+  return visit;
+}
 
 using runtime::device_scope;
 using runtime::relaxed_capture_scope;
@@ -64,7 +83,8 @@ class on_gpu final : public processor {
   [[nodiscard]] std::byte* reserve() override { return rows_along(reserve_, 0).data; }
 
   void run(const step& next, const compound_resources& resources) override {
-    with_visitor(next, [&](const auto& visit) { for_each_number(*resources.job, visit.count(), visit); });
+    with_visitor(next,
+                 [&](const auto& visit) { for_each_number(*resources.job, visit.count(), as_run_on_gpu(visit)); });
   }
 
   [[nodiscard]] std::size_t product_scratch_bytes(const scan_problem& problem) const override {

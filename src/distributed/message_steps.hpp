@@ -1,7 +1,6 @@
 // The steps that write and check the ranks' messages.
 #pragma once
 
-#include <cassert>
 #include <cstddef>
 #include <cstdint>
 
@@ -56,15 +55,15 @@ struct check_headers {
 
   [[nodiscard]] std::int64_t count() const { return ranks; }
 
+  /// Whether that rank will take part in it, with the same size.
+  [[nodiscard]] AXISWISE_HOST_DEVICE bool will_match(std::int64_t rank) const {
+    const std::int64_t bytes = envelopes.of<const call_header>(rank)->payload_bytes;
+    return queued_bytes == 0 || bytes == queued_bytes || bytes == call_header::follows_others;
+  }
+
   AXISWISE_HOST_DEVICE void operator()(std::int64_t rank) const {
     const call_header& header = *envelopes.of<const call_header>(rank);
     const call_header& first = *envelopes.of<const call_header>(0);
-    // A collective cannot be called off, and with unequal sizes it would hang or corrupt the communicator.
-    [[maybe_unused]] const bool will_match = queued_bytes == 0 || header.payload_bytes == queued_bytes ||
-                                             header.payload_bytes == call_header::follows_others;
-    assert(will_match &&
-           "axiswise::distributed: the ranks differ in k, op, type or batch shape, or one failed in a capture");
-
     bool differs = false;
     for (int i = 0; i < call_header::setting_count; ++i) differs |= header.settings[i] != first.settings[i];
     if (header.is_ready != 0 && !differs) return;

@@ -1,5 +1,5 @@
-# One set of suites in two programs, each started as several MPI ranks. axiswise_distributed_test has MPI and the real NCCL,
-# and axiswise_distributed_emulated_test has the kernels in the emulator, under a stand-in for NCCL.
+# One set of suites in two programs, each started as several MPI ranks. axiswise_distributed_test has MPI and the real
+# NCCL, and axiswise_distributed_emulated_test has the kernels in the emulator, under a stand-in for NCCL.
 if(NOT AXISWISE_USE_MPI)
   axiswise_add_skipped_test(distributed distributed MPI)
   return()
@@ -52,16 +52,18 @@ function(axiswise_add_fatal_test name program label)
   set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "the ranks differ in k" TIMEOUT 120)
 endfunction()
 
+set(usual "-huge*:stress*")
 foreach(ranks 1 2 3 4)
-  axiswise_add_distributed_test(distributed_host_${ranks} ${ranks} axiswise_distributed_test "*/mpi:-huge*:stress*" host)
+  axiswise_add_distributed_test(distributed_host_${ranks} ${ranks} axiswise_distributed_test
+    "*/mpi:without*:${usual}" host)
 endforeach()
-axiswise_add_distributed_test(emulated_distributed 3 axiswise_distributed_emulated_test "*/nccl:-huge*:stress*" emulated)
+axiswise_add_distributed_test(emulated_distributed 3 axiswise_distributed_emulated_test "*/nccl:${usual}" emulated)
 axiswise_add_fatal_test(emulated_distributed_fatal axiswise_distributed_emulated_test emulated)
 axiswise_add_distributed_test(distributed_huge 2 axiswise_distributed_test "huge*" huge)
 set_tests_properties(distributed_huge PROPERTIES RUN_SERIAL ON)
 if(AXISWISE_USE_NCCL)
   foreach(ranks 2 3 4)
-    axiswise_add_distributed_test(distributed_gpu_${ranks} ${ranks} axiswise_distributed_test "*/nccl:-huge*:stress*" gpu)
+    axiswise_add_distributed_test(distributed_gpu_${ranks} ${ranks} axiswise_distributed_test "*/nccl:${usual}" gpu)
     set_tests_properties(distributed_gpu_${ranks} PROPERTIES RUN_SERIAL ON)
   endforeach()
   axiswise_add_fatal_test(distributed_gpu_fatal axiswise_distributed_test gpu)

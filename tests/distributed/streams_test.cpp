@@ -70,7 +70,8 @@ class streams : public across_ranks {
 
   void expect_results(float scale) {
     EXPECT_EQ(best.to_vector(ctx).back(), (scale > 0 ? (rank_count() - 1) * length : 0) + 1);
-    EXPECT_EQ(sums.to_vector(ctx).back(), scale * static_cast<float>(length / 2 * (own_rank() + 1) * (own_rank() + 2)));
+    const std::int64_t units = length * (own_rank() + 1) * (own_rank() + 2) / 2;
+    EXPECT_EQ(sums.to_vector(ctx).back(), scale * static_cast<float>(units));
   }
 
   owned<cudaStream_t> stream{nullptr, cudaStreamDestroy};
