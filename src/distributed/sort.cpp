@@ -60,32 +60,18 @@ class sort_steps {
   void sort_received() const { final_tensors().sort(options_, context_with(halves_.for_sent)); }
 
   void run(received_run* runs, const compound_resources& resources) const {
-    processor& local = *call_.group.local;
     sort_share();
     const any_key_order order({given_.keys.type(), options_.descending, options_.nans});
     const sorted_keys keys{bytes_of(sent_.keys), given_.keys.item().bytes, length_, order};
     const std::vector<peer_items> peers = search_splitters(call_, header(), keys, resources);
 
-    const std::vector<received_run> index_runs = index_runs_of(peers);
     exchange(sent_.keys, received_.keys, peers);
     if (given_.values) exchange(sent_.payload, received_.payload, peers);
-    if (given_.has_indices()) exchange_indices(peers, index_runs);
+    if (given_.has_indices()) exchange_indices(peers);
 
     call_.group.is_on_host() ? merge_runs(final_tensors(), bounds_of(peers), options_) : sort_received();
-    const auto copy_out = [&](const output& from, const output& to) {
-      local.run(copy_items{rows_along(from, 0), rows_along(to, 0), {1, length_}}, resources);
-    };
-    if (sorts_in_scratch() && given_.sorted_keys) copy_out(received_.keys, given_.sorted_keys);
-    if (sorts_in_scratch() && given_.values) copy_out(received_.payload, given_.sorted_payload);
-    if (given_.has_indices()) {
-      for (int first = 0; first < call_.group.size; first += write_runs::capacity) {
-        write_runs some{{}, std::min(write_runs::capacity, call_.group.size - first), runs + first};
-        std::copy_n(index_runs.begin() + first, some.run_count, some.runs);
-        local.run(some, resources);
-      }
-      const erased_rows indices = rows_along(given_.sorted_payload, 0);
-      local.run(number_through_ranks{indices, length_, runs, call_.group.size, bytes_of(received_.payload)}, resources);
-    }
+    if (sorts_in_scratch()) copy_out(resources);
+    if (given_.has_indices()) number_indices(peers, runs, resources);
   }
 
  private:
@@ -132,26 +118,41 @@ class sort_steps {
     call_.group.links->exchange(transfers, call_.stream());
   }
 
-  static std::vector<received_run> index_runs_of(const std::vector<peer_items>& peers) {
-    std::vector<received_run> runs;
-    runs.reserve(peers.size());
-    for (const peer_items& peer : peers) {
-      runs.push_back({peer.received.begin, peer.share.begin, index_bytes_for(peer.share.count)});
-    }
-    return runs;
+  static received_run run_from(const peer_items& peer) {
+    return {peer.received.begin, peer.share.begin, index_bytes_for(peer.share.count)};
   }
 
-  void exchange_indices(const std::vector<peer_items>& peers, const std::vector<received_run>& runs) const {
+  void exchange_indices(const std::vector<peer_items>& peers) const {
     const std::size_t own_bytes = sent_.payload.item().bytes;
     std::vector<transfer> transfers;
     transfers.reserve(peers.size());
-    for (std::size_t rank = 0; rank < peers.size(); ++rank) {
-      const peer_items& peer = peers[rank];
+    for (const peer_items& peer : peers) {
+      const received_run run = run_from(peer);
       transfers.push_back({bytes_of(sent_.payload) + peer.sent.begin * own_bytes, peer.sent.count * own_bytes,
-                           bytes_of(received_.payload) + runs[rank].offset(),
-                           peer.received.count * runs[rank].index_bytes});
+                           bytes_of(received_.payload) + run.offset(), peer.received.count * run.index_bytes});
     }
     call_.group.links->exchange(transfers, call_.stream());
+  }
+
+  void copy_out(const compound_resources& resources) const {
+    const auto copy = [&](const output& from, const output& to) {
+      call_.group.local->run(copy_items{rows_along(from, 0), rows_along(to, 0), {1, length_}}, resources);
+    };
+    if (given_.sorted_keys) copy(received_.keys, given_.sorted_keys);
+    if (given_.values) copy(received_.payload, given_.sorted_payload);
+  }
+
+  /// `runs` has room for one from each rank.
+  void number_indices(const std::vector<peer_items>& peers, received_run* runs,
+                      const compound_resources& resources) const {
+    const int ranks = call_.group.size;
+    for (int first = 0; first < ranks; first += write_runs::capacity) {
+      write_runs some{{}, std::min(write_runs::capacity, ranks - first), runs + first};
+      std::transform(peers.begin() + first, peers.begin() + first + some.run_count, some.runs, run_from);
+      call_.group.local->run(some, resources);
+    }
+    const erased_rows indices = rows_along(given_.sorted_payload, 0);
+    call_.group.local->run(number_through_ranks{indices, length_, runs, ranks, bytes_of(received_.payload)}, resources);
   }
 
   [[nodiscard]] std::vector<std::int64_t> bounds_of(const std::vector<peer_items>& peers) const {
@@ -204,13 +205,14 @@ void sort_across(joint_call& call, const sort_tensors& tensors, const sort_optio
   scratch_layout counted(nullptr, group.local->where());
   take_parts(counted);
 
-  const plan whole{of_share.backend, "split_and_exchange", "the keys are on several ranks", counted.bytes()};
-  execute_compound({name_of(call.kind), operands_of(tensors), whole}, call.ctx,
-                   [&](const compound_resources& resources) {
-                     scratch_layout scratch(resources.scratch, group.local->where());
-                     const scratch_parts parts = take_parts(scratch);
-                     sort_steps(call, tensors, options, parts.halves).run(parts.runs, resources);
-                   });
+  const compound_call whole{name_of(call.kind),
+                            operands_of(tensors),
+                            {of_share.backend, "split_and_exchange", "the keys are on several ranks", counted.bytes()}};
+  execute_compound(whole, call.ctx, [&](const compound_resources& resources) {
+    scratch_layout scratch(resources.scratch, group.local->where());
+    const scratch_parts parts = take_parts(scratch);
+    sort_steps(call, tensors, options, parts.halves).run(parts.runs, resources);
+  });
 }
 
 }  // namespace axiswise::detail::sharded
