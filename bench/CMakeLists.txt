@@ -46,5 +46,6 @@ if(AXISWISE_USE_MPI AND AXISWISE_USE_NCCL)
   target_link_libraries(axiswise_distributed_bench PRIVATE axiswise::distributed CUDA::cudart_static)
   axiswise_set_warnings(axiswise_distributed_bench)
 else()
-  axiswise_add_unavailable_target(axiswise_distributed_bench "MPI with NCCL" "libopenmpi-dev libnccl-dev")
+  axiswise_add_unavailable_target(axiswise_distributed_bench
+    "MPI with NCCL (with -DAXISWISE_USE_MPI=ON -DAXISWISE_USE_NCCL=ON)" "libopenmpi-dev libnccl-dev")
 endif()
