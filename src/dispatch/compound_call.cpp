@@ -65,4 +65,8 @@ void share_among_threads(int shares, std::int64_t count,
 
 erased_rows rows_along(const input& x, std::size_t axis) { return row_numbering(x.shape(), axis).rows_of(x); }
 
+erased_rows item_per_row(const input& x, const dims& shape, std::size_t axis) {
+  return row_numbering(shape, axis).item_per_row(x);
+}
+
 }  // namespace axiswise::detail

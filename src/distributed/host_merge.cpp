@@ -74,8 +74,6 @@ output piece_of(const input& x, std::int64_t begin, std::int64_t end) {
   return {x.size() == 0 ? whole.data : whole.item(0, begin), x.type(), shape, x.strides(), location::host};
 }
 
-std::int64_t fields_of(const input& values) { return values.rank() == 2 ? values.shape()[1] : 1; }
-
 }  // namespace
 
 void merge_runs(const sort_tensors& tensors, const std::vector<std::int64_t>& bounds, const sort_options& options,

@@ -15,13 +15,6 @@ static_assert(sizeof(call_header) % payload_alignment == 0);
 
 bool fits_envelope(std::size_t payload_bytes) { return sizeof(call_header) + payload_bytes <= envelope_bytes; }
 
-/// `envelopes` is in host memory.
-std::vector<call_header> headers_in(const rank_parts& envelopes, int ranks) {
-  std::vector<call_header> headers(ranks);
-  for (int rank = 0; rank < ranks; ++rank) std::memcpy(&headers[rank], envelopes.of(rank), sizeof(call_header));
-  return headers;
-}
-
 /// The size of the second collective, if all the ranks that did not fail have queued the same one, and else 0.
 std::size_t second_part_bytes(const std::vector<call_header>& headers) {
   std::int64_t bytes = call_header::follows_others;
@@ -51,6 +44,12 @@ tensor<std::uint8_t> gather_zeros(const rank_group& group, std::size_t bytes, CU
 }
 
 }  // namespace
+
+std::vector<call_header> headers_in(const rank_parts& parts, int ranks) {
+  std::vector<call_header> headers(ranks);
+  for (int rank = 0; rank < ranks; ++rank) std::memcpy(&headers[rank], parts.of(rank), sizeof(call_header));
+  return headers;
+}
 
 messages::messages(joint_call& call, std::size_t payload_bytes, scratch_layout& scratch)
     : call_(call),

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstddef>
+#include <vector>
 
 #include "distributed/joint_call.hpp"
 
@@ -36,6 +37,9 @@ class messages {
   rank_parts payloads_;
   rank_summary* summary_;
 };
+
+/// `parts` are in host memory, and each begins with a header.
+std::vector<call_header> headers_in(const rank_parts& parts, int ranks);
 
 std::size_t message_reserve_bytes(int ranks);
 

@@ -112,29 +112,14 @@ class scan_steps {
 
   /// In the scan's direction.
   [[nodiscard]] erased_rows rows_of(const input& tensor) const {
-    erased_rows rows = rows_along(tensor, share_.axis);
-    if (given_.options.reverse && has_items()) {
-      if (rows.data != nullptr) rows.data = rows.item(0, share_.length() - 1);
-      rows.layout.step = -rows.layout.step;
-    }
-    return rows;
-  }
-
-  /// As rows of one item.
-  [[nodiscard]] erased_rows totals() const {
-    const output& given = given_.options.totals;
-    if (!given) return {};
-    dims shape = given.shape();
-    dims strides = given.strides();
-    shape.push_back(1);
-    strides.push_back(1);
-    const input with_axis(view_access::address(given), given.type(), shape, strides, given.location());
-    return rows_along(with_axis, shape.size() - 1);
+    const erased_rows rows = rows_along(tensor, share_.axis);
+    return given_.options.reverse && has_items() ? reversed(rows, share_.length()) : rows;
   }
 
   [[nodiscard]] sharded_scan described() const {
+    const erased_rows totals = item_per_row(given_.options.totals, share_.shape, share_.axis);
     const scan_problem share{share_.rows(),     share_.length(), rows_of(given_.x),
-                             rows_of(given_.y), totals(),        is_exclusive()};
+                             rows_of(given_.y), totals,          is_exclusive()};
     return {arithmetic_,
             share,
             is_scaled() ? scaled_ : rows_of(partial_),

@@ -108,7 +108,7 @@ class sort_steps {
   }
 
   void exchange(const output& from, const output& to, const std::vector<peer_items>& peers) const {
-    const std::size_t bytes = from.item().bytes * (from.rank() == 2 ? from.shape()[1] : 1);
+    const std::size_t bytes = from.item().bytes * fields_of(from);
     std::vector<transfer> transfers;
     transfers.reserve(peers.size());
     for (const peer_items& peer : peers) {

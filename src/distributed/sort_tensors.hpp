@@ -1,8 +1,13 @@
 #pragma once
 
+#include <cstdint>
+
 #include "axiswise/sort.hpp"
 
 namespace axiswise::detail::sharded {
+
+/// How many items a tensor of a sort has for each key.
+inline std::int64_t fields_of(const input& x) { return x.rank() == 2 ? x.shape()[1] : 1; }
 
 /// The tensors of any of the public sorts. Those that it lacks are absent.
 struct sort_tensors {

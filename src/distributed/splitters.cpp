@@ -28,39 +28,27 @@ struct search_memory {
   rank_parts reports;
 };
 
-/// All ranks' reports, on the host.
-class gathered_reports {
- public:
-  gathered_reports(rank_group& group, const search_memory& memory, CUstream_st* stream)
-      : headers(group.size), pitch_(memory.report_bytes), bytes_(group.host_reserve.data()) {
-    group.links->gather(memory.reports.first, pitch_, stream);
-    group.local->download(bytes_, memory.reports.first, pitch_ * group.size, stream);
-    for (std::size_t rank = 0; rank < headers.size(); ++rank) {
-      std::memcpy(&headers[rank], &bytes_[rank * pitch_], sizeof(call_header));
-    }
-  }
+/// Waits for all ranks' reports, and returns a copy of them on the host.
+rank_parts gather_reports(rank_group& group, const search_memory& memory, CUstream_st* stream) {
+  const rank_parts on_host{group.host_reserve.data(), memory.report_bytes};
+  group.links->gather(memory.reports.first, memory.report_bytes, stream);
+  group.local->download(on_host.first, memory.reports.first, memory.report_bytes * group.size, stream);
+  return on_host;
+}
 
-  [[nodiscard]] std::vector<tie_range> ties_with(int splitter) const {
-    std::vector<tie_range> ties(headers.size());
-    const std::size_t offset = sizeof(call_header) + splitter * sizeof(tie_range);
-    for (std::size_t rank = 0; rank < ties.size(); ++rank) {
-      std::memcpy(&ties[rank], &bytes_[rank * pitch_ + offset], sizeof(tie_range));
-    }
-    return ties;
-  }
+std::vector<tie_range> ties_with(int splitter, const rank_parts& reports, int ranks) {
+  std::vector<tie_range> ties(ranks);
+  const std::size_t offset = sizeof(call_header) + splitter * sizeof(tie_range);
+  for (int rank = 0; rank < ranks; ++rank) std::memcpy(&ties[rank], reports.of(rank) + offset, sizeof(tie_range));
+  return ties;
+}
 
-  std::vector<call_header> headers;
-
- private:
-  std::size_t pitch_;
-  std::byte* bytes_;
-};
-
-std::vector<peer_items> plan_exchange(const gathered_reports& reports, int own_rank) {
-  const auto ranks = static_cast<int>(reports.headers.size());
+std::vector<peer_items> plan_exchange(const rank_parts& reports, const std::vector<call_header>& headers,
+                                      int own_rank) {
+  const auto ranks = static_cast<int>(headers.size());
   std::vector<std::int64_t> lengths;
   lengths.reserve(ranks);
-  for (const call_header& header : reports.headers) lengths.push_back(header.length);
+  for (const call_header& header : headers) lengths.push_back(header.length);
 
   std::vector<peer_items> peers(ranks);
   std::vector<std::int64_t> begins(ranks, 0);  // in each rank's share, of the items for the receiver
@@ -68,7 +56,7 @@ std::vector<peer_items> plan_exchange(const gathered_reports& reports, int own_r
   for (int receiver = 0; receiver < ranks; ++receiver) {
     peers[receiver].share = {earlier_items, lengths[receiver]};
     earlier_items += lengths[receiver];
-    const auto ends = receiver + 1 == ranks ? lengths : cut_runs(reports.ties_with(receiver), earlier_items);
+    const auto ends = receiver + 1 == ranks ? lengths : cut_runs(ties_with(receiver, reports, ranks), earlier_items);
     peers[receiver].sent = {begins[own_rank], ends[own_rank] - begins[own_rank]};
     if (receiver == own_rank) {
       std::int64_t received = 0;
@@ -114,9 +102,10 @@ std::vector<peer_items> search_splitters(joint_call& call, const call_header& he
   }
   local.run(locate_splitters{memory.search, keys, reinterpret_cast<tie_range*>(report + sizeof(header))}, resources);
 
-  const gathered_reports reports(group, memory, call.stream());
-  check_agreement(reports.headers);
-  return plan_exchange(reports, group.rank);
+  const rank_parts reports = gather_reports(group, memory, call.stream());
+  const std::vector<call_header> headers = headers_in(reports, group.size);
+  check_agreement(headers);
+  return plan_exchange(reports, headers, group.rank);
 }
 
 void attend_splitter_search(const joint_call& call, const call_header& failure) {
@@ -130,7 +119,7 @@ void attend_splitter_search(const joint_call& call, const call_header& failure) 
     }
     local.clear(memory.reports.of(group.rank), memory.report_bytes, stream);
     local.upload(memory.reports.of(group.rank), &failure, sizeof(failure), stream);
-    const gathered_reports ignored(group, memory, stream);
+    gather_reports(group, memory, stream);
   });
 }
 

@@ -115,11 +115,4 @@ paired_rows as_long_rows(const input& from, const input& to) {
   return {numbering.rows(), numbering.length(), numbering.rows_of(merged_from), numbering.rows_of(merged_to)};
 }
 
-erased_rows reversed(erased_rows rows, std::int64_t length) {
-  if (length < 2) return rows;
-  if (rows.data != nullptr) rows.data = rows.item(0, length - 1);
-  rows.layout.step = -rows.layout.step;
-  return rows;
-}
-
 }  // namespace axiswise::detail

@@ -69,7 +69,4 @@ inline bool may_be_in_place(const erased_rows& from, const erased_rows& to) {
   return from.present() && to.present() && (from.data == to.data || either_is_null(from, to));
 }
 
-/// The same rows from their last item to their first. Null data stays null.
-erased_rows reversed(erased_rows rows, std::int64_t length);
-
 }  // namespace axiswise::detail

@@ -54,4 +54,7 @@ AXISWISE_API void share_among_threads(int shares, std::int64_t count,
 /// Rows are numbered in row-major order, whatever the strides.
 AXISWISE_API erased_rows rows_along(const input& x, std::size_t axis);
 
+/// The same for a tensor that has an item for each row of `shape`, as rows of one item.
+AXISWISE_API erased_rows item_per_row(const input& x, const dims& shape, std::size_t axis);
+
 }  // namespace axiswise::detail

@@ -98,6 +98,14 @@ struct erased_rows {
   }
 };
 
+/// The same rows from their last item to their first. Null data stays null.
+inline erased_rows reversed(erased_rows rows, std::int64_t length) {
+  if (length < 2) return rows;
+  if (rows.data != nullptr) rows.data = rows.item(0, length - 1);
+  rows.layout.step = -rows.layout.step;
+  return rows;
+}
+
 /// The bits of the index -1, which pads results.
 inline constexpr std::uint64_t no_index = ~std::uint64_t{0};
 
